@@ -1,0 +1,1 @@
+"""Tree patterns for corpora, with a learned reranker."""

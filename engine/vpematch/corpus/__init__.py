@@ -1,0 +1,1 @@
+"""Trees as arrays, and views of them."""

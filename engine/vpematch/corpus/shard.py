@@ -1,0 +1,115 @@
+"""A run of trees as columns, one row for each node, in preorder."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, Mask, offsets, pick
+from vpematch.corpus.strings import Strings
+
+EMPTY_TAG = "-NONE-"
+
+
+@dataclass(eq=False)
+class Shard:
+    """Nodes, words, trees and files are each numbered from 0 across the shard.
+
+    Words are leaves, as in Tregex. Node a dominates node b when `a < b < end[a]`. A tree may have
+    no nodes (a failed parse, a skipped tree), so that a sentence's number is just its place.
+    """
+
+    label: Strings
+    parent: Ints
+    """NONE for a root."""
+    end: Ints
+    """One past the node's last descendant."""
+    tree_start: Ints
+    """Each tree's first node, and then the number of nodes."""
+    file_start: Ints
+    """Each file's first tree, and then the number of trees."""
+    files: tuple[str, ...] = ()
+    first_sentence: int = 1
+    """The first tree's number in its file: above 1 where a long file runs on from another shard."""
+    lead: int = 0
+    """How many of the first trees belong to the shard before, and are here as context only."""
+    word_strings: dict[str, Strings] = field(default_factory=dict)
+    """What the input says of each word: `lemma`, `dep`, `upos`."""
+    word_numbers: dict[str, Ints] = field(default_factory=dict)
+    """`start_char` and `end_char` in the file; `governor`, a token number or 0 for the root."""
+    tree_strings: dict[str, Strings] = field(default_factory=dict)
+    """What a writer needs to give each sentence back as it came."""
+    notes: dict[str, int] = field(default_factory=dict)
+    """Things to tell the user, each with how often it happened."""
+    source: "Shard | None" = None
+    """For a view: the shard that it shows, which has the same trees and words."""
+    origin: "Ints | None" = None
+    """For a view: the node of `source` that each node stands for."""
+
+    def __len__(self) -> int:
+        return len(self.parent)
+
+    @property
+    def tree_count(self) -> int:
+        return len(self.tree_start) - 1
+
+    @cached_property
+    def is_leaf(self) -> Mask:
+        leaf: Mask = self.end == np.arange(1, len(self) + 1, dtype=self.end.dtype)
+        return leaf
+
+    @cached_property
+    def is_word(self) -> Mask:
+        """Leaves, except those of empty elements."""
+        word = self.is_leaf.copy()
+        empty = self.label.code(EMPTY_TAG)
+        if empty != NONE:
+            word &= (self.label.codes.take(self.parent) != empty) | (self.parent < 0)
+        return word
+
+    @cached_property
+    def words(self) -> Ints:
+        """Each word's node."""
+        return np.flatnonzero(self.is_word)
+
+    @cached_property
+    def words_before(self) -> Ints:
+        """For each node, and one past the last: how many words come before it."""
+        return offsets(self.is_word)
+
+    @cached_property
+    def tree_word_start(self) -> Ints:
+        """Each tree's first word, and then the number of words."""
+        return self.words_before.take(self.tree_start)
+
+    @cached_property
+    def tree_of(self) -> Ints:
+        """Each node's tree."""
+        return np.repeat(np.arange(self.tree_count, dtype=np.int32), np.diff(self.tree_start))
+
+    @cached_property
+    def file_of(self) -> Ints:
+        """Each tree's file."""
+        return np.repeat(np.arange(len(self.file_start) - 1), np.diff(self.file_start))
+
+    @cached_property
+    def sentence_of(self) -> Ints:
+        """Each tree's number in its file, from 1."""
+        first = np.where(self.file_of == 0, self.first_sentence, 1)
+        numbers: Ints = np.arange(self.tree_count) - self.file_start.take(self.file_of) + first
+        return numbers
+
+    @cached_property
+    def tags(self) -> Strings:
+        """Each word's tag: the label of the node above it."""
+        return self.label.take(self.parent.take(self.words))
+
+    def word_span(self, nodes: Ints) -> tuple[Ints, Ints]:
+        """Each node's first word, and one past its last."""
+        return self.words_before.take(nodes), self.words_before.take(self.end.take(nodes))
+
+    def original(self, nodes: Ints) -> "tuple[Shard, Ints]":
+        """The input's own shard, and the nodes there that these stand for."""
+        if self.source is None or self.origin is None:
+            return self, nodes
+        return self.source.original(pick(self.origin, nodes))

@@ -1,0 +1,62 @@
+"""A column of strings, stored as codes so that each distinct string is looked at once."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, distinct, pick
+
+
+@dataclass(frozen=True, eq=False)
+class Strings:
+    """Row i is `vocabulary[codes[i]]`, or missing where the code is NONE.
+
+    The vocabulary is sorted and has no repeats, so equal strings have equal codes and strings
+    with one prefix have neighbouring codes. It may hold strings that no row uses.
+    """
+
+    codes: Ints
+    vocabulary: Sequence[str]
+
+    @classmethod
+    def of(cls, values: Iterable[str]) -> "Strings":
+        values = list(values)
+        vocabulary = sorted(dict.fromkeys(values))
+        code_of = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
+        return cls(np.fromiter(map(code_of.__getitem__, values), np.int32, len(values)), vocabulary)
+
+    @classmethod
+    def join(cls, parts: Sequence["Strings"]) -> "Strings":
+        """The rows of all parts, one after another."""
+        merged = cls.of(string for part in parts for string in part.vocabulary)
+        recodings = np.split(merged.codes, np.cumsum([len(part.vocabulary) for part in parts]))
+        codes = [pick(new, part.codes) for new, part in zip(recodings, parts, strict=False)]
+        return cls(np.concatenate(codes, dtype=np.int32), merged.vocabulary)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Ints) -> "Strings":
+        return Strings(pick(self.codes, rows), self.vocabulary)
+
+    def code(self, string: str) -> int:
+        place = bisect_left(self.vocabulary, string)
+        known = place < len(self.vocabulary) and self.vocabulary[place] == string
+        return place if known else NONE
+
+    def compact(self) -> "Strings":
+        """The same rows, without the strings that none of them uses."""
+        used = distinct(self.codes[self.codes >= 0])
+        recoding = np.empty(len(self.vocabulary), np.int32)
+        recoding[used] = np.arange(len(used))
+        return Strings(pick(recoding, self.codes), [self.vocabulary[i] for i in used.tolist()])
+
+    def map(self, change: Callable[[str], str]) -> "Strings":
+        used = self.compact()
+        return Strings.of(map(change, used.vocabulary)).take(used.codes)
+
+    def tolist(self, missing: str = "") -> list[str]:
+        strings: list[str] = np.array([*self.vocabulary, missing], object).take(self.codes).tolist()
+        return strings

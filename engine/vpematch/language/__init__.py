@@ -1,0 +1,1 @@
+"""Pattern text to a checked syntax tree."""

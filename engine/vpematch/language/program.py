@@ -1,0 +1,69 @@
+"""A pattern file, loaded: names resolved, imports followed, everything checked."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from vpematch.language.expressions import Expression
+from vpematch.language.patterns import Node
+
+
+class Example(NamedTuple):
+    matches: bool
+    """True for `yes`, false for `no`."""
+    tree: str
+    line: int
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    name: str
+    pattern: Node
+    description: str = ""
+    view: str | None = None
+    """`bare`, `chunks` or `tags`; None for the trees as they are given."""
+    where: Expression | None = None
+    emits: Mapping[str, Expression] = field(default_factory=dict)
+    """By the name after which each is listed: `name = ...`, or else its own text."""
+    captures: tuple[str, ...] = ()
+    """The names that the pattern declares."""
+    given: frozenset[str] = frozenset()
+    """The candidate's captures that it uses; such a rule cannot run without a candidate."""
+    examples: tuple[Example, ...] = ()
+    file: str = ""
+    line: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """Plain rules or, with `candidates` or `group`, one stage of a pack."""
+
+    name: str
+    """The file's name without `.vpm`; the folder's for `pack.vpm`."""
+    path: Path | None
+    rules: Mapping[str, Rule]
+    """Its own and those of its imports, in order, without the candidate rule and the tallies."""
+    emits: Mapping[str, Expression] = field(default_factory=dict)
+    """`feature` lines: columns that belong to no rule."""
+    tallies: Mapping[str, Rule] = field(default_factory=dict)
+    """Rules whose emitted values are counted over the corpus, for `frequency` and `llr`."""
+    candidates: Rule | None = None
+    """Each way of matching with other captures is a candidate; those of one node are rivals."""
+    verdict: Expression | None = None
+    gold: Mapping[str, Expression] = field(default_factory=dict)
+    """Gold columns, each with the value that a right candidate gives it."""
+    reports: Mapping[str, Expression] = field(default_factory=dict)
+    """Fields to add to the output."""
+    group: Mapping[str, Expression] = field(default_factory=dict)
+    """For a stage that judges types: the values that make one."""
+    settings: Mapping[str, float | str] = field(default_factory=dict)
+    """`set` lines, for the learner."""
+    stages: tuple[Program, ...] = ()
+    """`then` lines: later stages, which are given this one's candidates and their captures."""
+    lead: int = 0
+    """How many earlier sentences it and its later stages reach into."""
+    fingerprint: str = ""
+    """Changes when this stage's candidates or columns do; not with comments or examples."""

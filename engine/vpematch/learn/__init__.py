@@ -1,0 +1,1 @@
+"""From rules to a reranker: the matrix, fitting, predicting and scoring."""

@@ -1,0 +1,10 @@
+"""Sizes past which work is refused. docs/limits.md lists them for users."""
+
+TREE_DEPTH = 20_000
+PATTERN_NESTING = 60
+PATTERN_SIZE = 20_000
+REPETITIONS = 200
+SEQUENCE_STEPS = 5_000
+EARLIER_SENTENCES = 10
+BINDINGS = 4_000_000
+REGEX_SECONDS = 5.0

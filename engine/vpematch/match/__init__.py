@@ -1,0 +1,1 @@
+"""Patterns and expressions, run on one shard a column at a time."""

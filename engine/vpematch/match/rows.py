@@ -1,0 +1,52 @@
+"""Tables of matches: a node and its captures on each row, and the columns that go with them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from vpematch.arrays import Floats, Ints, Mask
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    shard: Shard
+    """The shard or view that the nodes belong to."""
+    nodes: Ints
+    captures: Mapping[str, Ints] = field(default_factory=dict)
+    """NONE where a name is unbound."""
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def take(self, rows: Ints) -> "Rows":
+        captures = {name: nodes.take(rows) for name, nodes in self.captures.items()}
+        return Rows(self.shard, self.nodes.take(rows), captures)
+
+
+class Spans(NamedTuple):
+    """Runs of words, each within one tree. The tree is NONE where there is no span."""
+
+    tree: Ints
+    start: Ints
+    """The first word, numbered across the shard."""
+    stop: Ints
+    """One past the last word."""
+
+
+Column: TypeAlias = "Floats | Mask | Strings | Spans"
+"""What an expression gives. A missing number is NaN."""
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """What one rule or pack found in one shard, in corpus order."""
+
+    rule: str
+    rows: Rows
+    fields: Mapping[str, Column] = field(default_factory=dict)
+    """A rule's `emit` values, or a pack's `report` fields."""
+    pack: str | None = None
+    score: "Floats | None" = None
+    fired: Mapping[str, Mask] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""Text to shards: one module for each input format."""

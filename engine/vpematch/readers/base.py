@@ -1,0 +1,38 @@
+"""What every reader takes and gives."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from vpematch.corpus.shard import Shard
+
+
+@dataclass(frozen=True)
+class Block:
+    """A whole file or a run of its sentences, decoded, with line ends as they were."""
+
+    file: str
+    text: str
+    first_line: int = 1
+    first_char: int = 0
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    format: str | None = None
+    """A name from `formats.py`; None leaves it to the extension and the content."""
+    encoding: str = "utf-8-sig"
+    skip_bad: bool = False
+    parser: str = "en_core_web_sm"
+    """For tokens and raw text: a spaCy model's name or folder, or `charniak`."""
+
+
+@dataclass(frozen=True)
+class Reader:
+    read: Callable[[Sequence[Block], ReadOptions], Shard]
+    """Gives one shard, with an entry in `file_start` for each block."""
+    last_break: Callable[[str], int]
+    """The last offset at which the start of a long file may be cut off, or 0 if there is none."""
+    shard_chars: int = 4_000_000
+    """About how much text makes a shard."""
+    parser_version: Callable[[ReadOptions], str] | None = None
+    """For readers that run a parser: what else the trees depend on, for the cache's key."""

@@ -1,0 +1,1 @@
+"""Data: the pattern grammar and the tables for heads, chunks and dependencies."""

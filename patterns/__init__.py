@@ -1,0 +1,1 @@
+"""Data: the bundled packs and the sample corpus."""

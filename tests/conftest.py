@@ -1,0 +1,44 @@
+import importlib.util
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+def lacking(reason):
+    """A user's run skips what it cannot do; CI must be able to do everything."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def needs(module, extra):
+    if importlib.util.find_spec(module) is None:
+        lacking(f"needs {module}, from the `{extra}` extra")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("VPEMATCH_DATA"):
+        lacking("needs the corpora: set VPEMATCH_DATA")
+    return Path(os.environ["VPEMATCH_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("VPEMATCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Run the real command."""
+
+    def run_command(*arguments, **options):
+        command = [sys.executable, "-m", "vpematch", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+    return run_command
