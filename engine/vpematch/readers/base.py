@@ -36,3 +36,8 @@ class Reader:
     """About how much text makes a shard."""
     parser_version: Callable[[ReadOptions], str] | None = None
     """For readers that run a parser: what else the trees depend on, for the cache's key."""
+
+
+def count_line_ends(text: str) -> int:
+    """LF, CRLF and a lone CR each end a line."""
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)

@@ -1,0 +1,30 @@
+"""Show or clear the cache of corpora that have been read."""
+
+from argparse import ArgumentParser, Namespace
+
+from vpematch.errors import VpematchError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("action", nargs="?", choices=["show", "clear"], default="show")
+    parser.add_argument(
+        "--clear", dest="clear", action="store_true", help="the same as `vpematch cache clear`"
+    )
+
+
+def main(arguments: Namespace) -> int:
+    from vpematch.stream.cache import SHARD, Cache
+
+    cache = Cache()
+    if arguments.clear or arguments.action == "clear":
+        for path, _ in cache.entries():
+            try:
+                path.unlink(missing_ok=True)
+            except OSError as error:
+                raise VpematchError(f"{path}: {error.strerror}") from None
+    entries = cache.entries()
+    megabytes = sum(status.st_size for _, status in entries) / 1e6
+    print(f"folder  {cache.folder}")
+    print(f"shards  {sum(path.suffix == SHARD for path, _ in entries):,}")
+    print(f"size    {megabytes:,.1f} MB of at most {cache.limit // 10**6:,} MB")
+    return 0

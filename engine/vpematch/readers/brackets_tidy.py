@@ -1,0 +1,78 @@
+"""Finding the trees in an irregular file: one with comments, a header or bad trees."""
+
+import re
+from dataclasses import dataclass
+from itertools import accumulate
+
+# Compiled on first use, by `re`, as most runs meet no irregular file.
+BLOCK_COMMENT = r"(?ms)^[ \t]*/~?\*.*?\*~?/"
+LINE_COMMENT = r"(?m)^(?:[#%;](?![ \t]*\))|//|\*x\*).*"
+TREE_OPENING = r"\([^\s()]*[ \t]*\(|\([^\s()]*[ \t]*$"
+ROOT_LABEL = r"\(\s*([^\s()]*)"
+LOOSE_LABEL = r"\(\s*([^\s()]+)\s?"
+
+
+@dataclass
+class Passage:
+    """What should be one tree, or several that share a line."""
+
+    line: int
+    """From 0, in the text that was split."""
+    text: str
+
+
+def split_trees(text: str) -> tuple[list[Passage], int]:
+    """The passages that hold trees, and how many pieces of unmarked text were passed over."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
+    text = re.sub(BLOCK_COMMENT, lambda comment: "\n" * comment[0].count("\n"), text)
+    paragraphs = _paragraphs(re.sub(LINE_COMMENT, "", text))
+    depths = [0, *accumulate(part.count("(") - part.count(")") for part in paragraphs)]
+    lowest_from = list(accumulate(reversed(depths), min))[::-1]
+    lines = [0, *accumulate(part.count("\n") for part in paragraphs)]
+    passages, passed_over, first = [], 0, 0
+    while first < len(paragraphs):
+        preamble, opening = _split_preamble(paragraphs[first])
+        last = first + 1
+        base = depths[first] + preamble.count("(") - preamble.count(")")
+        if (
+            opening
+            and lowest_from[last] <= base
+            and not _begins_anew(opening, paragraphs[last : last + 1])
+        ):
+            while depths[last] > base:
+                last += 1
+        tree, bracket, after = "".join([opening, *paragraphs[first + 1 : last]]).rpartition(")")
+        if opening:
+            text = tree + bracket if bracket and "(" not in after else tree + bracket + after
+            passages.append(Passage(lines[first] + preamble.count("\n"), _tighten(text)))
+        passed_over += bool(preamble.strip()) + bool(bracket and after.strip())
+        first = last
+    return passages, passed_over
+
+
+def _paragraphs(text: str) -> list[str]:
+    """Cut before each line that is indented no further than the first tree."""
+    first_tree = re.search(r"(?m)^([^\S\n]*)\(", text)
+    margin = len(first_tree[1]) if first_tree else 0
+    return re.split(rf"(?m)^(?=[^\S\n]{{0,{margin}}}[^\s)])", text)
+
+
+def _split_preamble(paragraph: str) -> tuple[str, str]:
+    """Part a title, or a number in front of a tree, from the tree, if there is one."""
+    start = re.search(rf"(?m)^\s*[()]|{TREE_OPENING}", paragraph)
+    place = start.end() - len(start[0].lstrip()) if start else len(paragraph)
+    return paragraph[:place], paragraph[place:]
+
+
+def _begins_anew(opening: str, following: list[str]) -> bool:
+    """Whether the next paragraph is another tree, and not the rest of one left unindented."""
+    if not following or not opening.rstrip().endswith(")"):
+        return False
+    this, other = re.match(ROOT_LABEL, opening), re.match(ROOT_LABEL, following[0].lstrip())
+    return bool(this and other and this[1] == other[1])
+
+
+def _tighten(tree: str) -> str:
+    """Put each label straight after its bracket, with a plain space after it."""
+    loose = re.search(r"\(\s+[^\s()]|[^\S \t\n]", tree)
+    return re.sub(LOOSE_LABEL, r"(\1 ", tree) if loose else tree

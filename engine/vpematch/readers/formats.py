@@ -1,0 +1,76 @@
+"""Telling a file's format, by its extension or else its content, and finding its reader."""
+
+import re
+from dataclasses import replace
+from importlib import import_module
+
+from vpematch.corpus.shard import Shard
+from vpematch.errors import InputError
+from vpematch.readers.base import Block, Reader, ReadOptions
+
+FORMATS = ("brackets", "conllu", "iob", "tagged", "tokens", "text")
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+EXTENSIONS = {
+    **dict.fromkeys((".mrg", ".psd", ".prd", ".ptb", ".penn", ".tree", ".trees"), "brackets"),
+    ".conllu": "conllu",
+    ".iob": "iob",
+    ".tok": "tokens",
+}
+SAMPLE_CHARS = 16_000
+
+
+def reader_for(format_name: str) -> Reader:
+    if format_name not in FORMATS:
+        raise InputError(f"there is no format {format_name!r}; choose from {', '.join(FORMATS)}")
+    reader: Reader = import_module(f"vpematch.readers.{format_name}").READER
+    return reader
+
+
+def read_text(text: str, options: ReadOptions = ReadOptions(), name: str = "<text>") -> Shard:  # noqa: B008
+    text = text.removeprefix("\ufeff")
+    reader = reader_for(options.format or format_by_content(text))
+    return replace(reader.read([Block(name, text)], options), files=(name,))
+
+
+def extension(name: str) -> str:
+    """In lower case, and looking past that of a compressed file."""
+    stem, dot, last = name.lower().rpartition(".")
+    if dot + last in COMPRESSIONS:
+        stem, dot, last = stem.rpartition(".")
+    return dot + last if stem else ""
+
+
+def format_by_content(text: str) -> str:
+    """Each test is a majority vote, so that a header or one odd line does not decide it."""
+    sample = text[:SAMPLE_CHARS]
+    lines = [line for line in sample.splitlines() if line.strip()]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    tokens = " ".join(lines).split()
+    if not tokens or _holds_trees(sample, tokens):
+        return "brackets"
+    if _most(
+        lines, r"\s*\d+(?:[-.]\d+)?(?:(?:\t[^\t]*){7,}|(?:\s+\S+){5}\s+[\d_]+(?:\s+\S+){3}\s*)"
+    ):
+        return "conllu"
+    if _most(lines, r"\s*\S+(?:\s+\S+){0,3}\s+(?:O|[BIESLU]-\S+)\s*"):
+        return "iob"
+    if _most([token for token in tokens if token not in "[]"], r"\S+[/_][^\s/_]+|=+"):
+        return "tagged"
+    return "text"
+
+
+def _holds_trees(sample: str, tokens: list[str]) -> bool:
+    """Prose has brackets too, but few, and hardly ever one that opens straight inside another."""
+    nested = len(re.findall(r"\([^\s()]*\s*\(", sample))
+    if sample.lstrip().startswith("(") and sample.rstrip().endswith(")"):
+        return bool(
+            nested * 40 > len(tokens) or re.fullmatch(r"(?:\s*\([A-Z]*(?: [^()]*)?\))+\s*", sample)
+        )
+    return nested * 40 > len(tokens) and bool(
+        re.search(r"(?m)(?:^|\r|\d\s)\s*\([^\s()]*\s*\(", sample)
+    )
+
+
+def _most(items: list[str], pattern: str) -> bool:
+    items = items[:: len(items) // 100 + 1]
+    return 2 * sum(map(bool, map(re.compile(pattern).fullmatch, items))) > len(items)

@@ -1,0 +1,172 @@
+"""Shards on disk, named by their content, and lists that lead to them from unchanged files.
+
+Any entry may be missing, damaged or impossible to write. That is never an error, only a miss.
+"""
+
+import hashlib
+import json
+import mmap
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import astuple
+from functools import cache
+from pathlib import Path
+from typing import BinaryIO
+
+from vpematch import limits
+from vpematch.corpus.shard import Shard
+from vpematch.errors import VpematchError
+from vpematch.files import replacing
+from vpematch.readers.base import Block, ReadOptions
+from vpematch.readers.formats import reader_for
+from vpematch.stream.parts import Batch, Part
+from vpematch.stream.shard_file import read_shard, write_shard
+
+SHARD, LIST = ".shard", ".list"
+SETTLING_NS = 100_000_000
+ABANDONED_SECONDS = 3600
+SMALLEST_MAPPED = 1 << 18
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("VPEMATCH_CACHE"):
+        return Path(chosen)
+    usual = {"darwin": "~/Library/Caches", "win32": "~/AppData/Local"}.get(sys.platform, "~/.cache")
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "vpematch")  # noqa: PTH111
+
+
+def size_limit() -> int:
+    megabytes = os.environ.get("VPEMATCH_CACHE_MB") or str(limits.CACHE_MEGABYTES)
+    if not megabytes.isdecimal():
+        raise VpematchError(f"VPEMATCH_CACHE_MB must be a whole number, not {megabytes!r}")
+    return int(megabytes) * 1_000_000
+
+
+class Cache:
+    def __init__(self, mapped: bool = True) -> None:
+        """Each mapped shard holds a file open, so those that are to be kept are read instead."""
+        self.folder = cache_folder()
+        self.limit = size_limit()
+        self._mapped = mapped
+        self._room: int | None = None
+
+    def load(self, key: str) -> Shard | None:
+        try:
+            return read_shard(self._content(key + SHARD))
+        except (OSError, ValueError):
+            return None
+
+    def store(self, key: str, shard: Shard) -> None:
+        self._write(key + SHARD, lambda stream: write_shard(shard, stream))
+
+    def load_list(self, key: str) -> list[Part]:
+        try:
+            digest, _, text = self._content(key + LIST)[:].partition(b"\n")
+        except OSError:
+            return []
+        intact = digest == _digest([key.encode(), text]).encode()
+        return [Part(*fields) for fields in json.loads(text)] if intact else []
+
+    def store_list(self, key: str, parts: Sequence[Part]) -> None:
+        text = json.dumps([astuple(part) for part in parts]).encode()
+        digest = _digest([key.encode(), text]).encode()
+        self._write(key + LIST, lambda stream: stream.write(digest + b"\n" + text))
+
+    def entries(self) -> list[tuple[Path, os.stat_result]]:
+        """Our own files, drafts included, with the longest unused first."""
+        found = []
+        name = "[0-9a-f]" * 32
+        for pattern in (name + SHARD, name + LIST, f".{name}.*.part"):
+            for path in self.folder.glob(pattern):
+                with suppress(OSError):  # Another run may have just removed it.
+                    found.append((path, path.stat()))
+        return sorted(found, key=lambda entry: entry[1].st_mtime_ns)
+
+    def _content(self, name: str) -> bytes | mmap.mmap:
+        with (self.folder / name).open("rb") as file:
+            status = os.fstat(file.fileno())
+            if hasattr(os, "getuid") and status.st_uid != os.getuid():
+                raise PermissionError("another user's entry may say anything")
+            with suppress(OSError):
+                os.utime(file.name)
+            if self._mapped and status.st_size >= SMALLEST_MAPPED:
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            return file.read()
+
+    def _write(self, name: str, write: Callable[[BinaryIO], object]) -> None:
+        with suppress(OSError):
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+            # No fsync: an entry cut short by a power failure fails its checksum.
+            with replacing(self.folder / name, 0o600, durable=False) as stream:
+                write(stream)
+                size = stream.tell()
+            self._room = self._room - size if self._room and self._room > size else self._prune()
+
+    def _prune(self) -> int:
+        """Keep within the limit; return how much may be written before looking again."""
+        entries = self.entries()
+        total = sum(status.st_size for _, status in entries)
+        target = self.limit if total <= self.limit else self.limit * 9 // 10
+        for path, status in entries:
+            abandoned = path.suffix == ".part" and status.st_mtime < time.time() - ABANDONED_SECONDS
+            if total > target or abandoned:
+                path.unlink(missing_ok=True)
+                total -= status.st_size
+        return min(self.limit - total, self.limit // 10)
+
+
+def recipe(format_name: str, options: ReadOptions) -> bytes:
+    """All that a shard depends on, apart from its text."""
+    version = reader_for(format_name).parser_version
+    parser = version and (options.parser, version(options))
+    return repr((_code_digest(), format_name, options.encoding, options.skip_bad, parser)).encode()
+
+
+def content_key(how: bytes, blocks: Sequence[Block], options: ReadOptions) -> str:
+    # A note about skipped sentences may name their file.
+    places = [(len(b.text), b.first_char, options.skip_bad and b.file) for b in blocks]
+    texts = (block.text.encode(errors="surrogatepass") for block in blocks)
+    return _digest([how, ascii(places).encode(), *texts])
+
+
+def status_key(how: bytes, batch: Batch, listed_at: int) -> str | None:
+    """Names the files as they were listed, or None if an edit could leave their status as it is.
+
+    Every write sets the change time, which, unlike the modification time, no program can set back.
+    But a second write within one tick of the clock does not move it; some file systems keep only
+    whole seconds; and on Windows the field is the time of creation.
+    """
+    stamps = []
+    for source in batch.sources:
+        status = source.status
+        if (
+            not status
+            or status.st_ctime_ns > listed_at - SETTLING_NS
+            or not status.st_ctime_ns % 10_000_000
+        ):
+            return None
+        stamps.append(
+            f"{source.name} {status.st_dev} {status.st_ino} {status.st_size} "
+            f"{status.st_mtime_ns} {status.st_ctime_ns}"
+        )
+    return None if os.name == "nt" else _digest([how, os.fsencode("\0".join(stamps))])
+
+
+@cache
+def _code_digest() -> str:
+    """Of the code and tables that make shards, so that no upgrade meets an older one's entries."""
+    from vpematch import corpus, grammars, readers, stream
+
+    folders = [Path(package.__path__[0]) for package in (corpus, grammars, readers, stream)]
+    paths = sorted(path for folder in folders for path in folder.glob("[!._]*.*"))
+    return _digest(path.read_bytes() for path in paths)
+
+
+def _digest(pieces: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for piece in pieces:
+        digest.update(piece)
+    return digest.hexdigest()[:32]

@@ -1,0 +1,163 @@
+"""A file's bytes as blocks of text that each hold whole sentences."""
+
+import codecs
+import os
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import chain
+from typing import BinaryIO
+
+from vpematch import limits
+from vpematch.errors import InputError, LimitError
+from vpematch.readers.base import Block, Reader, count_line_ends
+from vpematch.readers.formats import COMPRESSIONS, SAMPLE_CHARS
+
+STANDARD_INPUT = "-"
+CHUNK_BYTES = 1 << 20
+
+
+class Pipe:
+    """Input that can be read only once, copied to a temporary file for any later pass."""
+
+    def __init__(self, name: str) -> None:
+        from tempfile import SpooledTemporaryFile
+
+        is_standard = name == STANDARD_INPUT
+        # Unbuffered, or a thread waiting on it would hold a lock that Python needs to exit.
+        self._pipe = open(0 if is_standard else name, "rb", 0, closefd=not is_standard)  # noqa: SIM115
+        self._copy = SpooledTemporaryFile(16 * CHUNK_BYTES)  # noqa: SIM115
+        self._lock = threading.Lock()
+
+    def read_at(self, offset: int, size: int) -> bytes:
+        with self._lock:
+            self._copy.seek(offset)
+            chunk = self._copy.read(size)
+            if not chunk and not self._pipe.closed:
+                chunk = self._pipe.read(size)
+                self._copy.write(chunk)
+                if not chunk:
+                    self._pipe.close()
+            return chunk
+
+
+@dataclass
+class Source:
+    name: str
+    status: os.stat_result | None
+    pipe: Pipe | None = None
+
+    @property
+    def size(self) -> int:
+        return self.status.st_size if self.status else 0
+
+
+def sample(source: Source, encoding: str) -> str:
+    """The start of the text, enough to tell its format."""
+    start = b""
+    with closing(_chunks(source, SAMPLE_CHARS)) as chunks:
+        for chunk, _ in chunks:
+            start += chunk
+            if len(start) >= SAMPLE_CHARS:
+                break
+    _decoder(encoding, "strict")
+    return start[:SAMPLE_CHARS].decode(encoding, "replace").removeprefix("\ufeff")
+
+
+def blocks(source: Source, reader: Reader, encoding: str) -> Iterator[tuple[Block, int, bool]]:
+    """At least one block: each with about where in the file it ends, and whether it is all of it."""
+    text, line, char, reach = "", 1, 0, reader.shard_chars
+    for more, position in _texts(source, encoding):
+        text += more
+        # Half as much again must follow, so that a file never ends in a scrap.
+        while len(text) > reach * 3 // 2:
+            cut = reader.last_break(text[:reach])
+            cut += cut > 0 and text[cut - 1 : cut + 1] == "\r\n"
+            reach = reader.shard_chars if cut else _further(reach, f"{source.name}:{line}")
+            if cut:
+                block = Block(source.name, text[:cut], line, char)
+                yield block, position * (char + cut) // (char + len(text)), False
+                text, line, char = text[cut:], line + count_line_ends(block.text), char + cut
+    yield Block(source.name, text, line, char), source.size, char == 0
+
+
+def _further(reach: int, place: str) -> int:
+    if reach >= limits.UNBROKEN_CHARS:
+        raise LimitError(
+            f"{place}: no sentence ends within the limit of {limits.UNBROKEN_CHARS:,} characters"
+        )
+    return min(reach * 2, limits.UNBROKEN_CHARS)
+
+
+def _texts(source: Source, encoding: str) -> Iterator[tuple[str, int]]:
+    decoder, chars = _decoder(encoding, "strict"), 0
+    for chunk, position in chain(_chunks(source, CHUNK_BYTES), [(b"", source.size)]):
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeError:
+            raise _undecodable(source, encoding) from None
+        if "\0" in text:
+            raise _undecodable(source, encoding)
+        yield (text if chars else text.removeprefix("\ufeff")), position
+        chars += len(text)
+
+
+def _undecodable(source: Source, encoding: str) -> InputError:
+    """Lines are counted only now, by reading again, so that good files do not pay for it."""
+    codecs.register_error("vpematch-nul", lambda error: ("\0", getattr(error, "end", 0)))
+    decoder, line, before = _decoder(encoding, "vpematch-nul"), 1, ""
+    with suppress(UnicodeError):  # UTF-16 with no byte-order mark.
+        for chunk, _ in _chunks(source, CHUNK_BYTES):
+            text, fault, _ = decoder.decode(chunk).partition("\0")
+            line += count_line_ends(before + text) - count_line_ends(before)
+            before = text[-1:]
+            if fault:
+                break
+    return InputError(
+        f"{source.name}:{line}: this is not {encoding.removesuffix('-sig').upper()} text; "
+        "if it is text, name its encoding, as in --encoding latin-1 or --encoding utf-16"
+    )
+
+
+def _decoder(encoding: str, errors: str) -> codecs.IncrementalDecoder:
+    try:
+        "".encode(encoding)  # Refuses codecs that are not for text, such as zip.
+        return codecs.getincrementaldecoder(encoding)(errors)
+    except LookupError:
+        raise InputError(f"--encoding: there is no text encoding {encoding!r}") from None
+
+
+def _chunks(source: Source, size: int) -> Generator[tuple[bytes, int], None, None]:
+    """Bytes, decompressed, each with the position reached in the file."""
+    compression = COMPRESSIONS.get(source.name[source.name.rfind(".") :].lower())
+    try:
+        if source.pipe:
+            offset = 0
+            while chunk := source.pipe.read_at(offset, size):
+                offset += len(chunk)
+                yield chunk, 0
+            return
+        with open(source.name, "rb", 0) as file:  # noqa: PTH123
+            if compression:
+                yield from _decompressed(source.name, file, compression, size)
+                return
+            while chunk := file.read(min(size, source.size + 4096)):
+                yield chunk, file.tell()
+    except OSError as error:
+        raise InputError(f"{source.name}: {error.strerror or error}") from None
+
+
+def _decompressed(name: str, file: BinaryIO, module: str, size: int) -> Iterator[tuple[bytes, int]]:
+    import lzma
+    import zlib
+
+    try:
+        with import_module(module).open(file) as stream:
+            while chunk := stream.read(size):
+                if stream.tell() > max(limits.EXPANSION_FREE_BYTES, limits.EXPANSION * file.tell()):
+                    raise LimitError(f"{name}: expands past the limit of {limits.EXPANSION}-fold")
+                yield chunk, file.tell()
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{name}: cannot be decompressed: {error}") from None

@@ -1,0 +1,95 @@
+"""Dividing a corpus into the parts that become shards. Nothing but the corpus decides where."""
+
+import os
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+from zlib import crc32
+
+from vpematch.readers.base import Block, Reader
+from vpematch.readers.formats import reader_for
+from vpematch.stream.decoding import Source, blocks
+from vpematch.stream.inputs import Input
+
+SMALLEST_BATCH = 2_000_000
+LARGEST_BATCH = 6_000_000
+
+
+@dataclass
+class Batch:
+    """Neighbouring files of one format, grouped without reading them."""
+
+    format: str
+    sources: list[Source]
+
+
+@dataclass
+class Part:
+    """What a reader is given at one time: some whole files, or a stretch of a long one."""
+
+    first_file: int
+    """Counted within the batch."""
+    file_count: int
+    continues: bool
+    """Whether it takes up a file that the part before left off."""
+    bytes_done: int
+    """How much of the batch has been read by its end."""
+    ends_shard: bool = True
+    key: str = ""
+    """Its name in the cache."""
+
+
+def batches(inputs: Sequence[Input]) -> Iterator[Batch]:
+    """Of the places that give a good size, cut at the one whose file's name has the lowest hash.
+
+    So a file that is edited, added or removed moves the cuts near it only.
+    """
+    for format_name, run in groupby(inputs, lambda found: found.format):
+        sources = [found.source for found in run]
+        ends = [0, *accumulate(source.size for source in sources)]
+        start = 0
+        while start < len(sources):
+            stop = max(bisect_right(ends, ends[start] + LARGEST_BATCH) - 1, start + 1)
+            if stop < len(sources):
+                earliest = min(bisect_left(ends, ends[start] + SMALLEST_BATCH), stop)
+                stop = min(range(earliest, stop + 1), key=lambda cut: _rank(sources[cut].name))
+            yield Batch(format_name, sources[start:stop])
+            start = stop
+
+
+def _rank(name: str) -> int:
+    return crc32(os.fsencode(name.rpartition(os.sep)[2]))
+
+
+def parts(batch: Batch, encoding: str) -> Iterator[tuple[Part, list[Block]]]:
+    reader = reader_for(batch.format)
+    for group in _groups(batch, reader, encoding):
+        if reader.parser_version:
+            # Parsing is slow, so each file is parsed and cached by itself, and joined later.
+            for part, block in group:
+                part.ends_shard = part is group[-1][0]
+                yield part, [block]
+        else:
+            first, last = group[0][0], group[-1][0]
+            part = Part(first.first_file, len(group), first.continues, last.bytes_done)
+            yield part, [block for _, block in group]
+
+
+def _groups(batch: Batch, reader: Reader, encoding: str) -> Iterator[list[tuple[Part, Block]]]:
+    """The blocks of each shard. A stretch of a long file has a shard to itself."""
+    group: list[tuple[Part, Block]] = []
+    chars = bytes_before = 0
+    for number, source in enumerate(batch.sources):
+        for block, position, is_whole in blocks(source, reader, encoding):
+            chars += len(block.text)
+            if group and (not is_whole or chars > reader.shard_chars * 3 // 2):
+                yield group
+                group, chars = [], len(block.text)
+            group.append((Part(number, 1, block.first_char > 0, bytes_before + position), block))
+            if not is_whole:
+                yield group
+                group, chars = [], 0
+        bytes_before += source.size
+    if group:
+        yield group

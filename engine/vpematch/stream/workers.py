@@ -1,0 +1,126 @@
+"""Where the work runs: on threads, on processes for parsers, or on a Dask cluster."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from queue import SimpleQueue
+from typing import Generic, TypeVar
+
+from vpematch.errors import VpematchError
+
+T = TypeVar("T")
+CONNECT_SECONDS = 10
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers:
+    """The executors of one pass over a corpus."""
+
+    def __init__(self, jobs: int, scheduler: str | None) -> None:
+        self.width = jobs
+        """How many tasks run at once."""
+        self._exits = ExitStack()
+        self._lock = threading.Lock()
+        self._executor = self._cluster(scheduler) if scheduler else self._threads()
+        self._parsers = self._executor if scheduler or jobs == 1 else None
+
+    def submit(self, task: Callable[[], T]) -> Future[T]:
+        return self._executor.submit(task)
+
+    def submit_parse(self, task: Callable[[], T]) -> Future[T]:
+        """Parsers, unlike NumPy, hold Python's lock, so they need processes."""
+        with self._lock:
+            self._parsers = self._parsers or self._processes()
+            return self._parsers.submit(task)
+
+    def close(self) -> None:
+        with self._lock:
+            self._parsers = self._executor
+            self._exits.close()
+
+    def _threads(self) -> Executor:
+        pool = ThreadPoolExecutor(self.width)
+        self._exits.callback(pool.shutdown, wait=False, cancel_futures=True)
+        return pool
+
+    def _processes(self) -> Executor:
+        # Unlike the standard pool, loky neither forks beside threads nor runs the user's script again.
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+        pool: Executor = ProcessPoolExecutor(
+            self.width, timeout=30, env=one_thread, initializer=_serve, initargs=(os.getpid(),)
+        )
+        self._exits.callback(partial(pool.shutdown, kill_workers=True))  # type: ignore[call-arg]
+        return pool
+
+    def _cluster(self, address: str) -> Executor:
+        try:
+            import dask
+            from distributed import Client
+        except ImportError:
+            raise VpematchError("--scheduler needs Dask: install vpematch[cluster]") from None
+        # A shard is meant to travel whole.
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"})
+        try:
+            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise VpematchError(f"--scheduler {address}: {error}") from None
+        self._exits.callback(client.close)
+        self.width = max(self.width, sum(client.nthreads().values()))
+        executor: Executor = client.get_executor(pure=False)
+        self._exits.callback(executor.shutdown, wait=False)
+        return executor
+
+
+def _serve(parent: int) -> None:
+    """In a worker process: leave Ctrl-C to the parent, and do not outlive it."""
+    import signal
+    import time
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class Ahead(Generic[T]):
+    """Runs an iterator on a thread of its own, at most `depth` items ahead of their use."""
+
+    def __init__(self, items: Iterable[T], depth: int) -> None:
+        self._ready: SimpleQueue[tuple[T] | BaseException | None] = SimpleQueue()
+        self._room = threading.Semaphore(depth - 1)
+        self._closed = False
+        threading.Thread(target=self._fill, args=(items,), daemon=True).start()
+
+    def __iter__(self) -> Iterator[T]:
+        while (entry := self._ready.get()) is not None:
+            if isinstance(entry, BaseException):
+                raise entry
+            self._room.release()
+            yield entry[0]
+
+    def close(self) -> None:
+        self._closed = True
+        self._room.release()
+        self._ready.put(CancelledError())
+
+    def _fill(self, items: Iterable[T]) -> None:
+        try:
+            for item in items:
+                self._ready.put((item,))
+                self._room.acquire()
+                if self._closed:
+                    return
+            self._ready.put(None)
+        except BaseException as error:
+            self._ready.put(error)
