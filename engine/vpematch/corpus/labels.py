@@ -1,0 +1,52 @@
+"""Reading and testing a column of Penn-style labels, once for each distinct label."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, Mask
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+
+_CATEGORY = re.compile(r"-.*|.?[^-=]*", re.DOTALL)
+
+
+def category(label: str) -> str:
+    """`NP` for `NP-SBJ-1` and `NP=2`; labels such as `-LRB-` stay whole."""
+    return _CATEGORY.findall(label)[0] or label
+
+
+def passing(strings: Strings, test: Callable[[str], object]) -> Mask:
+    """Which rows pass the test; missing ones do not."""
+    passes = np.array([*(bool(test(string)) for string in strings.vocabulary), False])
+    return passes.take(strings.codes)
+
+
+def phrase_labels(shard: Shard) -> Strings:
+    """Each node's label, missing for words and tags."""
+    is_phrase = ~shard.is_leaf
+    is_phrase[:-1] &= ~shard.is_leaf[1:] | (shard.end[:-1] > np.arange(2, len(shard) + 1))
+    return only(shard.label, is_phrase).compact()
+
+
+def only(strings: Strings, kept: Mask) -> Strings:
+    return Strings(np.where(kept, strings.codes, NONE), strings.vocabulary)
+
+
+def overlay(strings: Strings, rows: Ints, values: Strings) -> Strings:
+    """`strings`, with `values` in the given rows."""
+    places = np.arange(len(strings))
+    places[rows] = np.arange(len(strings), len(strings) + len(rows))
+    return Strings.join([strings, values]).take(places)
+
+
+def filled(strings: Strings, filler: str) -> Strings:
+    """With the filler wherever a string is missing."""
+    gaps = np.flatnonzero(strings.codes == NONE)
+    return overlay(strings, gaps, Strings(np.zeros(len(gaps), np.int32), [filler]))
+
+
+def without(strings: Strings, filler: str) -> Strings:
+    """Missing wherever the filler was."""
+    return only(strings, strings.codes != strings.code(filler))

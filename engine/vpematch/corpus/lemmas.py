@@ -1,0 +1,73 @@
+"""Each word's lemma: the input's own where it has one, else from an English dictionary."""
+
+import re
+from bisect import bisect_left
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from vpematch.arrays import NONE, distinct
+from vpematch.corpus.labels import overlay
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+from vpematch.corpus.tables import load_table
+from vpematch.errors import VpematchError
+
+
+def lemmas(shard: Shard) -> Strings:
+    given = shard.word_strings.get("lemma", Strings(np.full(len(shard.words), NONE), []))
+    lacking = np.flatnonzero(given.codes == NONE)
+    if not len(lacking):
+        return given
+    # A word and its tag are both node labels, so one number names the pair.
+    names = [*shard.label.vocabulary, ""]
+    words = shard.label.codes.take(shard.words.take(lacking)).astype(np.int64)
+    pairs = words * len(names) + shard.tags.codes.take(lacking) % len(names)
+    kinds = distinct(pairs)
+    found = Strings.of(
+        lemma(names[kind // len(names)], names[kind % len(names)]) for kind in kinds.tolist()
+    )
+    return overlay(given, lacking, found.take(np.searchsorted(kinds, pairs)))
+
+
+@lru_cache(maxsize=100_000)
+def lemma(word: str, tag: str) -> str:
+    table = load_table("lemmas")
+    if tag in table["tags"]["cased"]:
+        return word
+    word = word.lower().replace("’", "'")
+    if tag in table["forms"] and word in table["forms"][tag]:
+        return str(table["forms"][tag][word])
+    if tag not in table["classes"]:
+        return word
+    for word_class in table["classes"][tag]:
+        if found := _look_up(word, word_class):
+            return word if word in found and tag in table["tags"]["uninflected"] else found[0]
+    for ending, replacement in table["endings"].get(table["classes"][tag][0], ()):
+        stem, changes = re.subn(ending, replacement, word)
+        if changes:
+            return stem
+    return word
+
+
+def _look_up(word: str, word_class: str) -> list[str]:
+    rows, key = _dictionary(), f"{word},{word_class},"
+    row = rows[min(bisect_left(rows, key), len(rows) - 1)]
+    return row.removeprefix(key).split("/") if row.startswith(key) else []
+
+
+@cache
+def _dictionary() -> list[str]:
+    """LemmInflect's rows of `word,class,lemma/lemma`.
+
+    Importing the package would import spaCy and index every row: over a second, against 20 ms.
+    """
+    import gzip
+    from importlib.util import find_spec
+
+    package = find_spec("lemminflect")
+    if package is None or package.origin is None:
+        raise VpematchError("lemmas need LemmInflect: pip install lemminflect")
+    packed = (Path(package.origin).parent / "resources" / "lemma_lu.csv.gz").read_bytes()
+    return sorted(gzip.decompress(packed).decode().splitlines())

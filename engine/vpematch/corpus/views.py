@@ -1,0 +1,71 @@
+"""Other ways to see a shard's sentences. Every view has the same trees and the same words."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, offsets, pick
+from vpematch.corpus.chunks import find_chunks
+from vpematch.corpus.labels import category, filled, overlay, passing, phrase_labels
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.spans import NO_TAG, Phrases, flat_shard
+
+CHUNK_TAG = "chunk"
+"""The word column of inputs that come chunked, whose chunks then stand as they are."""
+
+
+def view(shard: Shard, name: str) -> Shard:
+    return VIEWS[name](shard)
+
+
+def _bare(shard: Shard) -> Shard:
+    pruned = _without_empty_elements(shard)
+    labels = phrase_labels(pruned)
+    annotated = np.flatnonzero(passing(labels, lambda label: category(label) != label))
+    categories = labels.take(annotated).map(category)
+    return replace(pruned, label=overlay(pruned.label, annotated, categories).compact())
+
+
+def _tags(shard: Shard) -> Shard:
+    return _flat(shard, [], np.zeros(0, np.int32))
+
+
+def _chunks(shard: Shard) -> Shard:
+    if CHUNK_TAG in shard.word_strings:
+        return replace(shard, source=shard, origin=np.arange(len(shard)))
+    pruned = _without_empty_elements(shard)
+    chunks, phrases = find_chunks(pruned)
+    assert pruned.origin is not None
+    return _flat(shard, [chunks], pruned.origin.take(phrases))
+
+
+def _without_empty_elements(shard: Shard) -> Shard:
+    has_words = shard.words_before.take(shard.end) > shard.words_before[:-1]
+    kept, place = np.flatnonzero(has_words), offsets(has_words)
+    return replace(
+        shard,
+        label=shard.label.take(kept),
+        parent=pick(place, shard.parent.take(kept)).astype(np.int32),
+        end=place.take(shard.end.take(kept)),
+        tree_start=place.take(shard.tree_start),
+        source=shard,
+        origin=kept,
+    )
+
+
+def _flat(shard: Shard, chunks: list[Phrases], chunk_origins: Ints) -> Shard:
+    untagged = np.flatnonzero(shard.tags.codes == NONE)
+    tags = filled(shard.tags.compact(), NO_TAG)
+    words = shard.label.take(shard.words).compact()
+    flat = flat_shard(words, tags, chunks, shard.tree_word_start, shard.file_start)
+    origin = shard.tree_start.take(flat.tree_of)
+    origin[flat.words] = shard.words
+    origin[flat.words - 1] = shard.parent.take(shard.words)
+    origin[flat.words[untagged] - 1] = shard.words[untagged]
+    origin[(phrase_labels(flat).codes >= 0) & (flat.parent >= 0)] = chunk_origins
+    structure = {name: getattr(flat, name) for name in ("label", "parent", "end", "tree_start")}
+    return replace(shard, **structure, source=shard, origin=origin)
+
+
+VIEWS: dict[str, Callable[[Shard], Shard]] = {"bare": _bare, "tags": _tags, "chunks": _chunks}

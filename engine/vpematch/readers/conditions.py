@@ -1,0 +1,91 @@
+"""The conditions in the dependency tables, each tested on all words at once.
+
+grammars/phrases.toml describes how they are written.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, Mask
+from vpematch.corpus.strings import Strings
+
+
+@dataclass(eq=False)
+class Facts:
+    """What is known of each word. Tests are remembered, so a change makes new Facts."""
+
+    head: Ints
+    sentence: Ints
+    columns: Mapping[str, Strings]
+    named: Mapping[str, Sequence[str]]
+
+    def __post_init__(self) -> None:
+        self.words = np.arange(len(self.head))
+        self.known: dict[str, Mask] = {
+            "root": self.head < 0,
+            "left": self.head > self.words,
+            "right": (self.head >= 0) & (self.head < self.words),
+        }
+
+    def changed(self, head: "Ints | None" = None, **columns: Strings) -> "Facts":
+        head = self.head if head is None else head
+        return Facts(head, self.sentence, {**self.columns, **columns}, self.named)
+
+    def where(self, condition: str) -> Mask:
+        tests = map(self._passes, condition.split())
+        return reduce(np.logical_and, tests, np.ones(len(self.head), bool))
+
+    def where_any(self, conditions: Sequence[str]) -> Mask:
+        tests = map(self.where, conditions)
+        return reduce(np.logical_or, tests, np.zeros(len(self.head), bool))
+
+    def choose(self, rules: Sequence[Sequence[str]]) -> Strings:
+        """For each word, the outcome of the first [outcome, condition] that holds, if any does."""
+        outcomes = Strings.of(outcome for outcome, _ in rules)
+        codes = np.full(len(self.head), NONE, np.int32)
+        for code, (_, condition) in zip(outcomes.codes[::-1], rules[::-1], strict=True):
+            codes[np.flatnonzero(self.where(condition))] = code
+        return Strings(codes, outcomes.vocabulary)
+
+    def _passes(self, test: str) -> Mask:
+        if test not in self.known:
+            self.known[test] = self._compute(test)
+        return self.known[test]
+
+    def _compute(self, test: str) -> Mask:
+        if test.startswith("!"):
+            return ~self._passes(test[1:])
+        name, equals, values = test.partition("=")
+        if "." in name:
+            step, _, rest = test.partition(".")
+            return self.reached(step, self._passes(rest))
+        if not equals:
+            return self.where_any(self.named[name])
+        column = self.columns[name]
+        wanted = np.zeros(len(column.vocabulary) + 1, bool)
+        wanted[[column.code(value) for value in values.split("|")]] = True
+        wanted[NONE] = False
+        return wanted.take(column.codes)
+
+    def reached(self, step: str, targets: Mask) -> Mask:
+        """The words from which the step leads to one of the targets."""
+        if step == "head":
+            return np.append(targets, False).take(self.head)
+        if step in ("previous", "next"):
+            beside = np.zeros(len(targets), bool)
+            here, there = (np.s_[1:], np.s_[:-1]) if step == "previous" else (np.s_[:-1], np.s_[1:])
+            beside[here] = targets[there] & (self.sentence[here] == self.sentence[there])
+            return beside
+        chosen = np.flatnonzero(targets & ~self.known["root"])
+        heads = self.head.take(chosen)
+        if step == "child":
+            parents = np.zeros(len(self.head), bool)
+            parents[heads] = True
+            return parents
+        sign = {"earlier": 1, "later": -1}[step]
+        furthest = np.full(len(self.head) + 1, len(self.head))
+        np.minimum.at(furthest, heads, sign * chosen)
+        return furthest.take(self.head) < sign * self.words

@@ -1,0 +1,174 @@
+"""CoNLL-U. Multiword ranges and empty nodes are not words, so word numbers stay the file's own."""
+
+import re
+from collections.abc import Sequence
+from itertools import compress, pairwise, repeat
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, Mask, run_starts
+from vpematch.corpus.build import unescape_word
+from vpematch.corpus.labels import only, passing, phrase_labels
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.spans import Phrases
+from vpematch.corpus.strings import Strings
+from vpematch.readers import brackets
+from vpematch.readers.arcs import depths
+from vpematch.readers.base import Block, Reader, ReadOptions
+from vpematch.readers.dependencies import Parsed, best_tags
+from vpematch.readers.lines import Lines, after_last_blank_line, refuse
+
+COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+BLANK = "_"
+SOURCE = "conllu"
+"""The tree column that keeps each sentence's lines."""
+OFFSETS = ("start_char", "end_char")
+"""Keys in MISC, as Stanza writes them."""
+CONSTITUENCY = "# constituency = "
+"""Opens a comment that holds the sentence's phrase structure, as in Stanza's files."""
+NO_FITTING_TREE = "this comment must hold one tree with the sentence's words"
+NUMBER = "([0-9]{1,18})"
+NOT_A_NUMBER = -2
+
+
+def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
+    sentences = _Sentences(Lines(blocks))
+    return sentences.lines.read_sound(sentences.read, sentences.paragraph, options)
+
+
+class _Sentences:
+    def __init__(self, lines: Lines) -> None:
+        self.lines, text = lines, lines.text
+        tabs = np.fromiter(map(str.count, text, repeat("\t")), np.int32, len(text))
+        initial = np.array(text, "U1")
+        suspect = (tabs != len(COLUMNS) - 1) | ~np.strings.isdigit(initial)
+        for line in np.flatnonzero(suspect & (initial != "#") & (initial != "")).tolist():
+            text[line] = _tidied(text[line])
+            tabs[line], initial[line] = text[line].count("\t"), text[line][:1]
+        self.is_row = (initial != "#") & (initial != "")
+        self.is_whole = tabs == len(COLUMNS) - 1
+        self.comments = np.flatnonzero(initial == "#")
+        self.paragraph = lines.paragraphs(initial == "")
+        # Comments alone are a sentence only if they say so; a file's header is none.
+        counted = self.is_row.copy()
+        counted[self.comments_opening("# sent_id")] = True
+        members = np.flatnonzero(counted)
+        self.first_lines = members[run_starts(self.paragraph.take(members))]
+        self.file_start = self.first_lines.searchsorted(lines.block_start)
+
+    def comments_opening(self, prefix: str) -> Ints:
+        comments = map(self.lines.text.__getitem__, self.comments.tolist())
+        return self.comments[np.fromiter(map(str.startswith, comments, repeat(prefix)), bool)]
+
+    def read(self, sound: Mask) -> Shard:
+        is_row = self.is_row & sound
+        refuse(
+            np.flatnonzero(is_row & ~self.is_whole),
+            "a CoNLL-U row needs ten columns, split by tabs",
+        )
+        rows, columns = self.word_rows(is_row)
+        parsed = self.parsed(rows, columns)
+        shard = parsed.shard(self.phrases(parsed, sound))
+        shard.tree_strings[SOURCE] = self.sources()
+        for key in OFFSETS:
+            if any(key in misc for misc in columns["misc"].vocabulary):
+                shard.word_numbers[key] = _numbers(
+                    columns["misc"], rf"(?:.*\|)?{key}={NUMBER}(?:\|.*)?", NONE
+                )
+        return shard
+
+    def word_rows(self, is_row: Mask) -> tuple[Ints, dict[str, Strings]]:
+        """The lines that hold words, and their columns."""
+        rows = np.flatnonzero(is_row)
+        cells = (
+            "\t".join(compress(self.lines.text, is_row.tolist())).split("\t") if len(rows) else []
+        )
+        columns = {
+            name: Strings.of(cells[place :: len(COLUMNS)])
+            for place, name in enumerate(COLUMNS)
+            if name not in ("feats", "deps")
+        }
+        words = np.flatnonzero(~passing(columns["id"], re.compile(r"\d+[-.]\d+").fullmatch))
+        return rows.take(words), {name: column.take(words) for name, column in columns.items()}
+
+    def parsed(self, rows: Ints, columns: dict[str, Strings]) -> Parsed:
+        tree_word_start = np.append(rows.searchsorted(self.first_lines), len(rows))
+        sizes = np.diff(tree_word_start)
+        self.lines.check_lengths(sizes, self.first_lines)
+        expected = np.arange(len(rows)) - np.repeat(tree_word_start[:-1], sizes) + 1
+        misnumbered = _numbers(columns["id"], NUMBER, NOT_A_NUMBER) != expected
+        refuse(
+            rows[misnumbered], "IDs must run 1, 2, 3 in each sentence, with a blank line after it"
+        )
+        refuse(rows[columns["form"].codes == columns["form"].code("")], "this word's FORM is empty")
+        governor = _numbers(columns["head"], NUMBER, NOT_A_NUMBER)
+        governor[_given(columns["head"]).codes == NONE] = NONE
+        astray = (governor == NOT_A_NUMBER) | (governor > np.repeat(sizes, sizes))
+        refuse(rows[astray], "HEAD must be 0, _ or the ID of a word in this sentence")
+        strings = {"lemma": columns["lemma"], "upos": columns["upos"], "dep": columns["deprel"]}
+        strings = {name: _given(column) for name, column in strings.items()}
+        words = columns["form"].map(unescape_word)
+        tags = best_tags(_given(columns["xpos"]), strings["upos"])
+        parsed = Parsed(words, tags, strings, governor, tree_word_start, self.file_start)
+        refuse(
+            rows[depths(parsed.head) == NONE], "the HEADs from this word on go round in a circle"
+        )
+        return parsed
+
+    def phrases(self, parsed: Parsed, sound: Mask) -> Phrases:
+        """From the dependencies, except in sentences that come with a tree."""
+        converted = parsed.phrases()
+        lines = self.comments_opening(CONSTITUENCY)
+        lines = lines[
+            sound.take(lines) & np.isin(self.paragraph[lines], self.paragraph[self.first_lines])
+        ]
+        if not len(lines):
+            return converted
+        sentence = self.paragraph.take(self.first_lines).searchsorted(self.paragraph.take(lines))
+        texts = [self.lines.text[line].removeprefix(CONSTITUENCY) for line in lines.tolist()]
+        refuse(lines[[not text.startswith("(") for text in texts]], NO_FITTING_TREE)
+        trees = brackets.read([Block("", text) for text in texts], ReadOptions(skip_bad=True))
+        sizes = np.diff(trees.tree_word_start.take(trees.file_start))
+        unfit = (sizes != np.diff(parsed.tree_word_start).take(sentence)) | ~run_starts(sentence)
+        unfit |= np.diff(trees.file_start) != 1
+        refuse(lines[unfit], NO_FITTING_TREE)
+        given = _phrases_of(trees, parsed.tree_word_start.take(sentence))
+        kept = np.flatnonzero(~np.isin(parsed.sentence.take(converted.start), sentence))
+        return Phrases.join([converted.take(kept), given])
+
+    def sources(self) -> Strings:
+        """Each sentence's lines, with any header above it; a file's last takes what follows too."""
+        ends = self.paragraph.searchsorted(self.paragraph.take(self.first_lines), "right")
+        bounds = np.append(0, ends)
+        bounds[self.file_start[1:]] = self.lines.block_start[1:]
+        text = self.lines.text
+        return Strings.of("\n".join(text[a:b]).strip("\n") for a, b in pairwise(bounds.tolist()))
+
+
+def _tidied(line: str) -> str:
+    """Without stray white space at its ends, and with tabs if an editor made spaces of them."""
+    line = line.strip()
+    cells = line.split()
+    return "\t".join(cells) if len(cells) == len(COLUMNS) and line[0].isdigit() else line
+
+
+def _given(column: Strings) -> Strings:
+    return only(column, passing(column, lambda cell: cell not in (BLANK, "")))
+
+
+def _numbers(column: Strings, pattern: str, otherwise: int) -> Ints:
+    found = map(re.compile(pattern).fullmatch, column.vocabulary)
+    return np.array([int(m[1]) if m else otherwise for m in found], np.int64).take(column.codes)
+
+
+def _phrases_of(trees: Shard, first_words: Ints) -> Phrases:
+    """Each tree's root and phrases, with its words numbered from `first_words`."""
+    nodes = np.flatnonzero((phrase_labels(trees).codes >= 0) | (trees.parent < 0))
+    start, stop = trees.word_span(nodes)
+    shift = (first_words - trees.tree_word_start[:-1]).take(trees.tree_of.take(nodes))
+    return Phrases(trees.label.take(nodes), start + shift, stop + shift).take(
+        np.flatnonzero(stop > start)
+    )
+
+
+READER = Reader(read, after_last_blank_line)

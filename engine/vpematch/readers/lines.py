@@ -1,0 +1,99 @@
+"""What the formats that go line by line share: lines, sentences, and reporting bad rows."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import chain
+
+import numpy as np
+
+from vpematch import limits
+from vpematch.arrays import Ints, Mask, offsets
+from vpematch.corpus.shard import Shard
+from vpematch.errors import InputError, LimitError
+from vpematch.readers.base import Block, ReadOptions
+
+LINE_END = r"(?>\r\n|\r|\n)"
+BLANK_LINE = rf"{LINE_END}[^\S\r\n]*+{LINE_END}"
+
+
+class BadLines(Exception):
+    def __init__(self, lines: Ints, reason: str) -> None:
+        self.lines, self.reason = lines, reason
+
+
+def refuse(lines: Ints, reason: str) -> None:
+    if len(lines):
+        raise BadLines(lines, reason)
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike `str.splitlines`, this takes no form feed or the like for a line end."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # Files that were joined end to end have a byte-order mark at each seam.
+    return text.replace("\n\ufeff", "\n").removesuffix("\n").split("\n") if text else []
+
+
+class Lines:
+    """The lines of several blocks, numbered from 0 across them all."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        parts = [split_lines(block.text) for block in blocks]
+        self.blocks = blocks
+        self.text = list(chain.from_iterable(parts))
+        self.block_start = offsets(np.array([len(part) for part in parts], int))
+        self.block_of = np.repeat(np.arange(len(blocks)), np.diff(self.block_start))
+
+    def place(self, line: int) -> str:
+        block = self.blocks[self.block_of[line]]
+        return f"{block.file}:{block.first_line + line - self.block_start[self.block_of[line]]}"
+
+    def paragraphs(self, is_blank: Mask) -> Ints:
+        """A number for each line, which changes after a blank line and in a new block."""
+        numbers: Ints = np.cumsum(is_blank) + self.block_of
+        return numbers
+
+    def check_lengths(self, sizes: Ints, first_lines: Ints) -> None:
+        if sizes.max(initial=0) > limits.SENTENCE_WORDS:
+            raise LimitError(
+                f"{self.place(first_lines[sizes.argmax()])}: this sentence is past the limit "
+                f"of {limits.SENTENCE_WORDS:,} words"
+            )
+
+    def read_sound(
+        self, read: Callable[[Mask], Shard], sentence: Ints, options: ReadOptions
+    ) -> Shard:
+        """`read` is told which lines to use. With --skip-bad, a bad line's sentence is left empty."""
+        sound, notes = np.ones(len(self.text), bool), Counter[str]()
+        while True:
+            try:
+                shard = read(sound)
+            except BadLines as fault:
+                if not options.skip_bad:
+                    hint = "--skip-bad leaves such sentences out"
+                    place = self.place(fault.lines.min())
+                    raise InputError(f"{place}: {fault.reason} ({hint})") from None
+                bad, first = np.unique(sentence.take(fault.lines), return_index=True)
+                sound &= ~np.isin(sentence, bad)
+                files = (
+                    self.blocks[block].file for block in self.block_of.take(fault.lines[first])
+                )
+                notes.update(f"bad sentences were skipped in {file}" for file in files)
+            else:
+                shard.notes |= notes
+                return shard
+
+
+def after_last(pattern: str, text: str) -> int:
+    """The end of the pattern's last match, or 0. A final CR may be half of a line end."""
+    found = re.match(f"(?s:.*){pattern}", text.removesuffix("\r"))
+    return found.end() if found else 0
+
+
+def after_last_line(text: str) -> int:
+    return after_last(LINE_END, text)
+
+
+def after_last_blank_line(text: str) -> int:
+    return after_last(BLANK_LINE, text)

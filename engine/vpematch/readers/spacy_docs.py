@@ -1,0 +1,73 @@
+"""spaCy's Docs to a shard."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, Mask, offsets, pick, run_starts
+from vpematch.corpus.chunks import climb
+from vpematch.corpus.labels import without
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+from vpematch.readers.dependencies import Parsed, best_tags
+
+if TYPE_CHECKING:
+    from spacy.strings import StringStore
+    from spacy.tokens import Doc
+
+ATTRIBUTES = (
+    "ORTH",
+    "TAG",
+    "POS",
+    "LEMMA",
+    "DEP",
+    "HEAD",
+    "IDX",
+    "LENGTH",
+    "SENT_START",
+    "IS_SPACE",
+)
+
+
+def shard_from_docs(docs: Iterable["Doc"]) -> Shard:
+    """Each Doc is a file, and offsets are into its text. White space is no word."""
+    tables, stores = [np.zeros((0, len(ATTRIBUTES)), np.uint64)], {}
+    for doc in docs:
+        tables.append(doc.to_array(list(ATTRIBUTES)))
+        stores[id(doc.vocab)] = doc.vocab.strings
+    doc_start = offsets(np.array([len(table) for table in tables[1:]], int))
+    tokens = dict(zip(ATTRIBUTES, np.concatenate(tables).view(np.int64).T, strict=True))
+    is_word = tokens["IS_SPACE"] == 0
+    words = np.flatnonzero(is_word)
+    tokens["SENT_START"][doc_start[doc_start < len(is_word)]] = 1
+    sentence = np.cumsum(tokens["SENT_START"] == 1)
+    tree_word_start = np.flatnonzero(np.append(run_starts(sentence.take(words)), True))
+    file_start = words.take(tree_word_start[:-1]).searchsorted(doc_start)
+    word, tag, upos, lemma, dep = (
+        _strings(tokens[name].take(words), list(stores.values())) for name in ATTRIBUTES[:5]
+    )
+    governor = _governors(tokens["HEAD"], is_word, sentence, tree_word_start)
+    governor[dep.codes == NONE] = NONE
+    strings = {"lemma": lemma, "upos": upos, "dep": dep}
+    parsed = Parsed(word, best_tags(tag, upos), strings, governor, tree_word_start, file_start)
+    shard = parsed.shard(parsed.phrases())
+    start = tokens["IDX"].take(words)
+    shard.word_numbers |= {"start_char": start, "end_char": start + tokens["LENGTH"].take(words)}
+    return shard
+
+
+def _strings(keys: Ints, stores: Sequence["StringStore"]) -> Strings:
+    distinct, codes = np.unique(keys.view(np.uint64), return_inverse=True)
+    texts = (next(store[key] for store in stores if key in store) for key in distinct.tolist())
+    return without(Strings.of(texts).take(codes), "")
+
+
+def _governors(distance: Ints, is_word: Mask, sentence: Ints, tree_word_start: Ints) -> Ints:
+    head = np.arange(len(distance)) + distance
+    head[(distance == 0) | (sentence.take(head) != sentence)] = NONE
+    head = pick(climb(head, ~is_word), head[is_word])
+    number = np.cumsum(is_word).take(head) - np.repeat(
+        tree_word_start[:-1], np.diff(tree_word_start)
+    )
+    return np.where((head >= 0) & is_word.take(head), number, 0)

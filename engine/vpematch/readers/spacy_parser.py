@@ -1,0 +1,101 @@
+"""Parsing with a spaCy pipeline."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+from vpematch.errors import VpematchError
+from vpematch.readers.spacy_docs import shard_from_docs
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+UNUSED_COMPONENTS = ("ner", "senter", "textcat", "entity_linker")
+BATCH_SENTENCES = 128
+BATCH_PASSAGES = 32
+
+
+def version(name: str) -> str:
+    """When the library and each file of the model were last changed."""
+    library = _package("spacy")
+    if library is None:
+        raise VpematchError("parsing text needs spaCy: pip install 'vpematch[text]'")
+    files = [library, *sorted(_model_folder(name).rglob("*"))]
+    stamps = (
+        file.stat().st_mtime_ns
+        for file in files
+        if "__pycache__" not in file.parts and file.is_file()
+    )
+    return " ".join(map(str, stamps))
+
+
+def parse_tokens(name: str, sentences: Sequence[list[str]]) -> Shard:
+    pipeline = load(name)
+    from spacy.tokens import Doc
+
+    with pipeline.memory_zone():
+        docs = (
+            Doc(pipeline.vocab, words, sent_starts=[True] + [False] * (len(words) - 1))
+            for words in sentences
+        )
+        shard = _parse(pipeline, docs, BATCH_SENTENCES)
+    del shard.word_numbers["start_char"], shard.word_numbers["end_char"]
+    return shard
+
+
+def parse_text(name: str, passages: Sequence[str]) -> Shard:
+    pipeline = load(name)
+    # The zone forgets new words afterwards, or memory would grow with the file.
+    with pipeline.memory_zone():
+        return _parse(pipeline, passages, BATCH_PASSAGES)
+
+
+def _parse(pipeline: "Language", inputs: "Iterable[str | Doc]", batch_size: int) -> Shard:
+    docs = list(pipeline.pipe(inputs, batch_size=batch_size))
+    shard = shard_from_docs(docs)
+    tagger: Any = dict(pipeline.pipeline).get("tagger")
+    if docs and tagger is not None and len(tagger.labels) > 1:
+        # This repeats only the tagger's last layer, as each Doc keeps its vectors.
+        scores = np.concatenate(tagger.model.predict(docs))
+        runner_up = np.argpartition(scores, -2)[:, -2]
+        margin = scores.max(axis=1) - scores[np.arange(len(scores)), runner_up]
+        shard.word_strings["second_tag"] = Strings.of(tagger.labels).take(runner_up)
+        shard.word_numbers["tag_margin"] = np.rint(10 * margin).astype(np.int32)
+    return shard
+
+
+@cache
+def load(name: str) -> "Language":
+    version(name)
+    import spacy
+
+    try:
+        pipeline = spacy.load(name, exclude=UNUSED_COMPONENTS)
+    except (OSError, ValueError, AttributeError) as error:
+        raise VpematchError(f"{name} is not a spaCy model that can be loaded: {error}") from None
+    assigned = (pipeline.get_pipe_meta(component).assigns for component in pipeline.pipe_names)
+    if not any("token.dep" in attributes for attributes in assigned):
+        raise VpematchError(f"the spaCy model {name} has no dependency parser")
+    return pipeline
+
+
+def _package(name: str) -> Path | None:
+    spec = find_spec(name) if name.isidentifier() else None
+    return Path(spec.origin) if spec and spec.origin else None
+
+
+def _model_folder(name: str) -> Path:
+    package = _package(name)
+    folder = package.parent if package else Path(name)
+    if (folder / "meta.json").is_file():
+        return folder
+    if not name.isidentifier() or folder.is_dir():
+        raise VpematchError(f"{name} is not a spaCy model: it has no meta.json")
+    raise VpematchError(f"the spaCy model {name} is not installed: python -m spacy download {name}")

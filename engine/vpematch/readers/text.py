@@ -1,0 +1,62 @@
+"""Raw text, to be parsed. A blank line ends a paragraph; any other line end is just a space."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from vpematch.arrays import Ints, offsets
+from vpematch.corpus.shard import Shard
+from vpematch.readers import parsers
+from vpematch.readers.base import Block, Reader, ReadOptions
+from vpematch.readers.lines import BLANK_LINE, after_last, after_last_blank_line
+
+PASSAGE_CHARS = 4_000
+"""A longer paragraph is parsed in parts, as a parser's memory grows with what it is given."""
+SENTENCE_END = r"""[^\W\d_]{2}(?<![A-Z][a-z])(?<!Mrs)[.?!]["'”’)]*+\s++(?=["'“‘(]*[A-Z])"""
+
+
+def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
+    passages = [list(_passages(block.text)) for block in blocks]
+    with parsers.one_at_a_time:
+        shard = parsers.parser_for(options).parse_text(options.parser, list(chain(*passages)))
+    file_start = shard.file_start.take(offsets(np.array(list(map(len, passages)), int)))
+    # The words hold all that is not white space, so their lengths say where each one is.
+    lengths = np.array(list(map(len, shard.label.vocabulary)), int)
+    bounds = offsets(lengths.take(shard.label.codes.take(shard.words)))
+    places = np.concatenate([np.zeros(0, int), *map(_solid_places, blocks)])
+    shard.word_numbers["start_char"] = places.take(bounds[:-1])
+    shard.word_numbers["end_char"] = places.take(bounds[1:] - 1) + 1
+    solid = "".join("".join(block.text.split()) for block in blocks)
+    spellings = map(solid.__getitem__, map(slice, bounds.tolist(), bounds[1:].tolist()))
+    return replace(parsers.respelt(shard, spellings), file_start=file_start)
+
+
+def _passages(text: str) -> Iterator[str]:
+    for paragraph in re.split(rf"{BLANK_LINE}|[\f\u2029]", parsers.plain_quotes(text)):
+        rest, start = " ".join(paragraph.split()), 0
+        while len(rest) - start > PASSAGE_CHARS:
+            size = _after_last_sentence(rest[start : start + PASSAGE_CHARS]) or PASSAGE_CHARS
+            yield rest[start : start + size].strip()
+            start += size
+        if rest:
+            yield rest[start:].strip()
+
+
+def _solid_places(block: Block) -> Ints:
+    characters = np.frombuffer(block.text.encode("utf-32-le", "surrogatepass"), "<U1")
+    return np.flatnonzero(~np.strings.isspace(characters)) + block.first_char
+
+
+def _after_last_sentence(text: str) -> int:
+    return after_last(SENTENCE_END, text) or after_last(r"\s", text)
+
+
+def last_break(text: str) -> int:
+    paragraph = after_last_blank_line(text)
+    return paragraph if paragraph > len(text) // 2 else _after_last_sentence(text)
+
+
+READER = Reader(read, last_break, parsers.SHARD_CHARS, parsers.parser_version)
