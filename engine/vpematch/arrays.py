@@ -32,7 +32,7 @@ def distinct(values: Ints) -> Ints:
     return ordered.compress(run_starts(ordered))
 
 
-def offsets(counts: Ints | Mask) -> Ints:
+def offsets(counts: Ints) -> Ints:
     """Running totals from 0, one longer than `counts`."""
     totals = np.zeros(len(counts) + 1, np.int32)
     np.cumsum(counts, out=totals[1:])

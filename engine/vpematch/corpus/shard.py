@@ -1,12 +1,12 @@
 """A run of trees as columns, one row for each node, in preorder."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, offsets, pick
 from vpematch.corpus.strings import Strings
+from vpematch.once import once
 
 EMPTY_TAG = "-NONE-"
 
@@ -53,12 +53,12 @@ class Shard:
     def tree_count(self) -> int:
         return len(self.tree_start) - 1
 
-    @cached_property
+    @once
     def is_leaf(self) -> Mask:
         leaf: Mask = self.end == np.arange(1, len(self) + 1, dtype=self.end.dtype)
         return leaf
 
-    @cached_property
+    @once
     def is_word(self) -> Mask:
         """Leaves, except those of empty elements."""
         word = self.is_leaf.copy()
@@ -67,39 +67,39 @@ class Shard:
             word &= (self.label.codes.take(self.parent) != empty) | (self.parent < 0)
         return word
 
-    @cached_property
+    @once
     def words(self) -> Ints:
         """Each word's node."""
         return np.flatnonzero(self.is_word)
 
-    @cached_property
+    @once
     def words_before(self) -> Ints:
         """For each node, and one past the last: how many words come before it."""
         return offsets(self.is_word)
 
-    @cached_property
+    @once
     def tree_word_start(self) -> Ints:
         """Each tree's first word, and then the number of words."""
         return self.words_before.take(self.tree_start)
 
-    @cached_property
+    @once
     def tree_of(self) -> Ints:
         """Each node's tree."""
         return np.repeat(np.arange(self.tree_count, dtype=np.int32), np.diff(self.tree_start))
 
-    @cached_property
+    @once
     def file_of(self) -> Ints:
         """Each tree's file."""
         return np.repeat(np.arange(len(self.file_start) - 1), np.diff(self.file_start))
 
-    @cached_property
+    @once
     def sentence_of(self) -> Ints:
         """Each tree's number in its file, from 1."""
         first = np.where(self.file_of == 0, self.first_sentence, 1)
         numbers: Ints = np.arange(self.tree_count) - self.file_start.take(self.file_of) + first
         return numbers
 
-    @cached_property
+    @once
     def tags(self) -> Strings:
         """Each word's tag: the label of the node above it."""
         return self.label.take(self.parent.take(self.words))

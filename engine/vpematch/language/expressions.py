@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from vpematch.language.patterns import Test
+from vpematch.language.patterns import Query, Test
 from vpematch.language.term import Term
 
 
 class Constant(Term):
-    value: float | str | None
+    value: float | str
 
 
 class Name(Term):
-    """A capture, a rule (did it fire?), a value that the caller supplies, or `this`."""
+    """A capture, a variable, a value that the caller supplies, or `this`."""
 
     name: str
 
@@ -32,4 +32,5 @@ class Fits(Term):
     test: Test
 
 
-Expression: TypeAlias = Constant | Name | Call | Fits
+Expression: TypeAlias = Constant | Name | Call | Fits | Query
+"""A rule's name stands for its query, and is true where the rule fires."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vpematch.language.expressions import Expression
-from vpematch.language.patterns import Node
+from vpematch.language.patterns import Query
 
 
 class Example(NamedTuple):
@@ -21,20 +21,20 @@ class Example(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Rule:
     name: str
-    pattern: Node
+    query: Query
     description: str = ""
-    view: str | None = None
-    """`bare`, `chunks` or `tags`; None for the trees as they are given."""
-    where: Expression | None = None
     emits: Mapping[str, Expression] = field(default_factory=dict)
     """By the name after which each is listed: `name = ...`, or else its own text."""
     captures: tuple[str, ...] = ()
     """The names that the pattern declares."""
-    given: frozenset[str] = frozenset()
-    """The candidate's captures that it uses; such a rule cannot run without a candidate."""
     examples: tuple[Example, ...] = ()
     file: str = ""
     line: int = 1
+
+    @property
+    def given(self) -> frozenset[str]:
+        """The candidate's captures that it uses; such a rule cannot run without a candidate."""
+        return self.query.given
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,9 @@ class Program:
     """The file's name without `.vpm`; the folder's for `pack.vpm`."""
     path: Path | None
     rules: Mapping[str, Rule]
-    """Its own and those of its imports, in order, without the candidate rule and the tallies."""
+    """Its own and those of its imports, in order, without candidates, tallies and `_helpers`."""
+    checked: tuple[Rule, ...] = ()
+    """Every rule, those left out of `rules` included, for `check`."""
     emits: Mapping[str, Expression] = field(default_factory=dict)
     """`feature` lines: columns that belong to no rule."""
     tallies: Mapping[str, Rule] = field(default_factory=dict)
@@ -65,5 +67,7 @@ class Program:
     """`then` lines: later stages, which are given this one's candidates and their captures."""
     lead: int = 0
     """How many earlier sentences it and its later stages reach into."""
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    """The type of each field that it and its later stages report."""
     fingerprint: str = ""
     """Changes when this stage's candidates or columns do; not with comments or examples."""

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import Any, Self, dataclass_transform
+
+from vpematch.once import once
 
 
 @dataclass_transform(frozen_default=True)
@@ -19,11 +20,11 @@ class Term:
     def __init__(self, *values: Any, **named: Any) -> None:
         self.__dict__.update(zip(self._fields, values, strict=False), **named)
 
-    @cached_property
+    @once
     def _values(self) -> tuple[Any, ...]:
         return tuple(getattr(self, name) for name in self._fields)
 
-    @cached_property
+    @once
     def _hash(self) -> int:
         return hash((type(self).__name__, self._values))
 
@@ -39,19 +40,47 @@ class Term:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._values
 
+    def stated(self) -> dict[str, Any]:
+        """The fields that differ from their defaults."""
+        pairs = zip(self._fields, self._values, strict=True)
+        return {name: value for name, value in pairs if getattr(type(self), name, ...) != value}
+
     def but(self, **changes: Any) -> Self:
         return type(self)(*self._values, **changes)
 
-    def parts(self) -> Iterator[Term]:
-        for value in self._values:
-            for member in value if isinstance(value, tuple) else (value,):
-                if isinstance(member, Term):
-                    yield member
+    @once
+    def parts(self) -> tuple[Term, ...]:
+        groups = (value if isinstance(value, tuple) else (value,) for value in self._values)
+        return tuple(part for group in groups for part in group if isinstance(part, Term))
+
+    @once
+    def depth(self) -> int:
+        return 1 + max((part.depth for part in self.parts), default=0)
+
+    @once
+    def size(self) -> int:
+        return 1 + sum(part.size for part in self.parts)
+
+    @once
+    def declares(self) -> frozenset[str]:
+        """The names that it binds. Variables are among them, with `%` in front."""
+        return frozenset().union(*(part.declares for part in self.parts))
+
+    @once
+    def uses(self) -> frozenset[str]:
+        """The names and variables that it refers back to."""
+        return frozenset().union(*(part.uses for part in self.parts))
 
     def walk(self) -> Iterator[Term]:
-        yield self
-        for part in self.parts():
-            yield from part.walk()
+        """Each distinct term within this one, in the order written."""
+        seen: set[int] = set()
+        waiting: list[Term] = [self]
+        while waiting:
+            term = waiting.pop()
+            if id(term) not in seen:
+                seen.add(id(term))
+                waiting.extend(reversed(term.parts))
+                yield term
 
     def map(self, change: Callable[[Any], Any]) -> Self:
         """The same term, with each direct part changed."""

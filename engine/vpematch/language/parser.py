@@ -1,0 +1,73 @@
+"""Text to syntax trees, through the Lark grammar."""
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, Transformer, UnexpectedInput
+
+from vpematch import grammars, limits
+from vpematch.language.builder import Builder
+from vpematch.language.source import Located, Source
+from vpematch.language.term import Term
+
+GRAMMAR = Path(grammars.__file__).with_name("patterns.lark")
+STARTS = ["file", "lone_pattern", "lone_expression"]
+
+
+class _TooDeep(Exception):
+    pass
+
+
+def _method(name: str) -> Any:
+    build = getattr(Builder(), name)
+
+    def method(_: Any, children: list[Any]) -> Any:
+        built = build(*(getattr(c, "value", c) if isinstance(c, Token) else c for c in children))
+        # Checked as the tree grows from below, since everything after this recurses.
+        if isinstance(built, Term) and built.depth > limits.PATTERN_NESTING:
+            raise _TooDeep
+        return built
+
+    return method
+
+
+@cache
+def _parser() -> Lark:
+    methods = {name: _method(name) for name in dir(Builder) if not name.startswith("_")}
+    # Lark's tables are a pickle, so they lie with the bytecode, which is trusted just as far.
+    tables = GRAMMAR.parent / "__pycache__" / f"patterns.{sys.implementation.cache_tag}.tables"
+    return Lark(
+        GRAMMAR.read_text("utf-8"),
+        parser="lalr",
+        start=STARTS,
+        transformer=type("Callbacks", (Transformer,), methods)(),
+        cache=str(tables) if tables.exists() or os.access(tables.parent, os.W_OK) else False,
+    )
+
+
+def parse(source: Source, start: str) -> Any:
+    if len(source.text) > limits.PATTERN_CHARACTERS:
+        raise source.error(0, f"longer than the limit of {limits.PATTERN_CHARACTERS:,} characters")
+    parser = _parser().parse_interactive(source.text, start)
+    offset = 0
+    try:
+        for token in parser.iter_parse():
+            offset = token.start_pos or 0
+            token.value = Located.at(token.value, source, offset)
+        offset = len(source.text.rstrip())
+        return parser.feed_eof()
+    except _TooDeep:
+        raise source.error(
+            offset, f"nested past the limit of {limits.PATTERN_NESTING} levels"
+        ) from None
+    except UnexpectedInput as error:
+        from vpematch.language.hints import hint
+
+        offset = max(offset, error.pos_in_stream or 0)
+        before, after = source.text[:offset], source.text[offset:]
+        problem = f"unexpected `{after.split()[0][:20]}`" if after.strip() else "it ends too soon"
+        problem = "".join(char if char.isprintable() else "?" for char in problem)
+        raise source.error(offset, problem, hint(before, after, start == "file")) from None

@@ -1,0 +1,34 @@
+"""What each function of the expression language takes and gives."""
+
+NODE, TEXT, NUMBER, TRUTH, SPAN = "node", "text", "number", "truth", "span"
+
+ATTRIBUTES = {
+    **dict.fromkeys(("label", "category", "text", "word", "lemma", "tag", "dep", "upos"), TEXT),
+    **dict.fromkeys(("width", "token", "end", "sentence", "depth", "children"), NUMBER),
+    **dict.fromkeys(("parent", "head", "first", "last", "next", "previous", "governor"), NODE),
+    "file": TEXT,
+    "root": NODE,
+}
+
+# The last member is the result.
+FUNCTIONS: dict[str, tuple[str, ...]] = {
+    **{name: (NODE, result) for name, result in ATTRIBUTES.items()},
+    "neighbour": (NODE, NUMBER, NODE),
+    "leaf": (NODE, NUMBER, NODE),
+    "distance": (NODE, NODE, NUMBER),
+    "span": (NODE, NODE, SPAN),
+    "shared": (NODE, NODE, NUMBER),
+    "lower": (TEXT, TEXT),
+    "length": (TEXT, NUMBER),
+    "prefix": (TEXT, NUMBER, TEXT),
+    "suffix": (TEXT, NUMBER, TEXT),
+    "not": (TRUTH, TRUTH),
+    **dict.fromkeys(("abs", "log", "rank"), (NUMBER, NUMBER)),
+    **dict.fromkeys(("-", "*", "/", "min", "max"), (NUMBER, NUMBER, NUMBER)),
+    **dict.fromkeys(("<", ">", "<=", ">="), (NUMBER, NUMBER, TRUTH)),
+}
+
+STATISTICS = ("frequency", "llr")
+
+SUPPLIED = {"score": NUMBER, "accepted": TRUTH}
+"""What a stage's `report` lines, and later stages, know of a candidate."""

@@ -1,0 +1,128 @@
+"""Resolving the names in an expression, and checking that its parts fit together."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from vpematch.language import patterns as p
+from vpematch.language.expressions import Call, Constant, Expression, Fits, Name
+from vpematch.language.signatures import (
+    ATTRIBUTES,
+    FUNCTIONS,
+    NODE,
+    NUMBER,
+    SPAN,
+    STATISTICS,
+    TEXT,
+    TRUTH,
+)
+from vpematch.language.source import error_at, suggest
+
+Typed = tuple[Expression, str]
+
+
+class Scope(NamedTuple):
+    values: Mapping[str, str]
+    """The type of each capture, variable and supplied value."""
+    rules: Collection[str]
+    query: Callable[[str], p.Query]
+    words: Callable[[Iterable[Expression]], p.Words]
+    tallies: Mapping[str, int]
+    """How many values each tally counts."""
+
+    def column(self, expression: Expression) -> Typed:
+        """Checked, and with a value that can be shown: a node stands for its text."""
+        checked, kind = self.check(expression)
+        return (Call("text", (checked,)), TEXT) if kind == NODE else (checked, kind)
+
+    def condition(self, expression: Expression, place: str) -> Expression:
+        return _converted(self.check(expression), TRUTH, place)
+
+    def check(self, expression: Expression) -> Typed:
+        match expression:
+            case Constant(value=value):
+                return expression, TEXT if isinstance(value, str) else NUMBER
+            case Name(name=name):
+                return self._name(name)
+            case Fits(value=Call(function=tilde, arguments=(value,))):
+                return expression.but(value=_converted(self.check(value), TEXT, tilde)), TRUTH
+            case Call(function="in", arguments=(value, *words)):
+                text = _converted(self.check(value), TEXT, expression.function)
+                return Fits(text, self.words(words)), TRUTH
+        assert isinstance(expression, Call)
+        if expression.function in STATISTICS:
+            return self._statistic(expression), NUMBER
+        return self._call(expression.function, [self.check(a) for a in expression.arguments])
+
+    def _name(self, name: str) -> Typed:
+        if name in self.values or name == "this":
+            return Name(name), self.values.get(name, NODE)
+        if name in self.rules and name in ATTRIBUTES:
+            hint = f"write %{name} for the rule, or this.{name}"
+            raise error_at(name, f"`{name}` is both a rule and an attribute", hint)
+        if name in ATTRIBUTES:
+            return Call(name, (Name("this"),)), ATTRIBUTES[name]
+        if name in self.rules or name.startswith("%"):
+            return self.query(name), TRUTH
+        known = [*self.values, *self.rules, *ATTRIBUTES]
+        hint = suggest(name, known, f'text goes in quotes: "{name}"')
+        raise error_at(name, f"no capture, rule or attribute is called `{name}`", hint)
+
+    def _statistic(self, call: Call) -> Expression:
+        tally, *keys = call.arguments
+        if not isinstance(tally, Name) or tally.name not in self.tallies:
+            hint = "write `tally RULE`, for a rule that emits the values to count"
+            raise error_at(call.function, f"{call.function} takes a tallied rule first", hint)
+        wanted = self.tallies[tally.name]
+        if len(keys) != wanted or (call.function == "llr" and wanted != 2):
+            problem = f"`{tally.name}` emits {wanted} value(s); give as many, and two for llr"
+            raise error_at(call.function, problem)
+        texts = (_converted(self.check(key), TEXT, call.function) for key in keys)
+        return Call(call.function, (Constant(str(tally.name)), *texts))
+
+    def _call(self, function: str, arguments: list[Typed]) -> Typed:
+        *wanted, result = self._signature(function, [kind for _, kind in arguments])
+        if len(wanted) != len(arguments):
+            raise error_at(function, f"{function} takes ({', '.join(wanted)})")
+        converted = (_converted(*pair, function) for pair in zip(arguments, wanted, strict=True))
+        call = Call(function, tuple(converted))
+        if function in ("prefix", "suffix") and not isinstance(call.arguments[1], Constant):
+            raise error_at(function, f"the length of a {function} is a plain number")
+        return call, result
+
+    def _signature(self, function: str, kinds: list[str]) -> tuple[str, ...]:
+        shared = _common(kinds[-2:])
+        match function:
+            case "and" | "or":
+                return (TRUTH,) * (len(kinds) + 1)
+            case "if":
+                return TRUTH, shared, shared, shared
+            case "==" | "!=":
+                return shared, shared, TRUTH
+            case "+":
+                return (TEXT if shared in (TEXT, NODE) else NUMBER,) * 3
+        if function not in FUNCTIONS:
+            hint = suggest(function, FUNCTIONS, f"a node has {', '.join(ATTRIBUTES)}")
+            raise error_at(function, f"no function or attribute is called `{function}`", hint)
+        return FUNCTIONS[function]
+
+
+def _common(kinds: list[str]) -> str:
+    for kind in (TEXT, NUMBER):
+        if kind in kinds:
+            return kind
+    return kinds[0] if kinds[0] != SPAN else TEXT
+
+
+def _converted(typed: Typed, wanted: str, place: str) -> Expression:
+    expression, kind = typed
+    if kind == wanted:
+        return expression
+    conversion = {
+        (NODE, TEXT): "text",
+        (NODE, TRUTH): "is_bound",
+        (TRUTH, NUMBER): "as_number",
+    }.get((kind, wanted))
+    if not conversion:
+        hint = "a node's attributes give text and numbers: verb.lemma, object.width"
+        raise error_at(place, f"`{place}` needs {wanted} here, not {kind}", hint)
+    return Call(conversion, (expression,))
