@@ -22,12 +22,12 @@ COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "de
 BLANK = "_"
 SOURCE = "conllu"
 """The tree column that keeps each sentence's lines."""
-OFFSETS = ("start_char", "end_char")
-"""Keys in MISC, as Stanza writes them."""
+MISC_NUMBERS = ("start_char", "end_char", "tag_margin")
+MISC_STRINGS = ("second_tag",)
+"""Word columns that are kept in MISC; the offsets as Stanza writes them."""
 CONSTITUENCY = "# constituency = "
 """Opens a comment that holds the sentence's phrase structure, as in Stanza's files."""
 NO_FITTING_TREE = "this comment must hold one tree with the sentence's words"
-NUMBER = "([0-9]{1,18})"
 NOT_A_NUMBER = -2
 
 
@@ -70,11 +70,7 @@ class _Sentences:
         parsed = self.parsed(rows, columns)
         shard = parsed.shard(self.phrases(parsed, sound))
         shard.tree_strings[SOURCE] = self.sources()
-        for key in OFFSETS:
-            if any(key in misc for misc in columns["misc"].vocabulary):
-                shard.word_numbers[key] = _numbers(
-                    columns["misc"], rf"(?:.*\|)?{key}={NUMBER}(?:\|.*)?", NONE
-                )
+        _read_misc(columns["misc"], shard)
         return shard
 
     def word_rows(self, is_row: Mask) -> tuple[Ints, dict[str, Strings]]:
@@ -96,12 +92,12 @@ class _Sentences:
         sizes = np.diff(tree_word_start)
         self.lines.check_lengths(sizes, self.first_lines)
         expected = np.arange(len(rows)) - np.repeat(tree_word_start[:-1], sizes) + 1
-        misnumbered = _numbers(columns["id"], NUMBER, NOT_A_NUMBER) != expected
+        misnumbered = _numbers(columns["id"], NOT_A_NUMBER) != expected
         refuse(
             rows[misnumbered], "IDs must run 1, 2, 3 in each sentence, with a blank line after it"
         )
         refuse(rows[columns["form"].codes == columns["form"].code("")], "this word's FORM is empty")
-        governor = _numbers(columns["head"], NUMBER, NOT_A_NUMBER)
+        governor = _numbers(columns["head"], NOT_A_NUMBER)
         governor[_given(columns["head"]).codes == NONE] = NONE
         astray = (governor == NOT_A_NUMBER) | (governor > np.repeat(sizes, sizes))
         refuse(rows[astray], "HEAD must be 0, _ or the ID of a word in this sentence")
@@ -152,13 +148,24 @@ def _tidied(line: str) -> str:
     return "\t".join(cells) if len(cells) == len(COLUMNS) and line[0].isdigit() else line
 
 
+def _read_misc(misc: Strings, shard: Shard) -> None:
+    everything = "\n".join(misc.vocabulary)
+    for key in (key for key in (*MISC_NUMBERS, *MISC_STRINGS) if f"{key}=" in everything):
+        values = re.findall(rf"(?m)^(?:(?:.*\|)?{key}=([^|\n]*))?.*$", everything)
+        column = _given(Strings.of(values).take(misc.codes))
+        if key in MISC_STRINGS:
+            shard.word_strings[key] = column
+        else:
+            shard.word_numbers[key] = _numbers(column, NONE)
+
+
 def _given(column: Strings) -> Strings:
     return only(column, passing(column, lambda cell: cell not in (BLANK, "")))
 
 
-def _numbers(column: Strings, pattern: str, otherwise: int) -> Ints:
-    found = map(re.compile(pattern).fullmatch, column.vocabulary)
-    return np.array([int(m[1]) if m else otherwise for m in found], np.int64).take(column.codes)
+def _numbers(column: Strings, otherwise: int) -> Ints:
+    values = [int(s) if s.isdecimal() and len(s) < 19 else otherwise for s in column.vocabulary]
+    return np.array([*values, otherwise], np.int64).take(column.codes)
 
 
 def _phrases_of(trees: Shard, first_words: Ints) -> Phrases:

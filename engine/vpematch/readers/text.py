@@ -16,6 +16,8 @@ from vpematch.readers.lines import BLANK_LINE, after_last, after_last_blank_line
 PASSAGE_CHARS = 4_000
 """A longer paragraph is parsed in parts, as a parser's memory grows with what it is given."""
 SENTENCE_END = r"""[^\W\d_]{2}(?<![A-Z][a-z])(?<!Mrs)[.?!]["'”’)]*+\s++(?=["'“‘(]*[A-Z])"""
+FINAL_PRONOUN = r"(\b[a-z]+\s+I)\."
+"""Tokenizers take the end of "so do I." for an initial."""
 
 
 def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
@@ -35,7 +37,8 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
 
 
 def _passages(text: str) -> Iterator[str]:
-    for paragraph in re.split(rf"{BLANK_LINE}|[\f\u2029]", parsers.plain_quotes(text)):
+    text = re.sub(FINAL_PRONOUN, r"\1 .", parsers.plain_quotes(text))
+    for paragraph in re.split(rf"{BLANK_LINE}|[\f\u2029]", text):
         rest, start = " ".join(paragraph.split()), 0
         while len(rest) - start > PASSAGE_CHARS:
             size = _after_last_sentence(rest[start : start + PASSAGE_CHARS]) or PASSAGE_CHARS
