@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from vpematch import limits
-from vpematch.arrays import NONE, Ints, offsets, spread
+from vpematch.arrays import NONE, Ints, offsets
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import LimitError
 
+NODES_AT_ONCE = 60_000
+"""Few enough for their arrays to stay in the processor's cache."""
 BRACKET_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "=LRB=": "(", "=RRB=": ")"}
 
 
@@ -24,20 +27,35 @@ def link_nodes(depth: Ints) -> tuple[Ints, Ints]:
     """Each node's parent, and the end of its subtree."""
     if depth.max(initial=0) > limits.TREE_DEPTH:
         raise LimitError(f"a tree is nested past the limit of {limits.TREE_DEPTH:,} levels")
-    depth = depth.astype(np.int16)  # NumPy sorts 16-bit keys by radix.
-    by_level = np.argsort(depth, kind="stable")
-    # On each level, the nth node to open is the nth to close.
-    closed_after, rank = spread(depth - np.append(depth[1:], 0) + 1)
-    closing = np.argsort((depth.take(closed_after) - rank).astype(np.int16), kind="stable")
-    end = np.empty(len(depth), np.int32)
-    end[by_level] = closed_after.take(closing) + 1
-    # Sisters are neighbours on their level, and the eldest comes straight after her parent.
-    is_eldest = (np.diff(depth, prepend=0) > 0).take(by_level)
-    eldest = np.maximum.accumulate(np.where(is_eldest, np.arange(len(depth)), 0))
-    parent = np.empty(len(depth), np.int32)
-    parent[by_level] = by_level.take(eldest) - 1
-    parent[depth == 0] = NONE
+    parent, end = np.empty(len(depth), np.int32), np.empty(len(depth), np.int32)
+    roots = np.append(np.flatnonzero(depth == 0), len(depth))
+    cuts = roots.take(roots.searchsorted(np.arange(0, len(depth), NODES_AT_ONCE))).tolist()
+    for start, stop in pairwise(dict.fromkeys([*cuts, len(depth)])):
+        _link_trees(depth[start:stop], start, parent[start:stop], end[start:stop])
     return parent, end
+
+
+def _link_trees(depth: Ints, first: int, parent: Ints, end: Ints) -> None:
+    """Fill in `parent` and `end` for whole trees whose nodes are numbered from `first`."""
+    level_type = np.uint8 if depth.max() < 255 else np.uint16  # NumPy sorts these by radix.
+    by_level = depth.astype(level_type).argsort(kind="stable")
+    is_eldest = np.zeros(len(depth) + 1, bool)
+    np.greater(depth[1:], depth[:-1], out=is_eldest[1:-1])
+    # Sisters are neighbours on their level, and the eldest comes straight after her parent.
+    new_family = is_eldest.take(by_level)
+    inner = by_level.compress(new_family) - 1
+    parents = np.concatenate([[NONE], inner + first], dtype=np.int32)
+    parent[by_level] = parents.take(new_family.astype(np.intp).cumsum())
+    # Inner nodes close after leaves, and on each level the nth to open is the nth to close.
+    leaves = np.flatnonzero(~is_eldest[1:])
+    closings = depth.take(leaves)
+    closings[:-1] -= depth.take(leaves[:-1] + 1)
+    earlier_leaves = np.arange(len(leaves)).repeat(closings)
+    closed_after = leaves.take(earlier_leaves)
+    left_open = closed_after - earlier_leaves - np.arange(len(inner))
+    closed_after = closed_after.take(left_open.astype(level_type).argsort(kind="stable"))
+    end[:] = np.arange(first + 1, first + len(depth) + 1, dtype=np.int32)
+    end[inner] = (closed_after + (first + 1)).astype(np.int32)
 
 
 def unescape_label(label: str) -> str:

@@ -50,7 +50,7 @@ def _tidied(block: Block, options: ReadOptions, notes: Counter[str]) -> str:
 def _check_depth(found: Scan, blocks: Sequence[Block]) -> None:
     if found.depth.max(initial=0) > limits.TREE_DEPTH:
         tree = found.tree_start.searchsorted(found.depth.argmax(), "right") - 1
-        file = blocks[found.piece_start.searchsorted(tree, "right") - 1].file
+        file = blocks[int(found.piece_start.searchsorted(tree, "right")) - 1].file
         raise LimitError(f"{file}: a tree is nested past the limit of {limits.TREE_DEPTH:,} levels")
 
 

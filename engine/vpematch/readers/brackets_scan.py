@@ -1,4 +1,4 @@
-"""Bracketed text to nodes in preorder, by array operations on its bytes."""
+"""From the nodes in bracketed text to trees: spelling the labels, and finding faults."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,9 +8,8 @@ import numpy as np
 from vpematch.arrays import Ints, Mask, offsets, run_starts
 from vpematch.corpus.build import narrowed, unescape_label, unescape_word
 from vpematch.corpus.strings import Strings
-from vpematch.readers.brackets_labels import KEY_BYTES, number_labels
+from vpematch.readers.brackets_nodes import NEWLINE, RETURN, Nodes, find_nodes
 
-OPEN, CLOSE, SPACE, TAB, NEWLINE, RETURN = b"() \t\n\r"
 BARE_BRACKET = "a bracket that is a word must be written -LRB- or -RRB-"
 UNCLOSED = f"this tree lacks a closing bracket, or {BARE_BRACKET}"
 OVERCLOSED = f"this tree has a closing bracket too many, or {BARE_BRACKET}"
@@ -32,136 +31,109 @@ class Scan:
     """For each piece that is not simply a run of trees, the reason."""
 
 
-@dataclass
-class _Nodes:
-    place: Ints
-    """The offset of the node's opening bracket or, for a word, of its first byte."""
-    is_bracket: Mask
-    depth: Ints
-    codes: Ints
-
-    def keep(self, wanted: Mask) -> "_Nodes":
-        return _Nodes(*(column[wanted] for column in vars(self).values()))
-
-
 def scan(pieces: Sequence[str]) -> Scan:
-    encoded = [piece.encode(errors="replace") for piece in pieces]
-    text = np.frombuffer(b"\n".join([b"", *encoded, b" " * KEY_BYTES]), np.uint8)
-    bounds = np.cumsum([1, *(len(piece) + 1 for piece in encoded)])
-    nodes, vocabulary, faults = _find_nodes(text, bounds)
-    nodes, vocabulary = _drop_wide_spaces(nodes, vocabulary)
-    label = _spell(nodes, vocabulary)
-    roots = np.flatnonzero(nodes.depth == 0)
-    failed, suspects = _inspect(text, nodes, label, roots)
-    for reason, found in suspects.items():
-        for piece in (bounds.searchsorted(nodes.place.take(found), "right") - 1).tolist():
+    nodes = find_nodes([piece.encode(errors="replace") for piece in pieces])
+    spaced_labels = _trim_wide_spaces(nodes)
+    first_node = nodes.rows_before(nodes.bounds)
+    faults = _unpaired(nodes, first_node)
+    label, depth = _spell(nodes), nodes.depth
+    roots = np.flatnonzero(depth == 0)
+    failed, suspects = _inspect(nodes, label, roots)
+    for reason, rows in [*suspects.items(), (LOOSE_LABEL, spaced_labels)]:
+        for piece in (first_node.searchsorted(rows, "right") - 1).tolist():
             faults.setdefault(piece, reason)
-    piece_start = nodes.place.take(roots).searchsorted(bounds)
-    tree_start, depth = np.append(roots, len(label)), nodes.depth
+    tree_start = np.append(roots, len(label))
     if failed.any() and not faults:
         sizes = np.diff(tree_start)
         kept = np.flatnonzero(np.repeat(~failed, sizes))
-        label, depth = label.take(kept).compact(), depth.take(kept)
+        label, depth = narrowed(label.take(kept).compact()), depth.take(kept)
         tree_start = offsets(sizes * ~failed)
-    return Scan(label, depth, tree_start, piece_start, faults)
+    return Scan(label, depth, tree_start, roots.searchsorted(first_node), faults)
 
 
-def _find_nodes(text: Ints, bounds: Ints) -> tuple[_Nodes, list[str], dict[int, str]]:
-    is_bracket = (text | 1) == CLOSE
-    is_letter = ~is_bracket & (text != SPACE) & (text - TAB > RETURN - TAB)
-    is_event = is_bracket
-    is_event[1:] |= is_letter[1:] > (is_letter[:-1] | (text[:-1] == OPEN))
-    events = np.flatnonzero(is_event)
-    kinds = text.take(events)
-    opens, closes = kinds == OPEN, kinds == CLOSE
-    depth, faults = _depths(opens.view(np.int8) - closes.view(np.int8), events.searchsorted(bounds))
-    chosen = np.flatnonzero(~closes)
-    place, opens = events.take(chosen), opens.take(chosen)
-    letters = bytearray(len(text))
-    np.multiply(text, is_letter.view(np.uint8), out=np.frombuffer(letters, np.uint8))
-    codes, labels = number_labels(letters, place + opens)
-    vocabulary = b"\n".join(labels).decode().split("\n") if labels else []
-    return _Nodes(place, opens, depth.take(chosen), codes), vocabulary, faults
+def _trim_wide_spaces(nodes: Nodes) -> Ints:
+    """No-break spaces and their kin are white space, except inside a word.
+
+    Returns the brackets whose label has one inside it.
+    """
+    vocabulary = nodes.vocabulary
+    if "".join(vocabulary).isprintable():
+        return np.empty(0, int)
+    odd = np.flatnonzero(~np.fromiter(map(str.isprintable, vocabulary), bool)).tolist()
+    blank = _rows_with(nodes.codes, [code for code in odd if vocabulary[code].isspace()])
+    if len(blank):
+        nodes.drop(blank[~nodes.is_bracket(blank)])
+    for code in odd:
+        vocabulary[code] = vocabulary[code].strip()
+    spaced = _rows_with(nodes.codes, [code for code in odd if len(vocabulary[code].split()) > 1])
+    return spaced.compress(nodes.is_bracket(spaced))
 
 
-def _depths(steps: Ints, piece_start: Ints) -> tuple[Ints, dict[int, str]]:
-    """The depth before each step, and the pieces whose brackets do not pair up."""
-    depth = offsets(steps)
-    at_bounds = depth.take(piece_start)
-    faults = dict.fromkeys(np.flatnonzero(np.diff(at_bounds) > 0).tolist(), UNCLOSED)
-    if faults or depth.min() < 0:
-        depth[:-1] -= np.repeat(at_bounds[:-1], np.diff(piece_start))
-        surplus = np.flatnonzero(depth[:-1] + steps < 0)
-        faults |= dict.fromkeys(
-            (piece_start.searchsorted(surplus, "right") - 1).tolist(), OVERCLOSED
-        )
-    return depth, faults
+def _rows_with(codes: Ints, wanted: "Sequence[int] | Ints") -> Ints:
+    return np.flatnonzero(np.isin(codes, np.array(wanted, codes.dtype), kind="sort"))
 
 
-def _drop_wide_spaces(nodes: _Nodes, vocabulary: list[str]) -> tuple[_Nodes, list[str]]:
-    """No-break spaces and their kin are white space, except inside a word."""
-    stripped = list(map(str.strip, vocabulary))
-    if stripped != vocabulary:
-        blank = np.array(
-            [bool(old) and not new for old, new in zip(vocabulary, stripped, strict=True)]
-        )
-        if blank.any():
-            nodes = nodes.keep(nodes.is_bracket | ~blank.take(nodes.codes))
-    return nodes, stripped
+def _unpaired(nodes: Nodes, first_node: Ints) -> dict[int, str]:
+    """The pieces whose brackets do not pair up. Depths become those within each piece."""
+    surplus = np.diff(nodes.bound_depth)
+    if surplus.any():
+        nodes.depth -= np.repeat(nodes.bound_depth[:-1], np.diff(first_node))
+    outside = first_node.searchsorted(np.flatnonzero(nodes.depth < 0), "right") - 1
+    overclosed = np.append(outside, np.flatnonzero(surplus < 0)).tolist()
+    unclosed = np.flatnonzero(surplus > 0).tolist()
+    return dict.fromkeys(unclosed, UNCLOSED) | dict.fromkeys(overclosed, OVERCLOSED)
 
 
-def _spell(nodes: _Nodes, vocabulary: list[str]) -> Strings:
+def _spell(nodes: Nodes) -> Strings:
     """Undo escapes. One code may become two, as the tag -LRB- stays and the word does not."""
-    as_labels = unescape_label("\n".join(vocabulary)).split("\n")
-    escaped = [code for code, label in enumerate(as_labels) if "RB" in label]
-    escaped = [code for code in escaped if unescape_word(as_labels[code]) != as_labels[code]]
-    spelt = Strings.of(as_labels + [unescape_word(vocabulary[code]) for code in escaped])
-    recoding = narrowed(spelt).codes
-    codes = recoding.take(nodes.codes)
-    suspects = np.flatnonzero(np.isin(codes, recoding.take(escaped), kind="sort"))
+    labels = nodes.vocabulary
+    if "\\" in (joined := "\n".join(labels)):
+        labels = unescape_label(joined).split("\n")
+    escaped = [code for code, label in enumerate(labels) if "RB" in label]
+    escaped = [code for code in escaped if unescape_word(labels[code]) != labels[code]]
+    spelt = narrowed(Strings.of(labels + [unescape_word(nodes.vocabulary[c]) for c in escaped]))
+    codes = spelt.codes.take(nodes.codes)
+    suspects = _rows_with(codes, spelt.codes.take(escaped))
     leaves = suspects.compress(_is_leaf(nodes.depth, suspects))
-    codes[leaves] = recoding[len(as_labels) :].take(np.searchsorted(escaped, nodes.codes[leaves]))
+    codes[leaves] = spelt.codes[len(labels) :].take(np.searchsorted(escaped, nodes.codes[leaves]))
     return Strings(codes, spelt.vocabulary)
 
 
-def _is_leaf(depth: Ints, nodes: Ints) -> Mask:
-    leaf: Mask = depth.take(nodes + 1, mode="clip") <= depth.take(nodes)
+def _is_leaf(depth: Ints, rows: Ints) -> Mask:
+    leaf: Mask = depth.take(rows + 1, mode="clip") <= depth.take(rows)
     return leaf
 
 
-def _inspect(
-    text: Ints, nodes: _Nodes, label: Strings, roots: Ints
-) -> tuple[Mask, dict[str, Ints]]:
+def _inspect(nodes: Nodes, label: Strings, roots: Ints) -> tuple[Mask, dict[str, Ints]]:
     """Which trees are failed parses, such as `(())`, and the nodes that show each kind of fault."""
+    failed = np.zeros(len(roots), bool)
+    if not len(roots):
+        return failed, {}
     unlabelled = np.flatnonzero(label.codes == label.code(""))
     is_leaf = _is_leaf(nodes.depth, unlabelled)
     empty, wrappers = unlabelled[is_leaf], unlabelled[~is_leaf]
     tree = roots.searchsorted(empty, "right") - 1
-    is_failure = np.diff(roots, append=len(label)).take(tree) <= 2 if len(roots) else tree > 0
-    failed = np.zeros(len(roots), bool)
+    is_failure = np.diff(roots, append=len(label)).take(tree) <= 2
     failed[tree[is_failure]] = True
-    loose = wrappers[~nodes.is_bracket.take(wrappers + 1)]
-    spaced = [code for code, string in enumerate(label.vocabulary) if not string.isprintable()]
-    spaced = [code for code in spaced if len(label.vocabulary[code].split()) > 1]
-    if spaced:
-        loose = np.append(loose, np.flatnonzero(np.isin(label.codes, spaced) & nodes.is_bracket))
     return failed, {
-        UNCLOSED: _swallowed_trees(text, nodes, label, roots),
+        UNCLOSED: _swallowed_trees(nodes, label, roots),
         EMPTY_BRACKETS: empty[~is_failure],
-        STRAY_TEXT: roots[~nodes.is_bracket.take(roots)],
-        LOOSE_LABEL: loose,
+        STRAY_TEXT: roots[~nodes.is_bracket(roots)],
+        LOOSE_LABEL: wrappers[~nodes.is_bracket(wrappers + 1)],
     }
 
 
-def _swallowed_trees(text: Ints, nodes: _Nodes, label: Strings, roots: Ints) -> Ints:
+def _swallowed_trees(nodes: Nodes, label: Strings, roots: Ints) -> Ints:
     """Where a bracket missing from one tree may be made up for by a spare one in a later tree.
 
-    The sign is a line that begins, in the first column, as the tree around it does.
+    The sign is that the tree's second line begins, in the first column, as its first line does.
     """
-    margin = np.flatnonzero((text[1:] == OPEN) & ((text[:-1] == NEWLINE) | (text[:-1] == RETURN)))
-    inner = nodes.place.searchsorted(margin + 1)
-    inner = inner[nodes.depth.take(inner) > 0]
-    root = roots.take(roots.searchsorted(inner, "right") - 1) if len(roots) else inner
+    # Such a line holds a daughter of the root, or a granddaughter if two brackets are missing.
+    high = np.flatnonzero(nodes.depth <= 2)
+    before = nodes.text.take(nodes.place.take(high) - 2)
+    inner = high[((before == NEWLINE) | (before == RETURN)) & (nodes.depth.take(high) > 0)]
+    inner = inner.compress(nodes.is_bracket(inner))
+    root = roots.take(roots.searchsorted(inner, "right") - 1)
     first = run_starts(root) & (inner > root + 1)
     suspects: Ints = inner[first & (label.codes.take(inner) == label.codes.take(root))]
     return suspects

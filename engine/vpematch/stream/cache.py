@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import astuple
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
@@ -59,8 +60,8 @@ class Cache:
         except (OSError, ValueError):
             return None
 
-    def store(self, key: str, shard: Shard) -> None:
-        self._write(key + SHARD, lambda stream: write_shard(shard, stream))
+    def store(self, key: str, shard: Shard) -> bool:
+        return self._write(key + SHARD, lambda stream: write_shard(shard, stream))
 
     def load_list(self, key: str) -> list[Part]:
         try:
@@ -96,7 +97,7 @@ class Cache:
                 return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             return file.read()
 
-    def _write(self, name: str, write: Callable[[BinaryIO], object]) -> None:
+    def _write(self, name: str, write: Callable[[BinaryIO], object]) -> bool:
         with suppress(OSError):
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
             # No fsync: an entry cut short by a power failure fails its checksum.
@@ -104,6 +105,8 @@ class Cache:
                 write(stream)
                 size = stream.tell()
             self._room = self._room - size if self._room and self._room > size else self._prune()
+            return True
+        return False
 
     def _prune(self) -> int:
         """Keep within the limit; return how much may be written before looking again."""
@@ -158,9 +161,8 @@ def status_key(how: bytes, batch: Batch, listed_at: int) -> str | None:
 @cache
 def _code_digest() -> str:
     """Of the code and tables that make shards, so that no upgrade meets an older one's entries."""
-    from vpematch import corpus, grammars, readers, stream
-
-    folders = [Path(package.__path__[0]) for package in (corpus, grammars, readers, stream)]
+    packages = ("corpus", "grammars", "readers", "stream")
+    folders = [Path(import_module(f"vpematch.{name}").__path__[0]) for name in packages]
     paths = sorted(path for folder in folders for path in folder.glob("[!._]*.*"))
     return _digest(path.read_bytes() for path in paths)
 

@@ -53,6 +53,10 @@ class Source:
     def size(self) -> int:
         return self.status.st_size if self.status else 0
 
+    @property
+    def compression(self) -> str | None:
+        return COMPRESSIONS.get(self.name[self.name.rfind(".") :].lower())
+
 
 def sample(source: Source, encoding: str) -> str:
     """The start of the text, enough to tell its format."""
@@ -67,7 +71,7 @@ def sample(source: Source, encoding: str) -> str:
 
 
 def blocks(source: Source, reader: Reader, encoding: str) -> Iterator[tuple[Block, int, bool]]:
-    """At least one block: each with about where in the file it ends, and whether it is all of it."""
+    """At least one block: each with about where in the file it ends, and whether it is all."""
     text, line, char, reach = "", 1, 0, reader.shard_chars
     for more, position in _texts(source, encoding):
         text += more
@@ -131,7 +135,6 @@ def _decoder(encoding: str, errors: str) -> codecs.IncrementalDecoder:
 
 def _chunks(source: Source, size: int) -> Generator[tuple[bytes, int], None, None]:
     """Bytes, decompressed, each with the position reached in the file."""
-    compression = COMPRESSIONS.get(source.name[source.name.rfind(".") :].lower())
     try:
         if source.pipe:
             offset = 0
@@ -140,7 +143,7 @@ def _chunks(source: Source, size: int) -> Generator[tuple[bytes, int], None, Non
                 yield chunk, 0
             return
         with open(source.name, "rb", 0) as file:  # noqa: PTH123
-            if compression:
+            if compression := source.compression:
                 yield from _decompressed(source.name, file, compression, size)
                 return
             while chunk := file.read(min(size, source.size + 4096)):

@@ -17,11 +17,11 @@ from vpematch.stream.decoding import STANDARD_INPUT, Pipe, Source, sample
 PAPERWORK = (
     r"(?i)\d*[_-]?(readme|licen[cs]e|copying|copyright|changelog|changes|makefile)(\..*)?|.*~"
 )
-OTHER_EXTENSIONS = frozenset(
+OTHER_EXTENSIONS = (
     ".7z .bak .bib .cff .cfg .csv .db .doc .docx .dtd .gif .htm .html .ini .ipynb .jar .jpeg .jpg "
     ".json .jsonl .log .md .model .mp3 .orig .pdf .pl .png .py .pyc .r .rst .rtf .sh .svg .t2c "
-    ".tar .tex .tgz .toml .vpm .wav .xls .xlsx .xml .yaml .yml .zip".split()
-)
+    ".tar .tex .tgz .toml .vpm .wav .xls .xlsx .xml .yaml .yml .zip"
+).split()  # noqa: SIM905
 
 
 @dataclass

@@ -1,114 +1,106 @@
-"""One pass over a corpus's files: each shard from the cache or else from a reader, in order."""
+"""A batch's shards, each from the cache or else from a reader, and each given its place."""
 
-import threading
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future
-from contextlib import nullcontext
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
-from vpematch.corpus.build import concatenate
+import numpy as np
+
+from vpematch.corpus.build import concatenate, last_trees
 from vpematch.corpus.shard import Shard
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.formats import reader_for
 from vpematch.stream.cache import Cache, content_key, recipe, status_key
-from vpematch.stream.inputs import Input, Listing
-from vpematch.stream.parts import Batch, Part, batches, parts
-from vpematch.stream.workers import Ahead, Workers
+from vpematch.stream.parts import Batch, Part, parts
 
-WORTH_PROCESSES = 100_000
-"""Bytes to parse, below which starting a parser in each process takes longer than it saves."""
-ONE_PARSE_AT_A_TIME = threading.Lock()
+Promise = Callable[[], Shard]
+Submit = Callable[[Batch, list[Block], Promise], Promise]
+"""Sets a reader going on some blocks, here or elsewhere, and returns a way to wait for it."""
+Begun = tuple[Batch, Part, Shard | Promise]
 
 
 @dataclass
-class _Pending:
-    part: Part
-    shard: Shard | Future[Shard]
-    files: tuple[str, ...]
-    bytes_done: int
+class Loaded:
+    shard: Shard
+    bytes_done: int = 0
+    """How much of the corpus has been read by its end."""
+    key: str = ""
+    """Where the cache should have it."""
+    earlier: Shard | None = None
+    """The trees that are to stand in front of it."""
+
+    def led(self) -> Shard:
+        if self.earlier is None:
+            return self.shard
+        joined = concatenate([self.earlier, self.shard])
+        joined.file_start = np.array([0, joined.tree_count], np.int32)
+        joined.first_sentence = self.shard.first_sentence - self.earlier.tree_count
+        joined.lead = self.earlier.tree_count
+        return joined
 
 
-class Loading:
-    """Begins at once, in the background. Gives each shard with the bytes read by its end."""
+def with_lead(run: Iterable[Loaded], lead: int) -> Iterator[Loaded]:
+    before = None
+    for loaded in run:
+        if lead and before is not None and loaded.shard.first_sentence > 1:
+            loaded = replace(loaded, earlier=last_trees(before, lead))
+        # Only a shard of very few trees needs to pass on those in front of it.
+        before = loaded.led() if loaded.shard.tree_count < lead else loaded.shard
+        yield loaded
 
-    def __init__(
-        self, listing: Listing, options: ReadOptions, cache: Cache | None, workers: Workers
-    ) -> None:
-        self._options, self._cache, self._workers = options, cache, workers
-        self._size, self._listed_at = listing.size, listing.time
-        self._chars_parsed = 0
-        self._pending = Ahead(self._begin_all(listing.inputs), 2 * workers.width + 2)
 
-    def __iter__(self) -> Iterator[tuple[Shard, int]]:
-        waiting: list[Shard] = []
-        next_sentence = 1
-        for pending in self._pending:
-            waiting.append(self._finish(pending))
-            if pending.part.ends_shard:
-                shard, waiting = concatenate(waiting), []
-                shard.first_sentence = next_sentence if pending.part.continues else 1
-                next_sentence = shard.first_sentence + shard.tree_count
-                yield shard, pending.bytes_done
+@dataclass
+class Loader:
+    options: ReadOptions
+    cache: Cache | None
+    listed_at: int
 
-    def close(self) -> None:
-        self._pending.close()
+    def load(self, batch: Batch) -> Iterator[Loaded]:
+        return self.finish(self.begin(batch, lambda _batch, _blocks, read: read))
 
-    def _finish(self, pending: _Pending) -> Shard:
-        shard = pending.shard
-        if isinstance(shard, Future):
-            shard = shard.result()
-            if self._cache and pending.part.key:
-                self._cache.store(pending.part.key, shard)
-        shard.files = pending.files
-        return shard
-
-    def _begin_all(self, inputs: Sequence[Input]) -> Iterator[_Pending]:
-        bytes_before = 0
-        for batch in batches(inputs):
-            for part, shard in self._begin(batch):
-                sources = batch.sources[part.first_file : part.first_file + part.file_count]
-                files = tuple(source.name for source in sources)
-                yield _Pending(part, shard, files, bytes_before + part.bytes_done)
-            bytes_before += sum(source.size for source in batch.sources)
-
-    def _begin(self, batch: Batch) -> Iterator[tuple[Part, Shard | Future[Shard]]]:
-        cache, options = self._cache, self._options
-        unread = parts(batch, options.encoding)
-        is_piped = any(source.pipe for source in batch.sources)
-        if not cache or (is_piped and not reader_for(batch.format).parser_version):
-            yield from ((part, self._submit(batch, blocks)) for part, blocks in unread)
-            return
-        how = recipe(batch.format, options)
-        key = status_key(how, batch, self._listed_at)
-        listed = cache.load_list(key) if key else []
+    def begin(self, batch: Batch, submit: Submit) -> Iterator[Begun]:
+        cache = self.cache if batch.is_parsed or not batch.is_piped else None
+        how = recipe(batch.format, self.options) if cache else b""
+        list_key = status_key(how, batch, self.listed_at) if cache else None
+        listed = cache.load_list(list_key) if cache and list_key else []
         done: list[Part] = []
         for part in listed:
-            if (shard := cache.load(part.key)) is None:
+            if not cache or (shard := cache.load(part.key)) is None:
                 break
             done.append(part)
-            yield part, shard
+            yield batch, part, shard
         if listed and len(done) == len(listed):
             return
-        for part, blocks in islice(unread, len(done), None):
-            part.key = content_key(how, blocks, options)
+        for part, blocks in islice(parts(batch, self.options.encoding), len(done), None):
+            part.key = content_key(how, blocks, self.options) if cache else ""
             done.append(part)
-            shard = cache.load(part.key)
-            yield part, self._submit(batch, blocks) if shard is None else shard
-        if key:
-            cache.store_list(key, done)
+            shard = cache.load(part.key) if cache else None
+            read = partial(_read, batch.format, blocks, self.options)
+            yield batch, part, submit(batch, blocks, read) if shard is None else shard
+        if cache and list_key:
+            cache.store_list(list_key, done)
 
-    def _submit(self, batch: Batch, blocks: list[Block]) -> Future[Shard]:
-        task = partial(_read, batch.format, blocks, self._options)
-        if reader_for(batch.format).parser_version:
-            self._chars_parsed += sum(len(block.text) for block in blocks)
-            if max(self._chars_parsed, self._size) >= WORTH_PROCESSES:
-                return self._workers.submit_parse(task)
-        return self._workers.submit(task)
+    def finish(self, begun: Iterable[Begun]) -> Iterator[Loaded]:
+        waiting: list[Shard] = []
+        next_sentence = 1
+        for batch, part, promised in begun:
+            shard = promised if isinstance(promised, Shard) else promised()
+            is_stored = shard is promised
+            if self.cache and part.key and not is_stored:
+                is_stored = self.cache.store(part.key, shard)
+            sources = batch.sources[part.first_file : part.first_file + part.file_count]
+            shard.files = tuple(source.name for source in sources)
+            if not part.first_file and not part.continues:
+                shard.notes = {**batch.notes, **shard.notes}
+            waiting.append(shard)
+            if part.ends_shard:
+                key = part.key if is_stored and len(waiting) == 1 else ""
+                shard, waiting = concatenate(waiting), []
+                shard.first_sentence = next_sentence if part.continues else 1
+                next_sentence = shard.first_sentence + shard.tree_count
+                yield Loaded(shard, batch.bytes_before + part.bytes_done, key)
 
 
 def _read(format_name: str, blocks: list[Block], options: ReadOptions) -> Shard:
-    reader = reader_for(format_name)
-    with ONE_PARSE_AT_A_TIME if reader.parser_version else nullcontext():
-        return reader.read(blocks, options)
+    return reader_for(format_name).read(blocks, options)

@@ -2,7 +2,7 @@
 
 import os
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate, groupby
 from zlib import crc32
@@ -10,10 +10,11 @@ from zlib import crc32
 from vpematch.readers.base import Block, Reader
 from vpematch.readers.formats import reader_for
 from vpematch.stream.decoding import Source, blocks
-from vpematch.stream.inputs import Input
+from vpematch.stream.inputs import Listing
 
 SMALLEST_BATCH = 2_000_000
 LARGEST_BATCH = 6_000_000
+USUAL_COMPRESSION = 6
 
 
 @dataclass
@@ -22,6 +23,23 @@ class Batch:
 
     format: str
     sources: list[Source]
+    bytes_before: int
+    notes: Mapping[str, int]
+    """The listing's, for the first batch."""
+
+    @property
+    def is_parsed(self) -> bool:
+        return reader_for(self.format).parser_version is not None
+
+    @property
+    def is_piped(self) -> bool:
+        return any(source.pipe for source in self.sources)
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether one worker may as well do all of it."""
+        is_small = sum(map(_weight, self.sources)) <= LARGEST_BATCH
+        return is_small and not self.is_piped and not self.is_parsed
 
 
 @dataclass
@@ -40,22 +58,28 @@ class Part:
     """Its name in the cache."""
 
 
-def batches(inputs: Sequence[Input]) -> Iterator[Batch]:
+def batches(listing: Listing) -> Iterator[Batch]:
     """Of the places that give a good size, cut at the one whose file's name has the lowest hash.
 
     So a file that is edited, added or removed moves the cuts near it only.
     """
-    for format_name, run in groupby(inputs, lambda found: found.format):
+    bytes_before, notes = 0, dict(listing.notes)
+    for format_name, run in groupby(listing.inputs, lambda found: found.format):
         sources = [found.source for found in run]
-        ends = [0, *accumulate(source.size for source in sources)]
+        ends = [0, *accumulate(map(_weight, sources))]
         start = 0
         while start < len(sources):
             stop = max(bisect_right(ends, ends[start] + LARGEST_BATCH) - 1, start + 1)
             if stop < len(sources):
                 earliest = min(bisect_left(ends, ends[start] + SMALLEST_BATCH), stop)
                 stop = min(range(earliest, stop + 1), key=lambda cut: _rank(sources[cut].name))
-            yield Batch(format_name, sources[start:stop])
-            start = stop
+            yield Batch(format_name, sources[start:stop], bytes_before, notes)
+            bytes_before += sum(source.size for source in sources[start:stop])
+            start, notes = stop, {}
+
+
+def _weight(source: Source) -> int:
+    return source.size * (USUAL_COMPRESSION if source.compression else 1)
 
 
 def _rank(name: str) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import mmap
+from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -9,8 +10,40 @@ import numpy as np
 from vpematch.arrays import Ints
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
+from vpematch.once import once
 
 WORD = 8
+LOOK_UPS_BEFORE_UNPACKING = 400
+
+
+class Packed(Sequence[str]):
+    """Strings set between NULs, which no input holds. Many searches look at only a few of them."""
+
+    def __init__(self, packed: Ints) -> None:
+        self._packed = packed
+        self._look_ups = 0
+
+    @once
+    def _nuls(self) -> Ints:
+        return np.flatnonzero(self._packed == 0)
+
+    @once
+    def _strings(self) -> list[str]:
+        self._look_ups = LOOK_UPS_BEFORE_UNPACKING
+        return str(self._packed.data, "utf-8", "surrogatepass").split("\0")[1:-1]
+
+    def __len__(self) -> int:
+        return len(self._nuls) - 1
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._strings)
+
+    def __getitem__(self, place: Any) -> Any:
+        self._look_ups += 1
+        if self._look_ups > LOOK_UPS_BEFORE_UNPACKING or isinstance(place, slice) or place < 0:
+            return self._strings[place]
+        string = self._packed.data[self._nuls[place] + 1 : self._nuls[place + 1]]
+        return str(string, "utf-8", "surrogatepass")
 
 
 def write_shard(shard: Shard, stream: BinaryIO) -> None:
@@ -25,7 +58,8 @@ def write_shard(shard: Shard, stream: BinaryIO) -> None:
         return [values.dtype.str, len(values), start]
 
     def strings(column: Strings) -> list[Any]:
-        return [array(column.codes), list(column.vocabulary)]
+        packed = "\0".join(["", *column.vocabulary, ""]).encode(errors="surrogatepass")
+        return [array(column.codes), array(np.frombuffer(packed, np.uint8))]
 
     header = {
         "label": strings(shard.label),
@@ -53,8 +87,8 @@ def read_shard(content: bytes | mmap.mmap) -> Shard:
     def array(dtype: str, length: int, start: int) -> Ints:
         return np.frombuffer(content, np.dtype(dtype), length, body + start)
 
-    def strings(codes: list[Any], vocabulary: list[str]) -> Strings:
-        return Strings(array(*codes), vocabulary)
+    def strings(codes: list[Any], vocabulary: list[Any]) -> Strings:
+        return Strings(array(*codes), Packed(array(*vocabulary)))
 
     parent, end, tree_start, file_start = (array(*place) for place in header["shape"])
     shard = Shard(strings(*header["label"]), parent, end, tree_start, file_start)

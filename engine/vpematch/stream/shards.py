@@ -2,32 +2,31 @@
 
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import replace
-from functools import partial
-from typing import TypeVar
+from itertools import chain, groupby
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-
-from vpematch.corpus.build import concatenate, last_trees
 from vpematch.corpus.shard import Shard
 from vpematch.readers.base import ReadOptions
 from vpematch.stream.cache import Cache
 from vpematch.stream.decoding import Pipe
-from vpematch.stream.inputs import Listing, list_inputs
-from vpematch.stream.loading import Loading
-from vpematch.stream.workers import Ahead, Workers, usable_cores
+from vpematch.stream.inputs import list_inputs
+from vpematch.stream.jobs import Job, Task
+from vpematch.stream.loading import Loaded, Loader, with_lead
+from vpematch.stream.parts import Batch, batches
+
+if TYPE_CHECKING:
+    from vpematch.stream.passes import Pass
 
 T = TypeVar("T")
-Loaded = tuple[Shard, int]
-"""A shard, and how many bytes of the corpus have been read by its end."""
 
-NODES_KEPT_ANYWAY = 8_000_000
-"""A corpus this small is not read again for a second pass."""
+PARSED_NODES_KEPT = 8_000_000
+"""Up to this size, text is not parsed again for a second pass, even with no cache."""
 
 
 class ShardStream:
-    """With `keep`, the shards stay in memory after the first pass, with all that they have derived."""
+    """With `keep`, shards stay in memory after the first pass, with all that they have derived."""
 
     def __init__(
         self,
@@ -44,45 +43,37 @@ class ShardStream:
         self._jobs, self._scheduler = jobs or usable_cores(), scheduler
         self._paths = [os.fspath(path) for path in paths]
         self._pipes: dict[str, Pipe] = {}
-        self._listing = list_inputs(self._paths, options, self._pipes)
-        self._passes = 0
         self._kept: dict[int, list[Loaded]] = {}
         """By lead."""
-        self._started: tuple[ExitStack, Workers, Iterable[Loaded]] | None = None
-        self.files = [found.source.name for found in self._listing.inputs]
+        self._has_run = False
+        self._list()
 
     @classmethod
     def of(cls, shards: Sequence[Shard], jobs: int | None = None) -> "ShardStream":
         """Over shards that are already in memory."""
         stream = cls([], jobs=jobs, keep=True)
-        stream._kept[0] = [(shard, 0) for shard in shards]
+        stream._kept[0] = [Loaded(shard) for shard in shards]
         stream.files = list(dict.fromkeys(file for shard in shards for file in shard.files))
         return stream
 
     def start(self) -> None:
-        """Begin reading in the background, for the next call of `map`."""
-        self._started = self._started or self._begin_pass()
-
-    def close(self) -> None:
-        """Give up a pass that was started and never mapped."""
-        if self._started:
-            self._started[0].close()
-            self._started = None
+        pass
 
     def map(self, work: Callable[[Shard], T], lead: int = 0) -> Generator[T, None, None]:
         """Results in corpus order. Closing the generator stops the work.
 
-        Where a file runs on from the shard before, up to `lead` of its earlier trees stand in front.
+        `work` may run in another process, so it and its results must be picklable. Where a file
+        runs on from the shard before, up to `lead` of its earlier trees stand in front.
         """
-        (exits, workers, loaded), self._started = self._started or self._begin_pass(), None
-        with exits:
-            shards = self._with_lead(loaded, lead)
-            tasks = ((workers.submit(partial(work, shard)), done) for shard, done in shards)
-            total = self._listing.size
-            for task, done in exits.enter_context(closing(Ahead(tasks, workers.width + 1))):
-                result = task.result()
+        if self._has_run and not self._kept:
+            self._list()
+        self._has_run = True
+        cache = Cache(mapped=not self._keep) if self._uses_cache else None
+        task = Task(work, Loader(self._options, cache, self._listing.time), lead)
+        with closing(self._results(task)) as results:
+            for result, bytes_done in results:
                 if self.progress:
-                    self.progress(done, total)
+                    self.progress(bytes_done, self._size)
                 yield result
 
     def shards(self, lead: int = 0) -> list[Shard]:
@@ -90,60 +81,64 @@ class ShardStream:
         self._keep = True
         for _ in self.map(len, lead):
             pass
-        return [shard for shard, _ in self._kept[lead]]
+        return [loaded.shard for loaded in self._kept[lead]]
 
-    def _begin_pass(self) -> tuple[ExitStack, Workers, Iterable[Loaded]]:
-        if self._passes and 0 not in self._kept:
-            self._listing = list_inputs(self._paths, self._options, self._pipes)
-        self._passes += 1
-        exits = ExitStack()
-        cache = Cache(mapped=not self._keep) if self._uses_cache else None
-        workers = exits.enter_context(closing(Workers(self._jobs, self._scheduler)))
-        if 0 in self._kept:
-            return exits, workers, self._kept[0]
-        loading = exits.enter_context(
-            closing(Loading(self._listing, self._options, cache, workers))
-        )
-        return exits, workers, self._keeping(_with_notes(loading, self._listing))
+    def _list(self) -> None:
+        self._listing = list_inputs(self._paths, self._options, self._pipes)
+        self._batches, self._size = list(batches(self._listing)), self._listing.size
+        self.files = [found.source.name for found in self._listing.inputs]
 
-    def _keeping(self, loaded: Iterable[Loaded]) -> Iterator[Loaded]:
+    def _results(self, task: Task) -> Generator[tuple[Any, int], None, None]:
+        is_all_quick = not self._kept and all(batch.is_quick for batch in self._batches)
+        size = len(self._kept[0]) if self._kept else len(self._batches)
+        if not self._scheduler and size <= 1 and (is_all_quick or self._kept):
+            for job in self._plan(task, None):
+                yield from task(job)
+            return
+        from vpematch.stream.passes import Pass
+
+        jobs = min(self._jobs, size) if is_all_quick else self._jobs
+        with closing(Pass(task, jobs, self._scheduler, may_fork=not self._keep)) as this_pass:
+            yield from this_pass.run(self._plan(task, this_pass))
+
+    def _plan(self, task: Task, this_pass: "Pass | None") -> Iterator[Job]:
+        def load(run: Sequence[Batch]) -> Iterator[Loaded]:
+            return this_pass.load(run) if this_pass else chain(*map(task.loader.load, run))
+
+        if self._keep and task.lead in self._kept:
+            yield from self._kept[task.lead]
+        elif self._kept:
+            yield from self._led(self._kept[0], task.lead)
+        elif self._keep or any(batch.is_parsed for batch in self._batches):
+            yield from self._led(self._keeping(load(self._batches)), task.lead)
+        else:
+            # A cluster's workers may not see our files.
+            runs = groupby(self._batches, lambda batch: batch.is_quick and not self._scheduler)
+            for is_quick, group in runs:
+                run = list(group)
+                yield from run if is_quick else with_lead(load(run), task.lead)
+
+    def _keeping(self, run: Iterable[Loaded]) -> Iterator[Loaded]:
         kept, nodes = [], 0
-        for entry in loaded:
-            nodes += len(entry[0])
-            kept.append(entry)
-            if nodes > NODES_KEPT_ANYWAY and not self._keep:
+        for loaded in run:
+            nodes += len(loaded.shard)
+            kept.append(loaded)
+            if nodes > PARSED_NODES_KEPT and not self._keep:
                 kept.clear()
-            yield entry
-        if self._keep or nodes <= NODES_KEPT_ANYWAY:
+            yield loaded
+        if self._keep or nodes <= PARSED_NODES_KEPT:
             self._kept[0] = kept
 
-    def _with_lead(self, loaded: Iterable[Loaded], lead: int) -> Iterator[Loaded]:
-        if self._keep and lead in self._kept:
-            yield from self._kept[lead]
-            return
-        kept, before = [], None
-        for shard, done in loaded:
-            if lead and before is not None and shard.first_sentence > 1:
-                shard = _led(shard, last_trees(before, lead))
-            before = shard
+    def _led(self, run: Iterable[Loaded], lead: int) -> Iterator[Loaded]:
+        kept = []
+        for loaded in with_lead(run, lead):
             if self._keep:
-                kept.append((shard, done))
+                kept.append(Loaded(loaded.led(), loaded.bytes_done))
             # A copy takes its derived columns with it when the work is done.
-            yield (shard if self._keep else replace(shard)), done
+            yield kept[-1] if self._keep else replace(loaded, shard=replace(loaded.shard))
         if self._keep:
             self._kept[lead] = kept
 
 
-def _with_notes(loaded: Iterable[Loaded], listing: Listing) -> Iterator[Loaded]:
-    for number, (shard, done) in enumerate(loaded):
-        if number == 0:
-            shard.notes = {**listing.notes, **shard.notes}
-        yield shard, done
-
-
-def _led(shard: Shard, earlier: Shard) -> Shard:
-    joined = concatenate([earlier, shard])
-    joined.file_start = np.array([0, joined.tree_count], np.int32)
-    joined.first_sentence = shard.first_sentence - earlier.tree_count
-    joined.lead = earlier.tree_count
-    return joined
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

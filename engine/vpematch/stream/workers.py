@@ -1,56 +1,68 @@
-"""Where the work runs: on threads, on processes for parsers, or on a Dask cluster."""
+"""Where the work runs: in forks, on threads, in a parser's own processes, or on Dask."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from queue import SimpleQueue
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from vpematch.errors import VpematchError
 
+if TYPE_CHECKING:
+    from vpematch.stream.forks import Forks
+
 T = TypeVar("T")
+THREAD_NAME = "vpematch"
 CONNECT_SECONDS = 10
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Workers:
-    """The executors of one pass over a corpus."""
+    """The executors of one pass. Given a function to inherit, they are forks where that is safe."""
 
-    def __init__(self, jobs: int, scheduler: str | None) -> None:
+    def __init__(
+        self, jobs: int, scheduler: str | None, inherited: Callable[..., Any] | None = None
+    ) -> None:
         self.width = jobs
         """How many tasks run at once."""
         self._exits = ExitStack()
         self._lock = threading.Lock()
+        self.forks = self._forks(inherited) if inherited and not scheduler and _may_fork() else None
         self._executor = self._cluster(scheduler) if scheduler else self._threads()
         self._parsers = self._executor if scheduler or jobs == 1 else None
 
-    def submit(self, task: Callable[[], T]) -> Future[T]:
-        return self._executor.submit(task)
+    def submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
+        if self.forks:
+            return self._executor.submit(self.forks.call, function, *arguments)
+        return self._executor.submit(function, *arguments)
 
-    def submit_parse(self, task: Callable[[], T]) -> Future[T]:
-        """Parsers, unlike NumPy, hold Python's lock, so they need processes."""
+    def submit_parse(self, task: Callable[[], T], is_long: bool) -> Future[T]:
+        """Parsers get fresh processes, if there is enough to do to repay loading one in each."""
         with self._lock:
-            self._parsers = self._parsers or self._processes()
-            return self._parsers.submit(task)
+            if is_long:
+                self._parsers = self._parsers or self._processes()
+            return (self._parsers or self._executor).submit(task)
 
     def close(self) -> None:
         with self._lock:
             self._parsers = self._executor
             self._exits.close()
 
+    def _forks(self, inherited: Callable[..., Any]) -> "Forks":
+        from vpematch.stream.forks import Forks
+
+        return self._exits.enter_context(closing(Forks(self.width, inherited)))
+
     def _threads(self) -> Executor:
-        pool = ThreadPoolExecutor(self.width)
+        pool = ThreadPoolExecutor(self.width, THREAD_NAME)
         self._exits.callback(pool.shutdown, wait=False, cancel_futures=True)
         return pool
 
     def _processes(self) -> Executor:
-        # Unlike the standard pool, loky neither forks beside threads nor runs the user's script again.
+        # Unlike the standard pool, loky does not run the user's script again in each process.
         from joblib.externals.loky import ProcessPoolExecutor
 
         one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
@@ -69,7 +81,7 @@ class Workers:
         # A shard is meant to travel whole.
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"})
         try:
-            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
             raise VpematchError(f"--scheduler {address}: {error}") from None
         self._exits.callback(client.close)
@@ -77,6 +89,14 @@ class Workers:
         executor: Executor = client.get_executor(pure=False)
         self._exits.callback(executor.shutdown, wait=False)
         return executor
+
+
+def _may_fork() -> bool:
+    """A fork copies the locks that other threads hold, and the libraries of macOS forbid one."""
+    others = [
+        t for t in threading.enumerate() if not t.daemon and not t.name.startswith(THREAD_NAME)
+    ]
+    return sys.platform == "linux" and others == [threading.current_thread()]
 
 
 def _serve(parent: int) -> None:

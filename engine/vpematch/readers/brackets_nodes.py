@@ -1,0 +1,87 @@
+"""The nodes in bracketed bytes: where each starts, how deep it lies, and its label."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vpematch.arrays import Ints, Mask, offsets
+from vpematch.readers.brackets_labels import KEY_BYTES, label_keys, number_labels
+
+OPEN, CLOSE, SPACE, TAB, NEWLINE, RETURN = b"() \t\n\r"
+BYTES_AT_ONCE = 400_000
+"""Few enough for their arrays to stay in the processor's cache."""
+MARGIN = 2 * KEY_BYTES
+
+
+@dataclass
+class Nodes:
+    """One row for each opening bracket and each word, in the order of the text."""
+
+    text: Ints
+    bounds: Ints
+    """Where each piece of the text starts, and then where the last has ended."""
+    bound_depth: Ints
+    """How many brackets are open at each of the bounds."""
+    place: Ints
+    """Where the label starts, even if it is empty."""
+    depth: Ints
+    codes: Ints
+    vocabulary: list[str]
+
+    def is_bracket(self, rows: Ints) -> Mask:
+        follows_bracket: Mask = self.text.take(self.place.take(rows) - 1) == OPEN
+        return follows_bracket
+
+    def rows_before(self, places: Ints) -> Ints:
+        return self.place.searchsorted(places.astype(self.place.dtype))
+
+    def drop(self, rows: Ints) -> None:
+        kept = np.ones(len(self.place), bool)
+        kept[rows] = False
+        self.place, self.depth, self.codes = self.place[kept], self.depth[kept], self.codes[kept]
+
+
+def find_nodes(pieces: Sequence[bytes]) -> Nodes:
+    text = np.frombuffer(b"\n".join([b"", *pieces, b" " * MARGIN]), np.uint8)
+    bounds = offsets(np.array([len(piece) + 1 for piece in pieces], int)) + 1
+    letters = bytearray(len(text))
+    # No text holds more nodes than bytes, and pages that are never written cost nothing.
+    place, depth, keys = (np.empty(len(text), kind) for kind in (np.int32, np.int32, np.uint64))
+    longer, bound_depth, count, level = [], [], 0, 0
+    for start in range(1, bounds[-1] + 1, BYTES_AT_ONCE):
+        stop = min(start + BYTES_AT_ONCE, bounds[-1] + 1)
+        events = _events(text, start, stop, letters)
+        kinds = text[start:].take(events)
+        opens, closes = kinds == OPEN, kinds == CLOSE
+        levels = np.empty(len(events) + 1, np.int32)
+        levels[0] = level
+        levels[1:] = opens.view(np.int8) - closes.view(np.int8)
+        level = levels.cumsum(out=levels)[-1]
+        inside = bounds[bounds.searchsorted(start) : bounds.searchsorted(stop)]
+        bound_depth.append(levels.take(events.searchsorted(inside - start)))
+        chosen = np.flatnonzero(~closes)
+        rows = slice(count, count + len(chosen))
+        starts = events.take(chosen)
+        starts += opens.take(chosen)
+        starts += start
+        place[rows], depth[rows] = starts, levels.take(chosen)
+        keys[rows], unfinished = label_keys(letters, starts)
+        longer.append(unfinished + count)
+        count = rows.stop
+    codes, labels = number_labels(letters, place, keys[:count], np.concatenate(longer))
+    vocabulary = b"\n".join(labels).decode().split("\n")
+    return Nodes(
+        text, bounds, np.concatenate(bound_depth), place[:count], depth[:count], codes, vocabulary
+    )
+
+
+def _events(text: Ints, start: int, stop: int, letters: bytearray) -> Ints:
+    """Where, from `start`, there is a bracket or a word begins. Also fills in `letters`."""
+    around = slice(start - 1, stop + KEY_BYTES + 1)
+    near = text[around]
+    is_bracket = (near | 1) == CLOSE
+    is_letter = ~is_bracket & (near != SPACE) & (near - TAB > RETURN - TAB)
+    np.multiply(near, is_letter.view(np.uint8), out=np.frombuffer(letters, np.uint8)[around])
+    begins_word = is_letter[1:] > (is_letter | (near == OPEN))[:-1]
+    return np.flatnonzero((begins_word | is_bracket[1:])[: stop - start])

@@ -1,0 +1,117 @@
+"""Forked workers. Threads share Python's lock, and on small arrays two gain little over one.
+
+A fork has its parent's imports and rules for nothing, and is ready in a millisecond or two;
+`multiprocessing` takes longer than that just to import.
+"""
+
+import ctypes
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, BinaryIO, NoReturn
+
+import numpy as np
+
+from vpematch.errors import VpematchError
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+HEAP_BYTES = 128 << 20
+PIPE_BYTES = 1 << 20
+
+
+class Forks:
+    """`inherited` is a function that the workers have already, so it is never pickled."""
+
+    def __init__(self, count: int, inherited: Callable[..., Any]) -> None:
+        self._inherited = inherited
+        self._children: dict[int, tuple[BinaryIO, BinaryIO]] = {}
+        self._idle: SimpleQueue[int] = SimpleQueue()
+        try:
+            for _ in range(count):
+                self._idle.put(self._fork())
+        except OSError:
+            self.close()
+            raise
+
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """Run in the next free worker, and wait."""
+        child = self._idle.get()
+        requests, replies = self._children[child]
+        try:
+            _send((None if function is self._inherited else function, arguments), requests)
+            result, error = pickle.load(replies)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            raise VpematchError("a worker was killed; if memory ran out, try --jobs 1") from None
+        finally:
+            self._idle.put(child)
+        if error:
+            raise error
+        return result
+
+    def close(self) -> None:
+        for child in self._children:
+            os.kill(child, signal.SIGTERM)
+        for child, pipes in self._children.items():
+            with suppress(ChildProcessError):
+                os.waitpid(child, 0)
+            for pipe in pipes:
+                with suppress(OSError):
+                    pipe.close()
+
+    def _fork(self) -> int:
+        (their_requests, requests), (replies, their_replies) = _pipe(), _pipe()
+        with their_requests, their_replies:
+            if not (child := os.fork()):
+                # With no other writer, the parent's death ends the requests.
+                for pipe in [requests, replies, *sum(self._children.values(), ())]:
+                    pipe.close()
+                _serve(their_requests, their_replies, self._inherited)
+        self._children[child] = requests, replies
+        return child
+
+
+def _pipe() -> tuple[BinaryIO, BinaryIO]:
+    import fcntl
+
+    reading, writing = os.pipe()
+    with suppress(OSError):
+        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+    return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
+
+
+def _send(message: object, pipe: BinaryIO) -> None:
+    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    pipe.flush()
+
+
+def _serve(requests: BinaryIO, replies: BinaryIO, inherited: Callable[..., Any]) -> NoReturn:
+    try:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that a draft is removed.
+        _keep_freed_memory()
+        while True:
+            function, arguments = pickle.load(requests)
+            try:
+                _send(((function or inherited)(*arguments), None), replies)
+            except Exception as error:
+                import traceback
+
+                error.add_note(traceback.format_exc())
+                _send((None, error), replies)
+    finally:
+        os._exit(0)
+
+
+def _keep_freed_memory() -> None:
+    """Left alone, glibc returns each large array to the system, and a third of the time goes on
+    faulting pages in again. NumPy asks for huge pages under a large array, and the heap keeps them.
+    """
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(M_MMAP_THRESHOLD, 2 * HEAP_BYTES)
+        mallopt(M_TRIM_THRESHOLD, 2 * HEAP_BYTES)
+        with suppress(MemoryError):
+            np.empty(HEAP_BYTES, np.uint8)
