@@ -1,5 +1,6 @@
 """Array types and the few array idioms that every stage uses."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -44,3 +45,34 @@ def pick(values: Ints, places: Ints) -> Ints:
     if not len(values):
         return np.full(len(places), NONE)
     return np.where(places >= 0, values.take(places), np.intp(NONE))
+
+
+def marks(places: Ints, size: int) -> Mask:
+    """A table that is true at these places. It has a last, false entry for NONE to land on."""
+    table = np.zeros(size + 1, bool)
+    table[places] = True
+    table[NONE] = False
+    return table
+
+
+def only(values: Ints, wanted: Mask) -> Ints:
+    """The values, with NONE wherever they are not wanted."""
+    kept: Ints = (values + 1) * wanted - 1
+    return kept
+
+
+def ranks(ordered: Ints, values: Ints, size: int) -> Ints:
+    """How many of `ordered` are below each value; all lie in 0..size."""
+    if len(values) * 16 < size:
+        return np.searchsorted(ordered, values)
+    gaps = np.diff(ordered, prepend=-1, append=size)
+    return np.repeat(np.arange(len(gaps), dtype=np.int32), gaps).take(values)
+
+
+def number_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
+    """Group equal rows: each group's first row, in sorted order, and each row's group."""
+    order = np.lexsort(columns[::-1])
+    starts = np.logical_or.reduce([run_starts(column.take(order)) for column in columns])
+    groups = np.empty(len(order), np.intp)
+    groups[order] = np.cumsum(starts) - 1
+    return order.compress(starts), groups

@@ -59,6 +59,14 @@ class Shard:
         return leaf
 
     @once
+    def leaves(self) -> Ints:
+        return np.flatnonzero(self.is_leaf)
+
+    @once
+    def leaves_before(self) -> Ints:
+        return offsets(self.is_leaf)
+
+    @once
     def is_word(self) -> Mask:
         """Leaves, except those of empty elements."""
         word = self.is_leaf.copy()

@@ -80,7 +80,9 @@ class Assembler:
     def _given_to(self, rule: Statement) -> Mapping[str, str]:
         if rule.name in self.tallied:
             return {}
-        return self.inherited if self.candidates and rule.name == self.candidates.name else self.given
+        return (
+            self.inherited if self.candidates and rule.name == self.candidates.name else self.given
+        )
 
     def _query(self, rule: Statement) -> p.Query:
         pattern, given = self._pattern(rule), self._given_to(rule)
@@ -93,7 +95,9 @@ class Assembler:
             raise error_at(view.name, "there is no such view", f"try {', '.join(VIEWS)}")
         condition = None
         if where:
-            condition = self.scope({**given, **names_in(pattern)}).condition(where.value, where.name)
+            condition = self.scope({**given, **names_in(pattern)}).condition(
+                where.value, where.name
+            )
             used |= _names_used(condition) & given.keys() - pattern.declares
         return p.Query(pattern, view.name if view else None, condition, frozenset(map(str, used)))
 
@@ -138,7 +142,9 @@ class Assembler:
         }
         fields = {key: _untyped(self._stage_fields(key)) for key in FIELD_LINES}
         kinds = self.reported_kinds() | {n: k for stage in stages for n, k in stage.kinds.items()}
-        asked = {rule.name: (rule.query, rule.emits) for rule in [*columns.values(), *tallies.values()]}
+        asked = {
+            rule.name: (rule.query, rule.emits) for rule in [*columns.values(), *tallies.values()]
+        }
         learned = (candidates and (candidates.query, candidates.emits), asked, fields["feature"])
         reach = [_reach(rule.query) for rule in rules.values()]
         return Program(

@@ -2,12 +2,15 @@
 
 NODE, TEXT, NUMBER, TRUTH, SPAN = "node", "text", "number", "truth", "span"
 
+WORD_STRINGS = ("word", "lemma", "tag", "dep", "upos", "second_tag")
+
 ATTRIBUTES = {
-    **dict.fromkeys(("label", "category", "text", "word", "lemma", "tag", "dep", "upos"), TEXT),
+    **dict.fromkeys(("label", "category", "text", *WORD_STRINGS), TEXT),
     **dict.fromkeys(("width", "token", "end", "sentence", "depth", "children"), NUMBER),
     **dict.fromkeys(("parent", "head", "first", "last", "next", "previous", "governor"), NODE),
     "file": TEXT,
     "root": NODE,
+    "tag_margin": NUMBER,
 }
 
 # The last member is the result.

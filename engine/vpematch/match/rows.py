@@ -16,13 +16,15 @@ class Rows:
     nodes: Ints
     captures: Mapping[str, Ints] = field(default_factory=dict)
     """NONE where a name is unbound."""
+    variables: Mapping[str, Strings] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.nodes)
 
     def take(self, rows: Ints) -> "Rows":
         captures = {name: nodes.take(rows) for name, nodes in self.captures.items()}
-        return Rows(self.shard, self.nodes.take(rows), captures)
+        variables = {name: values.take(rows) for name, values in self.variables.items()}
+        return Rows(self.shard, self.nodes.take(rows), captures, variables)
 
 
 class Spans(NamedTuple):

@@ -1,0 +1,171 @@
+"""What expressions can ask of nodes. A node that is NONE gives a missing value."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from vpematch.arrays import NONE, Floats, Ints, Mask, only, pick, spread
+from vpematch.corpus import moves
+from vpematch.corpus.categories import basic_category
+from vpematch.corpus.strings import Strings
+from vpematch.language.signatures import WORD_STRINGS
+from vpematch.match.columns import span_text
+from vpematch.match.rows import Spans
+from vpematch.match.sieve import Sieve
+
+MOVES = {
+    "parent": moves.parent,
+    "next": moves.next_sister,
+    "previous": moves.previous_sister,
+    "root": moves.root,
+}
+
+
+def _number(values: Ints, known: Mask) -> Floats:
+    return np.where(known, values, np.nan)
+
+
+class Attributes:
+    def __init__(self, sieve: Sieve) -> None:
+        self.sieve, self.shard = sieve, sieve.shard
+
+    def function(self, name: str) -> Callable[..., Any]:
+        if name in MOVES:
+            return partial(moves.then, MOVES[name], self.shard)
+        if name in WORD_STRINGS:
+            return lambda nodes: self.sieve.descriptions.word_column(name).take(
+                self._head_word(nodes)
+            )
+        method: Callable[..., Any] = getattr(self, name)
+        return method
+
+    def _span(self, nodes: Ints) -> tuple[Ints, Ints]:
+        first, stop = self.shard.word_span(nodes)
+        return only(first, nodes != NONE), only(stop, nodes != NONE)
+
+    def _head_word(self, nodes: Ints) -> Ints:
+        """Where the head rules lead to an empty element, the last word stands in."""
+        first, stop = self._span(nodes)
+        words = only(stop - 1, first < stop)
+        phrases = np.flatnonzero(stop - first > 1)
+        if len(phrases):
+            leaves = self.sieve.heads.word(self.shard, nodes.take(phrases))
+            real = self.shard.is_word.take(leaves)
+            words[phrases.compress(real)] = self.shard.words_before.take(leaves.compress(real))
+        return words
+
+    def _word_number(self, name: str, nodes: Ints) -> Ints:
+        return pick(self.shard.word_numbers.get(name, np.zeros(0, np.intp)), self._head_word(nodes))
+
+    def _tree(self, nodes: Ints) -> Ints:
+        return pick(self.shard.tree_of, nodes)
+
+    def _word_in_tree(self, words: Ints, trees: Ints) -> Ints:
+        bounds = self.shard.tree_word_start
+        inside = (trees != NONE) & (bounds.take(trees) <= words) & (words < bounds.take(trees + 1))
+        return pick(self.shard.words, only(words, inside))
+
+    def is_bound(self, nodes: Ints) -> Mask:
+        bound: Mask = nodes != NONE
+        return bound
+
+    def label(self, nodes: Ints) -> Strings:
+        return self.shard.label.take(nodes)
+
+    def category(self, nodes: Ints) -> Strings:
+        return self.label(nodes).map(basic_category)
+
+    def text(self, nodes: Ints) -> Strings:
+        return span_text(self.shard, *self._span(nodes))
+
+    def file(self, nodes: Ints) -> Strings:
+        files = self.shard.files or ("",) * (len(self.shard.file_start) - 1)
+        return Strings.of(files).take(pick(self.shard.file_of, self._tree(nodes)))
+
+    def sentence(self, nodes: Ints) -> Floats:
+        return _number(pick(self.shard.sentence_of, self._tree(nodes)), nodes != NONE)
+
+    def width(self, nodes: Ints) -> Floats:
+        first, stop = self._span(nodes)
+        return _number(stop - first, nodes != NONE)
+
+    def token(self, nodes: Ints) -> Floats:
+        first, stop = self._span(nodes)
+        return _number(first - self.shard.tree_word_start.take(self._tree(nodes)) + 1, first < stop)
+
+    def end(self, nodes: Ints) -> Floats:
+        return self.token(nodes) + self.width(nodes) - 1
+
+    def depth(self, nodes: Ints) -> Floats:
+        return _number(moves.count_moves(moves.parent, self.shard, nodes), nodes != NONE)
+
+    def children(self, nodes: Ints) -> Floats:
+        eldest = moves.then(moves.first_child, self.shard, nodes)
+        younger = moves.count_moves(moves.next_sister, self.shard, eldest)
+        return _number(younger + (eldest != NONE), nodes != NONE)
+
+    def head(self, nodes: Ints) -> Ints:
+        return pick(self.shard.words, self._head_word(nodes))
+
+    def first(self, nodes: Ints) -> Ints:
+        first, stop = self._span(nodes)
+        return pick(self.shard.words, only(first, first < stop))
+
+    def last(self, nodes: Ints) -> Ints:
+        first, stop = self._span(nodes)
+        return pick(self.shard.words, only(stop - 1, first < stop))
+
+    def governor(self, nodes: Ints) -> Ints:
+        trees, tokens = self._tree(nodes), self._word_number("governor", nodes)
+        return self._word_in_tree(self.shard.tree_word_start.take(trees) + tokens - 1, trees)
+
+    def tag_margin(self, nodes: Ints) -> Floats:
+        margins = self._word_number("tag_margin", nodes)
+        return _number(margins, margins != NONE)
+
+    def neighbour(self, nodes: Ints, offset: Floats) -> Ints:
+        """The word that many after the node or, for a negative number, before it."""
+        words = _shifted(*self._span(nodes), offset)
+        found = self._word_in_tree(words, self._tree(nodes))
+        return np.where(offset == 0, self.head(nodes), found) if (offset == 0).any() else found
+
+    def leaf(self, nodes: Ints, offset: Floats) -> Ints:
+        """Like `neighbour`, with empty elements counted as words."""
+        shard = self.shard
+        first, stop = (
+            shard.leaves_before.take(nodes),
+            shard.leaves_before.take(shard.end.take(nodes)),
+        )
+        places = _shifted(first, stop, offset)
+        leaves = pick(shard.leaves, only(places, (places >= 0) & (places < len(shard.leaves))))
+        return only(leaves, (nodes != NONE) & (self._tree(leaves) == self._tree(nodes)))
+
+    def distance(self, these: Ints, those: Ints) -> Floats:
+        """How many words lie between the two."""
+        (first, stop), (other_first, other_stop) = self._span(these), self._span(those)
+        gap = np.maximum(np.maximum(other_first - stop, first - other_stop), 0)
+        return _number(gap, (these != NONE) & (those != NONE))
+
+    def span(self, starts: Ints, ends: Ints) -> Spans:
+        trees, first, stop = self._tree(starts), self._span(starts)[0], self._span(ends)[1]
+        return Spans(only(trees, (trees == self._tree(ends)) & (first < stop)), first, stop)
+
+    def shared(self, these: Ints, those: Ints) -> Floats:
+        """How many of the first node's words have a lemma that occurs in the second."""
+        lemmas = self.sieve.descriptions.word_column("lemma")
+
+        def keyed(nodes: Ints) -> tuple[Ints, Ints]:
+            first, stop = self._span(nodes)
+            rows, place = spread(stop - first)
+            return rows, rows * len(lemmas.vocabulary) + lemmas.codes.take(first.take(rows) + place)
+
+        rows, keys = keyed(these)
+        counts = np.bincount(rows[np.isin(keys, keyed(those)[1])], minlength=len(these))
+        return _number(counts, (these != NONE) & (those != NONE))
+
+
+def _shifted(first: Ints, stop: Ints, offset: Floats) -> Ints:
+    steps = np.nan_to_num(offset, nan=1e9).clip(-1e9, 1e9).astype(np.intp)
+    return np.where(steps > 0, stop - 1, first) + steps

@@ -1,0 +1,179 @@
+"""Patterns with names: listing ways of matching, among the nodes that the sieve has let through."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, Mask, distinct, marks, pick, spread
+from vpematch.corpus.categories import basic_category
+from vpematch.language import patterns as p
+from vpematch.match.labels import search
+from vpematch.match.links import Links, check_rows
+from vpematch.match.relations import relation_for
+from vpematch.match.relax import relaxed
+from vpematch.match.sieve import Sieve
+from vpematch.match.ways import Bindings, Ways, take_bindings
+
+
+class Goal(NamedTuple):
+    ways: Literal["first", "all", "count"]
+    live: frozenset[str] = frozenset()
+    """Names that matter later, so that ways which bind them cannot be merged into one."""
+
+    def merges(self, term: p.Constraint) -> bool:
+        return self.ways != "all" and self.live.isdisjoint(term.declares)
+
+
+FIRST = Goal("first")
+
+
+class Binder:
+    def __init__(
+        self, sieve: Sieve, sequence: Callable[[p.Sequence, Ints, Bindings, bool], Ways]
+    ) -> None:
+        self.sieve = sieve
+        self.shard = sieve.shard
+        self.values: dict[str, int] = {}
+        """A number for each string that a variable has taken."""
+        self._sequence = sequence
+
+    def match(self, pattern: p.Node, nodes: Ints, bindings: Bindings, goal: Goal) -> Ways:
+        rows = np.flatnonzero(self.sieve.fits(relaxed(pattern), nodes))
+        return self.bind(pattern, nodes.take(rows), take_bindings(bindings, rows), goal).traced(
+            rows
+        )
+
+    def bind(self, pattern: p.Node, nodes: Ints, bindings: Bindings, goal: Goal) -> Ways:
+        """Like `match`, for nodes that have passed the sieve."""
+        ways = Ways(np.arange(len(nodes)), bindings)
+        if pattern.description.uses:
+            ways = self._described(pattern.description, nodes, bindings)
+            nodes = nodes.take(ways.origin)
+        named = {**ways.bindings, pattern.name: nodes} if pattern.name else ways.bindings
+        return ways.continued(self._solve(pattern.constraint, nodes, named, goal, sifted=True))
+
+    def _solve(
+        self, item: p.Constraint, nodes: Ints, bindings: Bindings, goal: Goal, sifted: bool = False
+    ) -> Ways:
+        if not len(nodes):
+            return Ways(np.zeros(0, np.intp), bindings)
+        if not (item.declares or item.uses) and (goal.ways == "first" or isinstance(item, p.Not)):
+            if sifted:
+                return Ways(np.arange(len(nodes)), bindings)
+            return Ways.of(np.flatnonzero(self.sieve.holds(relaxed(item), nodes)), bindings)
+        match item:
+            case p.All():
+                ways = self._all(item.items, nodes, bindings, goal, sifted)
+            case p.Either():
+                ways = Ways.merged(
+                    [self._solve(each, nodes, bindings, goal) for each in item.items]
+                )
+            case p.Not():
+                ways = _without(self._solve(item.item, nodes, bindings, FIRST), nodes, bindings)
+            case p.Maybe():
+                # Tregex never revises the first way of a single optional relation.
+                single = isinstance(item.item, p.Relation)
+                ways = self._solve(item.item, nodes, bindings, FIRST if single else goal)
+                ways = Ways.merged([ways, _without(ways, nodes, bindings)])
+            case p.Relation():
+                ways = self._relation(item, nodes, bindings, goal)
+            case p.Sequence():
+                ways = self._sequence(
+                    item, nodes, bindings, goal.ways == "first" and goal.merges(item)
+                )
+        return ways.first_of_each(goal.ways == "count") if goal.merges(item) else ways
+
+    def _all(
+        self,
+        items: tuple[p.Constraint, ...],
+        nodes: Ints,
+        bindings: Bindings,
+        goal: Goal,
+        sifted: bool,
+    ) -> Ways:
+        ways = Ways(np.arange(len(nodes)), bindings)
+        for place, item in enumerate(items, 1):
+            live = goal.live.union(*(later.uses for later in items[place:]))
+            here = nodes.take(ways.origin)
+            ways = ways.continued(
+                self._solve(item, here, ways.bindings, Goal(goal.ways, live), sifted)
+            )
+        return ways
+
+    def _relation(self, item: p.Relation, nodes: Ints, bindings: Bindings, goal: Goal) -> Ways:
+        links = self._links(item, nodes, bindings)
+
+        def follow(rows: Ints, rank: Ints) -> Ways:
+            reached = links.nth(rows, rank)
+            return self.bind(item.target, reached, take_bindings(bindings, rows), goal).traced(rows)
+
+        if goal.merges(item) and goal.ways == "first":
+            return _first_that_fits(links.counts, follow)
+        if goal.merges(item) and not (item.target.uses or item.target.constraint.parts):
+            rows = np.flatnonzero(links.counts)
+            return follow(rows, np.zeros_like(rows))._replace(weight=links.counts.take(rows) * 1.0)
+        check_rows(int(links.counts.sum()))
+        return follow(*spread(links.counts))
+
+    def _links(self, item: p.Relation, nodes: Ints, bindings: Bindings) -> Links:
+        relation, target = relation_for(item, self.sieve), relaxed(item.target)
+        match item.target.description:
+            case p.Description(test=p.BackReference(name=name, by_label=False), negated=False):
+                bound = Ways(nodes, bindings).column(name)
+                targets = distinct(bound.compress(bound >= 0))
+                targets = targets.compress(self.sieve.fits(target, targets))
+            case _:
+                targets = self.sieve.targets(relation, target, nodes)
+        return relation.links(self.shard, nodes, targets)
+
+    def _described(self, description: p.Description, nodes: Ints, bindings: Bindings) -> Ways:
+        ways, fits = Ways(np.arange(len(nodes)), bindings), np.ones(len(nodes), bool)
+        if isinstance(description.test, p.BackReference):
+            fits = self._is_same(description, nodes, ways.column(description.test.name))
+        for variable in description.variables:
+            name = f"%{variable.name}"
+            old, new = ways.column(name), self._captured(description, variable.group, nodes)
+            fits &= (old == NONE) | (old == new)
+            ways = ways._replace(bindings={**ways.bindings, name: new})
+        return ways.take(np.flatnonzero(fits))
+
+    def _is_same(self, description: p.Description, nodes: Ints, others: Ints) -> Mask:
+        assert isinstance(description.test, p.BackReference)
+        if description.test.by_label:
+            labels = self.shard.label.take(np.concatenate([nodes, others]))
+            labels = labels.map(basic_category) if description.basic else labels
+            nodes, others = np.split(labels.codes, 2)
+        same: Mask = (others != NONE) & ((nodes == others) != description.negated)
+        return same
+
+    def _captured(self, description: p.Description, group: int, nodes: Ints) -> Ints:
+        labels = self.shard.label.take(nodes).compact()
+        texts = list(
+            map(basic_category, labels.vocabulary) if description.basic else labels.vocabulary
+        )
+        if isinstance(description.test, p.Regex):
+            found = search(description.test.source, texts, False)
+            texts = [(groups and groups[group]) or "" for groups in found]
+        numbers = [self.values.setdefault(text, len(self.values)) for text in texts]
+        return pick(np.array(numbers, np.intp), labels.codes)
+
+
+def _without(ways: Ways, nodes: Ints, bindings: Bindings) -> Ways:
+    """The rows that have none of these ways."""
+    return Ways.of(np.flatnonzero(~marks(ways.origin, len(nodes))[:-1]), bindings)
+
+
+def _first_that_fits(counts: Ints, follow: Callable[[Ints, Ints], Ways]) -> Ways:
+    """Try ever more targets of the rows that still lack a way; most need only their first."""
+    waiting, tried, parts = np.flatnonzero(counts), 0, []
+    while True:
+        more = np.minimum(counts.take(waiting) - tried, 3 * tried + 1)
+        check_rows(int(more.sum()))
+        rows, rank = spread(more)
+        parts.append(follow(waiting.take(rows), rank + tried).first_of_each(False))
+        tried += 3 * tried + 1
+        unsolved = ~marks(parts[-1].origin, len(counts)).take(waiting)
+        waiting = waiting.compress(unsolved & (counts.take(waiting) > tried))
+        if not len(waiting):
+            return Ways.merged(parts)

@@ -1,0 +1,63 @@
+"""Expressions, evaluated for all rows at once."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from vpematch.arrays import NONE, Mask, marks
+from vpematch.corpus.strings import Strings
+from vpematch.language.expressions import Call, Constant, Expression, Fits, Name
+from vpematch.language.patterns import Query
+from vpematch.language.signatures import STATISTICS
+from vpematch.match.attributes import Attributes
+from vpematch.match.labels import fitting_codes
+from vpematch.match.operators import OPERATORS, rank
+from vpematch.match.rows import Column, Rows
+from vpematch.match.tallies import Tally
+
+
+class Evaluation:
+    def __init__(
+        self,
+        rows: Rows,
+        values: Mapping[str, Column],
+        attributes: Attributes,
+        tallies: Mapping[str, Tally],
+        fired: Callable[[Query], Mask],
+    ) -> None:
+        self.rows, self.values = rows, values
+        self._attributes, self._tallies, self._fired = attributes, tallies, fired
+        self._known: dict[Expression, Any] = {}
+
+    def of(self, expression: Expression) -> Any:
+        if expression not in self._known:
+            self._known[expression] = self._compute(expression)
+        return self._known[expression]
+
+    def _compute(self, expression: Expression) -> Any:
+        rows = self.rows
+        match expression:
+            case Constant(value=str(text)):
+                return Strings(np.zeros(len(rows), np.int32), (text,))
+            case Constant(value=number):
+                return np.full(len(rows), number)
+            case Name(name=name):
+                named = {"this": rows.nodes, **self.values, **rows.variables, **rows.captures}
+                return named[name] if name in named else np.full(len(rows), NONE)
+            case Query():
+                return self._fired(expression)
+            case Fits():
+                text = self.of(expression.value).compact()
+                return marks(fitting_codes(expression.test, text), len(text.vocabulary)).take(
+                    text.codes
+                )
+            case Call(function=function, arguments=(Constant(value=str(name)), *keys)) if (
+                function in STATISTICS
+            ):
+                statistic = getattr(self._tallies.get(name, Tally()), function)
+                return statistic([self.of(key) for key in keys])
+        function, arguments = expression.function, [self.of(each) for each in expression.arguments]
+        if function == "rank":
+            return rank(arguments[0], rows.nodes)
+        return (OPERATORS.get(function) or self._attributes.function(function))(*arguments)

@@ -1,0 +1,81 @@
+"""Testing strings: each distinct one once, however many nodes carry it."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+
+from vpematch import limits
+from vpematch.arrays import Ints, Mask, marks, run_starts
+from vpematch.corpus.categories import basic_category, codes_in_category, starting_with
+from vpematch.corpus.strings import Strings
+from vpematch.errors import LimitError
+from vpematch.language import patterns as p
+from vpematch.language.regexes import compiled, prefixes
+
+FEW_RUNS = 8
+BATCH = 256
+
+
+def fitting_codes(test: p.Test, strings: Strings, basic: bool = False) -> Ints:
+    """The sorted codes of the strings that pass."""
+    vocabulary = strings.vocabulary
+    codes: set[int] = set()
+    match test:
+        case p.Labels() if basic:
+            codes.update(*(codes_in_category(vocabulary, member) for member in test.members))
+        case p.Labels():
+            codes = {code for code in map(strings.code, test.members) if code >= 0}
+        case p.Words():
+            return np.flatnonzero(
+                np.fromiter(map(test.members.__contains__, folded(vocabulary)), bool)
+            )
+        case p.Regex():
+            for prefix in prefixes(test.source):
+                tried = starting_with(vocabulary, prefix)
+                found = search(test.source, vocabulary[tried.start : tried.stop], basic)
+                codes.update(code for code, groups in zip(tried, found, strict=True) if groups)
+    return np.array(sorted(codes), np.intp)
+
+
+def folded(vocabulary: Sequence[str]) -> list[str]:
+    return p.fold("\0".join(vocabulary)).split("\0") if vocabulary else []
+
+
+def search(source: str, strings: Sequence[str], basic: bool) -> list[Sequence[str | None] | None]:
+    """Each string's first match of a regex, refusing one that backtracks without end."""
+    find, seconds = compiled(source).search, limits.REGEX_SECONDS
+    strings = list(map(basic_category, strings)) if basic else strings
+    found: list[Sequence[str | None] | None] = []
+    deadline = time.thread_time() + seconds + len(strings) * 1e-4
+    try:
+        for start in range(0, len(strings), BATCH):
+            batch = strings[start : start + BATCH]
+            found += [find(text, None, None, False, False, seconds) for text in batch]  # type: ignore[misc]
+            if time.thread_time() > deadline:
+                raise TimeoutError
+    except TimeoutError:
+        problem = f"/{source}/ takes longer than the limit of {seconds:g} seconds"
+        raise LimitError(f"{problem}; avoid a repeat inside a repeat, such as (a+)+") from None
+    return found
+
+
+class CodeSet:
+    """Some of a vocabulary's codes."""
+
+    def __init__(self, codes: Ints, size: int) -> None:
+        self.table = marks(codes, size)
+        starts = np.flatnonzero(run_starts(codes - np.arange(len(codes))))
+        lengths = np.diff(starts, append=len(codes))
+        self._runs = list(zip(codes.take(starts).tolist(), lengths.tolist(), strict=True))
+
+    def among(self, codes: Ints) -> Mask:
+        # On a whole column, a few comparisons beat one look-up in a table.
+        if len(self._runs) > FEW_RUNS or len(codes) < 2_000 * len(self._runs):
+            return self.table.take(codes)
+        found = np.zeros(len(codes), bool)
+        for first, length in self._runs:
+            found |= (
+                codes == first if length == 1 else (codes >= first) & (codes <= first + length - 1)
+            )
+        return found

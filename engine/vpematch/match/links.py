@@ -1,0 +1,96 @@
+"""What a relation must be able to do, and the ways of listing related nodes."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from vpematch import limits
+from vpematch.arrays import Ints, Mask, offsets, spread
+from vpematch.corpus.moves import Move
+from vpematch.corpus.shard import Shard
+from vpematch.errors import LimitError
+
+Result = TypeVar("Result")
+
+
+class TooManyRows(LimitError):
+    def __init__(self, *_: object) -> None:
+        super().__init__(
+            f"the pattern matches in more ways than the limit of {limits.BINDINGS:,};"
+            " describe its nodes more narrowly, or name fewer of them"
+        )
+
+
+def check_rows(count: int) -> None:
+    if count > limits.BINDINGS:
+        raise TooManyRows
+
+
+def in_halves(work: Callable[[Ints], Result], rows: Ints) -> list[Result]:
+    """Do the work in as few parts as keep it within the limit on rows."""
+    try:
+        return [work(rows)]
+    except TooManyRows:
+        if len(rows) < 2:
+            raise
+    return [part for half in np.array_split(rows, 2) for part in in_halves(work, half)]
+
+
+class Links(NamedTuple):
+    """For each of some nodes: how many targets it is related to, and which, in Tregex's order."""
+
+    counts: Ints
+    nth: Callable[[Ints, Ints], Ints]
+    """From rows, and a rank for each, to targets."""
+
+    @classmethod
+    def between(cls, targets: Ints, low: Ints, high: Ints, backwards: bool = False) -> "Links":
+        def nth(rows: Ints, rank: Ints) -> Ints:
+            return targets.take(high.take(rows) - 1 - rank if backwards else low.take(rows) + rank)
+
+        return cls(np.maximum(high - low, 0), nth)
+
+    @classmethod
+    def of_pairs(cls, size: int, rounds: list[tuple[Ints, Ints]]) -> "Links":
+        """Each round has some rows and a target for each; earlier rounds come first."""
+        empty = np.zeros(0, np.intp)
+        rows, targets = (np.concatenate(part) for part in zip((empty, empty), *rounds, strict=True))
+        bounds = offsets(np.bincount(rows, minlength=size))
+        return cls.between(targets.take(np.argsort(rows, kind="stable")), bounds[:-1], bounds[1:])
+
+    @classmethod
+    def by_key(cls, keys: Ints, target_keys: Ints, targets: Ints) -> "Links":
+        """Targets with an equal key, in the order given. NONE is equal to nothing."""
+        order = np.argsort(target_keys, kind="stable")
+        ordered = target_keys.take(order)
+        low = np.searchsorted(ordered, keys)
+        high = np.where(keys >= 0, np.searchsorted(ordered, keys, "right"), low)
+        return cls.between(targets.take(order), low, high)
+
+    def pairs(self) -> tuple[Ints, Ints]:
+        check_rows(int(self.counts.sum()))
+        rows, rank = spread(self.counts)
+        return rows, self.nth(rows, rank)
+
+
+class Relation:
+    """`nodes` come in any order, with repeats; `targets` are sorted and distinct."""
+
+    forward: Move | None = None
+    """Where a node has at most one target: the move to it."""
+    backward: Move | None = None
+    """Where a target has at most one node: the move to it."""
+
+    def links(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
+        raise NotImplementedError
+
+    def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
+        """Which nodes have a target, in time linear in the two sets."""
+        return self.links(shard, nodes, targets).counts > 0
+
+    def near(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
+        """A quick test that passes at least those targets that some node is related to."""
+        trees = np.zeros(shard.tree_count, bool)
+        trees[shard.tree_of.take(nodes)] = True
+        return trees.take(shard.tree_of.take(targets))

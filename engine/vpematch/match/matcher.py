@@ -1,0 +1,213 @@
+"""Rules on one shard: finding their matches, and trying them on candidates."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, Mask, marks, number_rows, run_starts
+from vpematch.corpus.shard import Shard
+from vpematch.errors import LimitError, PatternError
+from vpematch.language import patterns as p
+from vpematch.language.expressions import Expression
+from vpematch.language.program import Rule
+from vpematch.match import columns
+from vpematch.match.binder import FIRST, Goal
+from vpematch.match.labels import fitting_codes
+from vpematch.match.plan import Plan, PlanStep
+from vpematch.match.relax import relaxed
+from vpematch.match.rows import Column, Rows
+from vpematch.match.searcher import Searcher
+from vpematch.match.translate import translate
+
+if TYPE_CHECKING:
+    from vpematch.match.evaluation import Evaluation
+    from vpematch.match.tallies import Tally
+
+Which = Literal["first", "all", "distinct"]
+"""Each node once; every way of matching, as in Tregex; or each distinct set of captures once."""
+Values = Mapping[str, Column]
+NO_VALUES: Values = {}
+
+
+class Matcher:
+    """It remembers what it has worked out, so that rules share the work that they have in common."""
+
+    def __init__(
+        self, shard: Shard, tallies: Mapping[str, Tally] | None = None, explain: bool = False
+    ) -> None:
+        self.shard = shard
+        self.tallies = tallies or {}
+        self._plan = Plan(explain)
+        self._views: dict[str | None, Shard] = {None: shard}
+        self._searchers: dict[Shard, Searcher] = {}
+        self._candidates: Rows | None = None
+        self._fired: dict[p.Query, Mask] = {}
+        self._evaluation: Evaluation | None = None
+
+    @property
+    def plan(self) -> list[PlanStep]:
+        return self._plan.steps
+
+    def find(self, rule: Rule, ways: Which = "first") -> Rows:
+        found = self._ways(rule.query, self._sifted(rule), NO_VALUES, ways, sifted=True)[1]
+        return replace(found, captures={name: found.captures[name] for name in rule.captures})
+
+    def count(self, rule: Rule, ways: Which = "first") -> int:
+        query = rule.query
+        if ways == "first" and not (query.pattern.uses or query.where):
+            return len(self._sifted(rule))
+        if ways != "all" or query.where:
+            return len(self.find(rule, ways))
+        rows = self._sifted(rule)
+        found = self._searcher(rows.shard).ways(query.pattern, rows, Goal("count"), sifted=True)
+        total = found.weights().sum()
+        if total >= 2**53:
+            raise LimitError("the pattern matches in more ways than the limit of 2**53")
+        return int(total)
+
+    def extend(self, rule: Rule, rows: Rows, values: Values = NO_VALUES) -> tuple[Ints, Rows]:
+        """Each distinct way of the rule on each row: the row, and its captures with the new ones."""
+        self._plan.rule = rule.name
+        origin, found = self._ways(rule.query, rows, values, "distinct")
+        found = self._moved(found, rows.shard)
+        old = rows.take(origin)
+        captures = {**old.captures, **{name: found.captures[name] for name in rule.captures}}
+        return origin, Rows(rows.shard, old.nodes, captures, found.variables)
+
+    def apply(
+        self, rule: Rule, rows: Rows, values: Values = NO_VALUES
+    ) -> tuple[Mask, dict[str, Column]]:
+        """Where the rule fires, and what it emits there."""
+        self._plan.rule = rule.name
+        self._remember(rows)
+        if not rule.emits:
+            return self._fires(rule.query, rows, values), {}
+        origin, found = self._ways(rule.query, rows, values, "first")
+        place = np.full(len(rows), NONE)
+        place[origin] = np.arange(len(origin))
+        evaluation = self._evaluate(found, _taken(values, origin))
+        emits = {
+            name: columns.take(evaluation.of(value), place) for name, value in rule.emits.items()
+        }
+        self._fired[rule.query] = place != NONE
+        return self._fired[rule.query], emits
+
+    def evaluate(self, expression: Expression, rows: Rows, values: Values = NO_VALUES) -> Column:
+        self._remember(rows)
+        if not self._evaluation or self._evaluation.values is not values:
+            self._evaluation = self._evaluate(rows, values)
+        column: Column = self._evaluation.of(expression)
+        return column
+
+    def labels_missing(self, rule: Rule) -> set[str]:
+        """Labels that the rule asks for by name, where no node has any of a list of them."""
+        label = self._view(rule.query.view).label
+        lists = (term for term in rule.query.pattern.walk() if isinstance(term, p.Description))
+        return {
+            member
+            for each in lists
+            if isinstance(each.test, p.Labels)
+            and not len(fitting_codes(each.test, label, each.basic))
+            for member in each.test.members
+            if not (len(member) > 2 and member[0] == member[-1] == '"')
+        }
+
+    def _remember(self, rows: Rows) -> None:
+        if rows is not self._candidates:
+            self._candidates, self._fired, self._evaluation = rows, {}, None
+
+    def _view(self, name: str | None) -> Shard:
+        if name and name not in self._views:
+            from vpematch.corpus.views import view
+
+            self._views[name] = view(self.shard, name)
+        return self._views[name]
+
+    def _searcher(self, shard: Shard) -> Searcher:
+        if shard not in self._searchers:
+            self._searchers[shard] = Searcher(shard, self._plan, self._fires)
+        return self._searchers[shard]
+
+    def _sifted(self, rule: Rule) -> Rows:
+        if rule.given:
+            problem = (
+                f"`{rule.name}` uses {', '.join(sorted(rule.given))}, which a candidate gives it"
+            )
+            raise PatternError(f"{rule.file}:{rule.line}: {problem}", rule.line)
+        self._plan.rule = rule.name
+        shard = self._view(rule.query.view)
+        nodes = self._searcher(shard).sieve.nodes(relaxed(rule.query.pattern))
+        return Rows(shard, nodes[np.searchsorted(nodes, int(shard.tree_start[shard.lead])) :])
+
+    def _moved(self, rows: Rows, shard: Shard) -> Rows:
+        if rows.shard is shard:
+            return rows
+        captures = {
+            name: translate(nodes, rows.shard, shard) for name, nodes in rows.captures.items()
+        }
+        return Rows(shard, translate(rows.nodes, rows.shard, shard), captures, rows.variables)
+
+    def _ways(
+        self, query: p.Query, rows: Rows, values: Values, which: Which, sifted: bool = False
+    ) -> tuple[Ints, Rows]:
+        """The rows that match, and the matches, which are in the query's view."""
+        rows = self._moved(rows, self._view(query.view))
+        searcher, pattern = self._searcher(rows.shard), query.pattern
+        every_binding = Goal("first", pattern.declares)
+        goal = (
+            Goal("all")
+            if which == "all"
+            else every_binding
+            if query.where or which == "distinct"
+            else FIRST
+        )
+        given = Rows(
+            rows.shard, rows.nodes, {n: c for n, c in rows.captures.items() if n in query.given}
+        )
+        ways = searcher.ways(pattern, given, goal, sifted)
+        origin, own, old = (
+            ways.origin,
+            searcher.rows_of(ways, pattern, rows.nodes),
+            rows.take(ways.origin),
+        )
+        found = Rows(
+            own.shard,
+            own.nodes,
+            {**old.captures, **own.captures},
+            {**old.variables, **own.variables},
+        )
+        kept = np.arange(len(origin))
+        if query.where:
+            kept = np.flatnonzero(self._evaluate(found, _taken(values, origin)).of(query.where))
+        if which == "first":
+            kept = kept.compress(run_starts(origin.take(kept)))
+        elif which == "distinct":
+            keys = [column.take(kept) for column in (origin, *own.captures.values())]
+            kept = kept.take(number_rows(keys)[0])
+        return origin.take(kept), found.take(kept)
+
+    def _fires(self, query: p.Query, rows: Rows, values: Values = NO_VALUES) -> Mask:
+        known = self._fired if rows is self._candidates else {}
+        if query not in known:
+            names_matter = query.where or query.pattern.uses
+            asked = query if names_matter else query.but(pattern=relaxed(query.pattern))
+            tried = rows if query.given else Rows(rows.shard, rows.nodes)
+            known[query] = marks(self._ways(asked, tried, values, "first")[0], len(rows))[:-1]
+        return known[query]
+
+    def _evaluate(self, rows: Rows, values: Values) -> Evaluation:
+        from vpematch.match.attributes import Attributes
+        from vpematch.match.evaluation import Evaluation
+
+        attributes = Attributes(self._searcher(rows.shard).sieve)
+        return Evaluation(
+            rows, values, attributes, self.tallies, lambda q: self._fires(q, rows, values)
+        )
+
+
+def _taken(values: Values, rows: Ints) -> Values:
+    return {name: columns.take(column, rows) for name, column in values.items()}

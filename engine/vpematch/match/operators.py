@@ -1,0 +1,89 @@
+"""The operators and functions of expressions that need no tree."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from vpematch.arrays import Floats, Ints, Mask, number_rows, only, run_starts
+from vpematch.corpus.strings import Strings
+from vpematch.match.rows import Spans
+
+
+def _equal(left: Any, right: Any) -> Mask:
+    """A missing value is equal to nothing."""
+    if isinstance(left, Strings):
+        left, right = np.split(Strings.join([left.compact(), right.compact()]).codes, 2)
+    equal: Mask = left == right
+    return equal & (left >= 0) if left.dtype.kind == "i" else equal
+
+
+def _add(left: Any, right: Any) -> Any:
+    if not isinstance(left, Strings):
+        return left + right
+    firsts, groups = number_rows([left.codes, right.codes])
+    joined = Strings.of(map(str.__add__, left.take(firsts).tolist(), right.take(firsts).tolist()))
+    return joined.take(only(groups, (left.codes >= 0) & (right.codes >= 0)))
+
+
+def _choose(condition: Mask, then: Any, otherwise: Any) -> Any:
+    if isinstance(then, Strings):
+        rows = np.arange(len(condition)) + len(condition) * ~condition
+        return Strings.join([then.compact(), otherwise.compact()]).take(rows)
+    if isinstance(then, Spans):
+        return Spans(*np.where(condition, then, otherwise))
+    return np.where(condition, then, otherwise)
+
+
+def _length(text: Strings) -> Floats:
+    text = text.compact()
+    return np.array([*map(len, text.vocabulary), np.nan]).take(text.codes)
+
+
+def _affix(text: Strings, lengths: Floats, at_end: bool) -> Strings:
+    size = int(np.clip(lengths.max(initial=0), 0, 1e9))
+    return text.map(lambda whole: whole[max(len(whole) - size, 0) :] if at_end else whole[:size])
+
+
+def _finite(function: Callable[..., Floats]) -> Callable[..., Floats]:
+    def apply(*arguments: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            result = function(*arguments)
+        return np.where(np.isfinite(result), result, np.nan)
+
+    return apply
+
+
+def rank(values: Floats, rivals: Ints) -> Floats:
+    """Each value's place among the distinct values of its rivals, from 1 for the smallest."""
+    firsts, groups = number_rows([rivals, np.nan_to_num(values, nan=np.inf)])
+    places = np.arange(len(firsts))
+    smallest = np.maximum.accumulate(places * run_starts(rivals.take(firsts)))
+    return np.where(np.isnan(values), np.nan, (places - smallest + 1).take(groups))
+
+
+OPERATORS: dict[str, Callable[..., Any]] = {
+    "and": lambda *values: np.logical_and.reduce(values),
+    "or": lambda *values: np.logical_or.reduce(values),
+    "not": np.logical_not,
+    "if": _choose,
+    "==": _equal,
+    "!=": lambda left, right: ~_equal(left, right),
+    "<": np.less,
+    ">": np.greater,
+    "<=": np.less_equal,
+    ">=": np.greater_equal,
+    "+": _add,
+    "-": _finite(np.subtract),
+    "*": _finite(np.multiply),
+    "/": _finite(np.divide),
+    "log": _finite(np.log),
+    "abs": np.abs,
+    "min": np.fmin,
+    "max": np.fmax,
+    "as_number": lambda truth: truth.astype(float),
+    "lower": lambda text: text.map(str.lower),
+    "length": _length,
+    "prefix": lambda text, lengths: _affix(text, lengths, at_end=False),
+    "suffix": lambda text, lengths: _affix(text, lengths, at_end=True),
+}

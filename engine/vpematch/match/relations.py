@@ -1,0 +1,73 @@
+"""The table of relations."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from vpematch.corpus import moves
+from vpematch.corpus.moves import Move
+from vpematch.language import patterns as p
+from vpematch.match.chains import Hops, Path
+from vpematch.match.distant import (
+    Anywhere,
+    DominatedBy,
+    Dominates,
+    DominatesLeaf,
+    Follows,
+    Precedes,
+)
+from vpematch.match.links import Relation
+from vpematch.match.local import Meeting, OneMove, SelfOrChild, Sisters
+
+if TYPE_CHECKING:
+    from vpematch.match.sieve import Sieve
+
+JUST_BEFORE = Meeting(moves.end_of, moves.start_of)
+JUST_AFTER = Meeting(moves.start_of, moves.end_of)
+
+FIXED: dict[str, Relation] = {
+    "==": OneMove(moves.stay, moves.stay),
+    "<=": SelfOrChild(),
+    "<<": Dominates(),
+    ">>": DominatedBy(),
+    "<<<": DominatesLeaf(),
+    "$": Sisters(earlier=True, later=True),
+    "$++": Sisters(earlier=False, later=True),
+    "$--": Sisters(earlier=True, later=False),
+    "$+": OneMove(moves.next_sister, moves.previous_sister),
+    "$-": OneMove(moves.previous_sister, moves.next_sister),
+    ".": JUST_BEFORE,
+    ",": JUST_AFTER,
+    "..": Precedes(),
+}
+
+
+def relation_for(written: p.Relation, sieve: Sieve) -> Relation:
+    operator, number = written.operator, written.number
+    if operator == "<<<" and number:
+        return OneMove(partial(moves.nth_leaf, number), None)
+    if operator in FIXED:
+        return FIXED[operator]
+    if operator in (",,", ":"):
+        return Follows(number) if operator == ",," else Anywhere(number)
+    via = written.via and p.Node(written.via)
+    if via and operator in (".+", ",+"):
+        return Hops(JUST_BEFORE if operator == ".+" else JUST_AFTER, partial(sieve.nodes, via))
+    down, up = _vertical(operator.lstrip("<>"), number, sieve)
+    onward, back = (down, up) if operator[0] == "<" else (up, down)
+    if via or operator[:2] in ("<<", ">>"):
+        return Path(onward, back, partial(sieve.fits, via) if via else None)
+    return OneMove(onward, back)
+
+
+def _vertical(which_child: str, number: int, sieve: Sieve) -> tuple[Move | None, Move]:
+    """The move down to one kind of child, and the move back up from it."""
+    if which_child == "#":
+        return sieve.heads.child, sieve.heads.parent
+    if which_child == ":":
+        return moves.only_child, moves.parent_of_only
+    number = {",": 1, "-": -1}.get(which_child, number)
+    if number:
+        return partial(moves.nth_child, number), partial(moves.parent_of_nth, number)
+    return None, moves.parent

@@ -1,0 +1,32 @@
+"""The part of a pattern that needs no names, and so can be decided for whole sets of nodes."""
+
+from functools import lru_cache
+from typing import Any
+
+from vpematch.language import patterns as p
+from vpematch.language.term import Term
+
+NOTHING_ASKED = p.All(())
+
+
+@lru_cache(maxsize=16_384)
+def relaxed(term: Term) -> Any:
+    """It holds wherever `term` does, and only there unless `term` uses a name or a variable."""
+    match term:
+        case p.Query():
+            return term
+        case p.Description(test=p.BackReference()):
+            return p.ANYTHING.description
+        case p.Description():
+            return term.but(variables=())
+        case p.Node():
+            return p.Node(relaxed(term.description), None, relaxed(term.constraint))
+        case p.All():
+            return p.all_of(*map(relaxed, term.items))
+        case p.Maybe():
+            return NOTHING_ASKED
+        case p.Not() | p.Sequence() if term.uses:
+            return NOTHING_ASKED
+        case p.Not(item=p.Not(item=inner)):
+            return relaxed(inner)
+    return term.map(relaxed)

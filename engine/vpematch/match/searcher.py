@@ -1,0 +1,64 @@
+"""Everything that matches on one view of one shard."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from vpematch.arrays import Ints, Mask
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+from vpematch.language import patterns as p
+from vpematch.match.binder import Binder, Goal
+from vpematch.match.links import in_halves
+from vpematch.match.plan import Plan
+from vpematch.match.rows import Rows
+from vpematch.match.sieve import Sieve
+from vpematch.match.ways import Ways, take_bindings
+from vpematch.once import once
+
+if TYPE_CHECKING:
+    from vpematch.match.sequences import Sequences
+
+
+class Searcher:
+    def __init__(self, shard: Shard, plan: Plan, fired: Callable[[p.Query, Rows], Mask]) -> None:
+        self.shard = shard
+        self.sieve = Sieve(
+            shard,
+            plan,
+            lambda query, nodes: fired(query, Rows(shard, nodes)),
+            lambda sequence, nodes: self._sequences.holds(sequence, nodes),
+        )
+        self.binder = Binder(self.sieve, lambda *arguments: self._sequences.ways(*arguments))
+
+    @once
+    def _sequences(self) -> "Sequences":
+        from vpematch.match.sequences import Sequences
+
+        return Sequences(self.binder)
+
+    def ways(self, pattern: p.Node, rows: Rows, goal: Goal, sifted: bool) -> Ways:
+        """`sifted` says that the rows' nodes are known to pass the sieve."""
+        solve = self.binder.bind if sifted else self.binder.match
+        starts = rows.nodes
+        match pattern.description:
+            case p.Description(test=p.BackReference(name=name, by_label=False), negated=False):
+                starts = Ways(starts, rows.captures).column(name)
+
+        def work(some: Ints) -> Ways:
+            bindings = take_bindings(rows.captures, some)
+            return solve(pattern, starts.take(some), bindings, goal).traced(some)
+
+        return Ways.merged(in_halves(work, np.flatnonzero(starts >= 0)))
+
+    def rows_of(self, ways: Ways, pattern: p.Node, nodes: Ints) -> Rows:
+        """With a column for every name that the pattern declares, bound or not."""
+        names = sorted(pattern.declares)
+        variables = {
+            name[1:]: Strings.of(self.binder.values).take(ways.column(name))
+            for name in names
+            if name[0] == "%"
+        }
+        captures = {str(name): ways.column(name) for name in names if name[0] != "%"}
+        return Rows(self.shard, nodes.take(ways.origin), captures, variables)

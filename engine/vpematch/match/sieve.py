@@ -1,0 +1,167 @@
+"""Patterns without names, decided for whole sets of nodes. No way of matching is ever listed."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from vpematch.arrays import Ints, Mask, distinct
+from vpematch.corpus.heads import Heads
+from vpematch.corpus.shard import Shard
+from vpematch.language import patterns as p
+from vpematch.match.descriptions import Descriptions
+from vpematch.match.links import Relation
+from vpematch.match.plan import Plan
+from vpematch.match.relations import relation_for
+from vpematch.match.relax import relaxed
+from vpematch.once import once
+
+REMEMBERED_BYTES = 64_000_000
+# Starting from another node costs a move and a sort, so it must be this much rarer to pay.
+WORTH_A_DETOUR = 2
+
+
+class Sieve:
+    def __init__(
+        self,
+        shard: Shard,
+        plan: Plan,
+        answers: Callable[[p.Query, Ints], Mask],
+        follows: Callable[[p.Sequence, Ints], Mask],
+    ) -> None:
+        """Other rules and sequences are not the sieve's to decide, so it is told whom to ask."""
+        self.shard = shard
+        self.plan = plan
+        self.descriptions = Descriptions(shard, answers)
+        self._follows = follows
+        self._found: dict[p.Node, Ints] = {}
+        self._bytes = 0
+
+    @once
+    def heads(self) -> Heads:
+        return Heads(self.shard)
+
+    def nodes(self, pattern: p.Node) -> Ints:
+        """All nodes that match, in order. Rules that share a sub-pattern share its result."""
+        if pattern not in self._found:
+            found = self.plan.run("find", pattern, len(self.shard), lambda: self._search(pattern))
+            if self._bytes > REMEMBERED_BYTES:
+                self._found.clear()
+                self._bytes = 0
+            self._found[pattern] = found
+            self._bytes += found.nbytes
+        return self._found[pattern]
+
+    def fits(self, pattern: p.Node, nodes: Ints) -> Mask:
+        found = self.descriptions.fits(pattern.description, nodes)
+        return self._narrow(found, p.conjuncts(pattern.constraint), nodes)
+
+    def holds(self, constraint: p.Constraint, nodes: Ints) -> Mask:
+        if not len(nodes):
+            return np.zeros(0, bool)
+        match constraint:
+            case p.All():
+                return self._narrow(np.ones(len(nodes), bool), constraint.items, nodes)
+            case p.Either():
+                neither = tuple(map(p.Not, constraint.items))
+                return ~self._narrow(np.ones(len(nodes), bool), neither, nodes)
+            case p.Not():
+                return ~self.holds(constraint.item, nodes)
+            case p.Sequence():
+                sequence = constraint
+                return self.plan.run(
+                    "keep", sequence, len(nodes), lambda: self._follows(sequence, nodes)
+                )
+        assert isinstance(constraint, p.Relation)
+        written = constraint
+        return self.plan.run("keep", written, len(nodes), lambda: self._related(written, nodes))
+
+    def targets(self, relation: Relation, target: p.Node, nodes: Ints) -> Ints:
+        """Nodes that match `target`: at least all that are related to one of these."""
+        if self._goes_forward(relation, target, nodes):
+            assert relation.forward
+            reached = relation.forward(self.shard, nodes)
+            reached = distinct(reached.compress(reached >= 0))
+            return reached.compress(self.fits(target, reached))
+        costly = target.constraint.parts and target not in self._found
+        if costly and len(nodes) * 4 < self._estimate(target):
+            described = self.nodes(p.Node(target.description))
+            near = described.compress(relation.near(self.shard, nodes, described))
+            return near.compress(self.holds(target.constraint, near))
+        return self.nodes(target)
+
+    def _goes_forward(self, relation: Relation, target: p.Node, nodes: Ints) -> bool:
+        if not (relation.forward and relation.backward):
+            return bool(relation.forward)
+        return len(nodes) < max(2 * self._estimate(target), 1_000)
+
+    def _related(self, written: p.Relation, nodes: Ints) -> Mask:
+        relation = relation_for(written, self)
+        if relation.forward and self._goes_forward(relation, written.target, nodes):
+            reached = relation.forward(self.shard, nodes)
+            found = reached >= 0
+            found[found] = self.fits(written.target, reached.compress(found))
+            return found
+        return relation.holds(self.shard, nodes, self.targets(relation, written.target, nodes))
+
+    def _narrow(self, found: Mask, items: tuple[p.Constraint, ...], nodes: Ints) -> Mask:
+        """Keep of `found` only the nodes where every item holds."""
+        if not items:
+            return found
+        rows = np.flatnonzero(found)
+        for item in sorted(items, key=self._cost) if len(items) > 1 and len(rows) else items:
+            rows = rows.compress(self.holds(item, nodes.take(rows)))
+        found = np.zeros(len(nodes), bool)
+        found[rows] = True
+        return found
+
+    def _search(self, pattern: p.Node) -> Ints:
+        items, description = p.conjuncts(pattern.constraint), pattern.description
+        if (
+            isinstance(description.test, p.Query)
+            and not description.negated
+            and not description.test.view
+        ):
+            found = self.nodes(relaxed(description.test.pattern))
+            return found.compress(self.fits(pattern, found))
+        if not items:
+            return self.descriptions.nodes(description)
+        rarest = min(items, key=self._yield)
+        if self._yield(rarest) * WORTH_A_DETOUR < self.descriptions.estimate(description):
+            found = self._sources(rarest)
+            rest = p.Node(description, None, p.All(tuple(i for i in items if i is not rarest)))
+            return found.compress(self.fits(rest, found))
+        found = self.nodes(p.Node(description))
+        return found.compress(self.holds(pattern.constraint, found))
+
+    def _sources(self, constraint: p.Constraint) -> Ints:
+        """The nodes where it holds, found from its targets."""
+        if isinstance(constraint, p.Either):
+            return distinct(np.concatenate([self._sources(item) for item in constraint.items]))
+        assert isinstance(constraint, p.Relation)
+        backward = relation_for(constraint, self).backward
+        assert backward
+        found = backward(self.shard, self.nodes(constraint.target))
+        return distinct(found.compress(found >= 0)).astype(np.intp)
+
+    def _yield(self, constraint: p.Constraint) -> float:
+        """About how many nodes `_sources` would give; infinite where it cannot be used."""
+        if isinstance(constraint, p.Either):
+            return sum(map(self._yield, constraint.items))
+        if isinstance(constraint, p.Relation) and relation_for(constraint, self).backward:
+            return self._estimate(constraint.target)
+        return np.inf
+
+    def _estimate(self, pattern: p.Node) -> float:
+        if pattern in self._found:
+            return len(self._found[pattern])
+        yields = map(self._yield, p.conjuncts(pattern.constraint))
+        return min([self.descriptions.estimate(pattern.description), *yields])
+
+    def _cost(self, constraint: p.Constraint) -> tuple[int, float]:
+        """Rare targets throw out the most nodes, and sequences cost the most."""
+        inner = constraint.item if isinstance(constraint, p.Not) else constraint
+        if isinstance(inner, p.Relation):
+            return (0 if inner is constraint else 1), self.descriptions.estimate(
+                inner.target.description
+            )
+        return (3 if isinstance(inner, p.Sequence) else 2), 0
