@@ -77,8 +77,8 @@ class PatternBuilder:
         placed = (p.Relation("<", target, place) for place, target in enumerate(targets, 1))
         return p.all_of(*placed, p.Not(p.Relation("<", p.ANYTHING, len(targets) + 1)))
 
-    def bare_regex(self, test: p.Test) -> p.Description:
-        return p.Description(test)
+    def bare_regex(self, text: Located) -> p.Description:
+        return p.Description(self.regex(text))
 
     def node(self, description: p.Description, name: str | None) -> p.Node:
         return p.Node(description, name)

@@ -34,7 +34,7 @@ NO_VALUES: Values = {}
 
 
 class Matcher:
-    """It remembers what it has worked out, so that rules share the work that they have in common."""
+    """It remembers what it has worked out, so that rules share their common work."""
 
     def __init__(
         self, shard: Shard, tallies: Mapping[str, Tally] | None = None, explain: bool = False
@@ -70,7 +70,7 @@ class Matcher:
         return int(total)
 
     def extend(self, rule: Rule, rows: Rows, values: Values = NO_VALUES) -> tuple[Ints, Rows]:
-        """Each distinct way of the rule on each row: the row, and its captures with the new ones."""
+        """Each distinct way of the rule on each row: the row, and its captures old and new."""
         self._plan.rule = rule.name
         origin, found = self._ways(rule.query, rows, values, "distinct")
         found = self._moved(found, rows.shard)

@@ -32,7 +32,7 @@ class Track:
         raise NotImplementedError
 
     def ahead(self, step: p.Step, positions: Ints) -> tuple[Ints, Ints]:
-        """Rows and the nodes that they could consume, highest first, as far as the sieve can tell."""
+        """Rows, and the nodes ahead of them that pass the sieve, highest first."""
         nodes = self.unit(positions)
         rows = np.flatnonzero(nodes != NONE)
         rows = rows.compress(self.sieve.fits(relaxed(step.node), nodes.take(rows)))
