@@ -1,0 +1,3 @@
+from vpematch.cli.main import run
+
+run()

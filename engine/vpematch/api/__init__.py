@@ -1,0 +1,1 @@
+"""The Python API: open a corpus, search it, run a pack."""

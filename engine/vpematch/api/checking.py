@@ -1,0 +1,66 @@
+"""Running a pattern file's own examples, and looking it over."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from vpematch.api.corpus import Corpus
+from vpematch.api.packs import identity, rule_search
+from vpematch.api.stages import every_rule, on_candidates, stages_to
+from vpematch.errors import InputError
+from vpematch.language.program import Example, Program, Rule
+from vpematch.match.matcher import Matcher
+from vpematch.readers.base import ReadOptions
+from vpematch.readers.formats import read_text
+
+
+class Checked(NamedTuple):
+    rules: int
+    examples: int
+    failures: list[str]
+    warnings: list[str]
+
+
+def check(program: Program) -> Checked:
+    rules = list({identity(rule): rule for rule in every_rule(program)}.values())
+    outcomes = [_failure(program, rule, example) for rule in rules for example in rule.examples]
+    failures = [*filter(None, outcomes), *_stale_model(program)]
+    return Checked(len(rules), len(outcomes), failures, list(_twins(program)))
+
+
+def _failure(program: Program, rule: Rule, example: Example) -> str | None:
+    place = f"{rule.file}:{example.line}"
+    try:
+        shard = read_text(example.tree, ReadOptions("brackets"), "example")
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+    search = rule_search(program, [rule], Corpus(shard).stream)
+    matcher = Matcher(shard, search.tallies)
+    is_evidence = rule.given or rule in stages_to(program, rule)[-1].rules.values()
+    if program.candidates and is_evidence:
+        count = len(on_candidates(program, matcher, rule).rows)
+    else:
+        count = matcher.count(rule)
+    if bool(count) == example.matches:
+        return None
+    fault = "misses its `yes`" if example.matches else "falsely hits its `no`"
+    return f"{place}: {rule.name} {fault} example {' '.join(example.tree.split())}"
+
+
+def _stale_model(program: Program) -> Iterator[str]:
+    if program.candidates:
+        from vpematch.learn.pack import Pack
+
+        try:
+            Pack.open(program)
+        except InputError as error:
+            yield str(error)
+
+
+def _twins(program: Program) -> Iterator[str]:
+    seen: dict[object, Rule] = {}
+    for rule in program.rules.values():
+        meaning = rule.query, tuple(rule.emits.values())
+        if (first := seen.setdefault(meaning, rule)) is not rule:
+            yield f"{rule.file}:{rule.line}: {rule.name} is the same as {first.name}"
+    for stage in program.stages:
+        yield from _twins(stage)

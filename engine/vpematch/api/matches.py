@@ -1,0 +1,126 @@
+"""One match, for Python code: its fields, its `nltk.Tree` and its drawing."""
+
+from __future__ import annotations
+
+import json
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from vpematch.corpus.shard import Shard
+from vpematch.match.rows import Found
+from vpematch.report import concordance, jsonl
+from vpematch.report.batch import Batch, sentences_around, take_rows
+
+if TYPE_CHECKING:
+    from nltk import Tree
+
+
+class Node:
+    """A node with the fields of its JSON object as attributes: `label`, `token`, `text`, ..."""
+
+    def __init__(self, shard: Shard, node: int, fields: dict[str, Any]) -> None:
+        self._shard, self._node, self._fields = shard, node, fields
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self._fields:
+            raise AttributeError(f"{type(self).__name__} has no field {name!r}")
+        return self._fields[name]
+
+    def __getitem__(self, name: str) -> Any:
+        return self._fields[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._fields]
+
+    def __repr__(self) -> str:
+        return f"<{self.label} {self.text!r}>"
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `--to jsonl` gives it."""
+        return self._fields
+
+    @property
+    def tree(self) -> Tree | str:
+        """The subtree. A word is a string, as in NLTK."""
+        return _nltk_tree(self._shard, self._node)
+
+    @property
+    def sentence_tree(self) -> Tree:
+        return _nltk_tree(self._shard, self._shard.tree_start[self._shard.tree_of[self._node]])
+
+    @property
+    def position(self) -> tuple[int, ...]:
+        """The path to the node: `sentence_tree[position]` is `tree`."""
+        parents, node, path = self._shard.parent, self._node, []
+        while (parent := parents[node]) >= 0:
+            path.append(int(np.count_nonzero(parents[parent:node] == parent)))
+            node = parent
+        return tuple(reversed(path))
+
+
+class Match(Node):
+    """A matched node or an accepted candidate. `str` gives its line of the concordance."""
+
+    def __init__(self, shard: Shard, found: Found, row: int, line: str) -> None:
+        super().__init__(found.rows.shard, int(found.rows.nodes[row]), json.loads(line))
+        self._source, self._found, self._row = shard, found, row
+
+    def __repr__(self) -> str:
+        return f"<Match {self.file}:{self.sentence} {self.label} {self.text!r}>"
+
+    def __str__(self) -> str:
+        return self.line()
+
+    def line(self, colour: bool = False) -> str:
+        """The match in its sentence."""
+        style = concordance.TERMINAL if colour else concordance.PLAIN
+        return concordance.render(self._batch, style, named=False).rstrip("\n")
+
+    @cached_property
+    def captures(self) -> dict[str, Node]:
+        nodes = self._found.rows.captures
+        return {
+            name: Node(self._shard, int(nodes[name][self._row]), fields)
+            for name, fields in self._fields["captures"].items()
+        }
+
+    def neighbours(self, distance: int = 1) -> dict[int, str]:
+        """Its sentence and those around it, by their numbers, as far as its shard has them."""
+        return sentences_around(self._source, int(self._shard.tree_of[self._node]), distance)
+
+    def html(self) -> str:
+        """Its line of the concordance, as a list item."""
+        return concordance.render(self._batch, concordance.HTML, named=False)
+
+    def svg(self) -> str:
+        """Its sentence drawn, with the match and its captures coloured."""
+        from vpematch.report.drawing import draw
+
+        return draw(self._batch.founds[0])
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+    @cached_property
+    def _batch(self) -> Batch:
+        return Batch(self._source, [take_rows(self._found, np.array([self._row]))])
+
+
+def matches_of(batch: Batch) -> list[Match]:
+    lines = jsonl.render(batch).split("\n")
+    pairs = zip(batch.places, lines, strict=False)
+    return [Match(batch.shard, batch.founds[owner], row, line) for (owner, row), line in pairs]
+
+
+def _nltk_tree(shard: Shard, top: int) -> Any:
+    from nltk import Tree
+
+    nodes = np.arange(top, shard.end[top])
+    labels = [shard.label.vocabulary[code] for code in shard.label.codes.take(nodes).tolist()]
+    pairs = zip(labels, shard.is_leaf.take(nodes).tolist(), strict=True)
+    built: list[Any] = [label if is_leaf else Tree(label, []) for label, is_leaf in pairs]
+    for child, parent in zip(built[1:], (shard.parent.take(nodes[1:]) - top).tolist(), strict=True):
+        built[parent].append(child)
+    return built[0]

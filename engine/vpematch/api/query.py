@@ -1,0 +1,129 @@
+"""What to look for in each shard. A query is sent to other processes and machines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from vpematch.api.stages import on_candidates
+from vpematch.corpus.shard import Shard
+from vpematch.errors import PatternError
+from vpematch.language.program import Program, Rule
+from vpematch.match.matcher import Matcher
+from vpematch.match.rows import Found
+
+if TYPE_CHECKING:
+    from vpematch.api.values import Value
+    from vpematch.learn.pack import Pack
+    from vpematch.match.tallies import Tally
+    from vpematch.report.pieces import Texts
+
+
+class Search(NamedTuple):
+    """Some rules of one file, or a pack."""
+
+    program: Program
+    rules: Sequence[Rule] = ()
+    pack: Pack | None = None
+    tallies: Mapping[str, Tally] | None = None
+
+
+class Query(NamedTuple):
+    searches: Sequence[Search]
+    ways: Literal["first", "all"] = "first"
+    view: str | None = None
+    rejected: bool = False
+    """Whether packs give their rejected candidates too."""
+    filters: Sequence[tuple[Value, str]] = ()
+    """What a match must give, as a frequency table shows it."""
+    explain: bool = False
+
+    @property
+    def lead(self) -> int:
+        return max((search.program.lead for search in self.searches), default=0)
+
+    @property
+    def names(self) -> list[str]:
+        """What each shard's results are of, in order."""
+        owners = (own for s in self.searches for own in ([s.pack] if s.pack else s.rules))
+        return [owner.name for owner in owners]
+
+    @property
+    def captures(self) -> list[str]:
+        rules = (rule for s in self.searches for rule in (*s.rules, s.program.candidates) if rule)
+        return list(dict.fromkeys(name for rule in rules for name in rule.captures))
+
+
+class Run:
+    """A query at work on one shard."""
+
+    def __init__(self, query: Query, shard: Shard) -> None:
+        self.query = query
+        self.shard = shard
+        seen = _viewed(shard, query.view)
+        shared = Matcher(seen, explain=query.explain)
+        self.matchers = [
+            (search, Matcher(seen, search.tallies, query.explain) if search.tallies else shared)
+            for search in query.searches
+        ]
+
+    def founds(self) -> list[Found]:
+        return [found for _, _, found in self._find()]
+
+    def counts(self) -> list[int]:
+        searches = self.query.searches
+        if self.query.filters or any(search.program.candidates for search in searches):
+            return [len(found.rows) for found in self.founds()]
+        pairs = ((matcher, rule) for search, matcher in self.matchers for rule in search.rules)
+        return [matcher.count(rule, self.query.ways) for matcher, rule in pairs]
+
+    def values(self, wanted: Sequence[Value]) -> Iterator[list[Texts]]:
+        """For each rule or pack, a column of each value on its matches."""
+        for place, matcher, found in self._find():
+            yield [value.on(place, matcher, found) for value in wanted]
+
+    def missing_labels(self) -> set[str]:
+        """Packs cover many kinds of tree on purpose, so only plain rules are asked."""
+        return {
+            label
+            for search, matcher in self.matchers
+            if search.program.candidates is None
+            for rule in search.rules
+            for label in matcher.labels_missing(rule)
+        }
+
+    def _find(self) -> Iterator[tuple[int, Matcher, Found]]:
+        for place, (search, matcher) in enumerate(self.matchers):
+            own = (self._rule(search.program, matcher, rule) for rule in search.rules)
+            for found in [self._pack(search.pack, matcher)] if search.pack else own:
+                for value, wanted in self.query.filters:
+                    found = value.keep(wanted, place, matcher, found)
+                yield place, matcher, found
+
+    def _pack(self, pack: Pack, matcher: Matcher) -> Found:
+        if not self.query.rejected:
+            return pack.find(matcher)
+        # Later stages are slow on so many rows, and mean little on rejected ones.
+        pack = replace(pack, program=replace(pack.program, stages=()))
+        judged = pack.judge(matcher)
+        found = pack.report(matcher, judged, judged.best)
+        accepted = judged.accepted.take(judged.best)
+        return replace(found, fields={"accepted": accepted, **found.fields})
+
+    def _rule(self, program: Program, matcher: Matcher, rule: Rule) -> Found:
+        if rule.given and program.candidates:
+            return on_candidates(program, matcher, rule)
+        rows = matcher.find(rule, self.query.ways)
+        emits = {name: matcher.evaluate(value, rows) for name, value in rule.emits.items()}
+        return Found(rule.name, rows, emits)
+
+
+def _viewed(shard: Shard, name: str | None) -> Shard:
+    if name is None:
+        return shard
+    from vpematch.corpus.views import VIEWS, view
+
+    if name not in VIEWS:
+        raise PatternError(f"there is no view called {name!r}; there are {', '.join(VIEWS)}")
+    return view(shard, name)

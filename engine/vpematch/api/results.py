@@ -1,0 +1,239 @@
+"""The matches of a query. The corpus is searched when they are first asked for."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from vpematch.api.notes import Notes, ShardNotes
+from vpematch.api.query import Query, Run
+from vpematch.api.stages import every_rule
+from vpematch.corpus.shard import Shard
+from vpematch.errors import VpematchError
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from vpematch.api.corpus import Corpus
+    from vpematch.api.matches import Match
+    from vpematch.api.values import Value
+    from vpematch.api.why import Explanation
+    from vpematch.match.plan import PlanStep
+    from vpematch.report.batch import Batch
+    from vpematch.report.formats import Format
+
+T = TypeVar("T")
+BLOCK = 5_000
+"""How many `Match` objects are made at a time."""
+
+
+class Results:
+    """A sequence of `Match`es in corpus order. Counting and writing make no object per match."""
+
+    def __init__(self, corpus: Corpus, query: Query, title: str, named: bool = True) -> None:
+        self.corpus, self.query, self.title = corpus, query, title
+        self._named = named
+
+    def __len__(self) -> int:
+        return sum(map(len, self._batches))
+
+    def __iter__(self) -> Iterator[Match]:
+        for start in range(0, len(self), BLOCK):
+            yield from self[start : start + BLOCK]
+
+    @overload
+    def __getitem__(self, place: int) -> Match: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[Match]: ...
+    def __getitem__(self, place: int | slice) -> Match | list[Match]:
+        from vpematch.api.matches import matches_of
+
+        chosen = range(len(self))[place]
+        if isinstance(chosen, int):
+            return self[chosen : chosen + 1][0]
+        if chosen.step != 1:
+            return [self[number] for number in chosen]
+        return [m for batch in self._slice(chosen.start, chosen.stop) for m in matches_of(batch)]
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} matches of {self.title}>"
+
+    def _repr_html_(self) -> str:
+        from vpematch.report.page import preview
+
+        return preview(self.html(0, 20), len(self))
+
+    def html(self, start: int, stop: int) -> str:
+        """Part of the concordance, as list items."""
+        from vpematch.report.concordance import HTML, render
+
+        return "".join(render(batch, HTML, self._named) for batch in self._slice(start, stop))
+
+    def count(self) -> int:
+        return sum(self.counts().values())
+
+    def counts(self) -> dict[str, int]:
+        """How many matches each rule or pack has."""
+        totals = dict.fromkeys(self.query.names, 0)
+        for counts in self._map(Run.counts):
+            for name, count in zip(self.query.names, counts, strict=True):
+                totals[name] += count
+        return totals
+
+    def count_by(self, *expressions: str) -> dict[Any, int]:
+        """A frequency table, commonest first. With several expressions, its keys are tuples."""
+        table: Counter[tuple[str, ...]] = Counter()
+        for part in self._map(partial(_tabulate, list(map(self._value, expressions)))):
+            table.update(part)
+        ordered = sorted(table.items(), key=lambda row: (-row[1], row[0]))
+        return {key if len(expressions) > 1 else key[0]: count for key, count in ordered}
+
+    def having(self, expression: str, value: str) -> Results:
+        """The matches behind one row of `count_by(expression)`."""
+        filters = (*self.query.filters, (self._value(expression), value))
+        title = f"{self.title}, where {expression} is {value}"
+        return Results(self.corpus, self.query._replace(filters=filters), title, self._named)
+
+    def candidates(self) -> Results:
+        """The packs' candidates, each with the field `accepted`. Of rivals, only the best."""
+        self._need_pack()
+        return Results(self.corpus, self.query._replace(rejected=True), self.title)
+
+    def why(self, sentence: int, file: str | None = None) -> list[Explanation]:
+        """Every candidate in the sentences with this number, with the grounds for its score."""
+        from vpematch.api.why import explain
+
+        self._need_pack()
+        parts = [part for part in self._map(partial(explain, sentence, file)) if part is not None]
+        if not parts:
+            raise VpematchError(f"{file or 'the corpus'} has no sentence {sentence}")
+        return [explanation for part in parts for explanation in part]
+
+    def table(self, *names: str) -> dict[str, list[Any]]:
+        """The columns of the CSV output, or the named ones, as `pandas.DataFrame` takes them."""
+        from vpematch.report.sheet import values
+
+        table: dict[str, list[Any]] = {name: [] for name in names}
+        for batch in self._batches:
+            for name, column in values(batch, names).items():
+                table.setdefault(name, []).extend(column)
+        return table
+
+    def types(self) -> list[dict[str, Any]]:
+        """One row for each type, from the packs that group their matches."""
+        from vpematch.learn.lexicon import find_types
+
+        packs = [s.pack for s in self.query.searches if s.pack and s.pack.has_types]
+        if not packs:
+            raise VpematchError("types need a pack that groups its matches, such as vpc")
+        return [row for pack in packs for row in find_types(pack, self.corpus.stream)]
+
+    def plan(self) -> list[PlanStep]:
+        """Run the query, and give each rule's steps with their sizes and times."""
+        from vpematch.report.plans import merged
+
+        explained = Results(self.corpus, self.query._replace(explain=True), self.title)
+        return merged(step for steps in explained._map(_plans) for step in steps)
+
+    def render(self, to: str = "text", colour: bool = False) -> Generator[tuple[str, int]]:
+        """The output a part at a time as it is found, each part with its number of matches."""
+        from vpematch.report.formats import Format
+
+        if to == "html":
+            from vpematch.report import page
+
+            with closing(self._map(_batch)) as batches:
+                yield from page.matches(self.title, batches, self._named)
+            return
+        with closing(self._map(partial(_render, Format(to, colour, self._named)))) as parts:
+            for number, (header, text, count) in enumerate(parts):
+                yield (text if number else header + text), count
+
+    def save(self, path: str | PathLike[str], to: str = "jsonl") -> int:
+        """Write the matches to a file in any of the command's formats, and give their number."""
+        total = 0
+        with self.writer(path) as write:
+            for text, count in self.render(to):
+                write(text)
+                total += count
+        return total
+
+    @contextmanager
+    def writer(self, path: str | PathLike[str]) -> Iterator[Callable[[str], object]]:
+        """Write a file whole or not at all, and never over the corpus, its rules or a model."""
+        from pathlib import Path
+
+        from vpematch.files import replacing
+
+        files = {rule.file for s in self.query.searches for rule in every_rule(s.program)}
+        self.corpus.refuse_overwrite(path, *files)
+        if Path(path).suffix in (".vpm", ".model"):
+            raise VpematchError(f"{path}: results are not written to a pack's files")
+        if not Path(path).resolve().parent.is_dir():
+            raise VpematchError(f"{path}: no such folder")
+        with replacing(Path(path)) as stream:
+            yield lambda text: stream.write(text.encode(errors="backslashreplace"))
+
+    @cached_property
+    def _batches(self) -> list[Batch]:
+        return [batch for batch in self._map(_batch) if len(batch)]
+
+    def _slice(self, start: int, stop: int) -> Iterator[Batch]:
+        for batch in self._batches:
+            if start < len(batch) and stop > max(start, 0):
+                yield batch.slice(max(start, 0), stop)
+            start, stop = start - len(batch), stop - len(batch)
+
+    def _need_pack(self) -> None:
+        if not any(search.pack for search in self.query.searches):
+            raise VpematchError(
+                f"{self.title}: only a pack with a `candidates` line has candidates"
+            )
+
+    def _value(self, text: str) -> Value:
+        from vpematch.api.values import Value
+
+        return Value(text, self.query)
+
+    def _map(self, work: Callable[[Run], T]) -> Generator[T]:
+        notes = Notes()
+        outcomes = self.corpus.stream.map(partial(_on_shard, self.query, work), self.query.lead)
+        with closing(outcomes):
+            for result, noted in outcomes:
+                notes.add(noted)
+                yield result
+        for message in notes.messages():
+            self.corpus.tell(message)
+
+
+def _on_shard(query: Query, work: Callable[[Run], T], shard: Shard) -> tuple[T, ShardNotes]:
+    run = Run(query, shard)
+    result, missing = work(run), run.missing_labels()
+    return result, ShardNotes(shard.notes, missing, shard.label.vocabulary if missing else ())
+
+
+def _batch(run: Run) -> Batch:
+    from vpematch.report.batch import Batch
+
+    return Batch(run.shard, run.founds())
+
+
+def _render(output: Format, run: Run) -> tuple[str, str, int]:
+    batch = _batch(run)
+    return output.header(batch), output.render(batch), len(batch)
+
+
+def _tabulate(values: Sequence[Value], run: Run) -> Counter[tuple[str, ...]]:
+    table: Counter[tuple[str, ...]] = Counter()
+    for columns in run.values(values):
+        table.update(zip(*(column.tolist() for column in columns), strict=True))
+    return table
+
+
+def _plans(run: Run) -> list[PlanStep]:
+    run.founds()
+    matchers = dict.fromkeys(matcher for _, matcher in run.matchers)
+    return [step for matcher in matchers for step in matcher.plan]

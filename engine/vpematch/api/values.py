@@ -1,0 +1,59 @@
+"""Something to count or filter matches by: an expression, an output field, or `rule`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from vpematch.api.query import Query
+from vpematch.arrays import NONE
+from vpematch.errors import PatternError
+from vpematch.language.expressions import Expression
+from vpematch.language.load import load_expression
+from vpematch.match.columns import as_text
+from vpematch.match.matcher import Matcher
+from vpematch.match.rows import Column, Found
+from vpematch.report.batch import take_rows
+from vpematch.report.pieces import Texts, of_strings
+
+RULE = "rule"
+
+
+class Value:
+    """With several rules or packs, it is missing on the matches of those that do not know it."""
+
+    def __init__(self, text: str, query: Query) -> None:
+        self._text, self._captures = text.strip(), query.captures
+        self._expressions: list[Expression | None] = []
+        errors = []
+        for search in query.searches:
+            try:
+                self._expressions.append(load_expression(text, self._captures, search.program))
+            except PatternError as error:
+                self._expressions.append(None)
+                errors.append(error)
+        emitted = {name for search in query.searches for r in search.rules for name in r.emits}
+        if len(errors) == len(query.searches) and self._text not in {RULE, *emitted}:
+            raise errors[0]
+
+    def on(self, search: int, matcher: Matcher, found: Found) -> Texts:
+        expression, size = self._expressions[search], len(found.rows)
+        if self._text in found.fields:
+            column = found.fields[self._text]
+        elif expression is None:
+            return np.full(size, (found.pack or found.rule) * (self._text == RULE), object)
+        else:
+            captures = dict.fromkeys(self._captures, np.full(size, NONE)) | {**found.rows.captures}
+            rows = replace(found.rows, captures=captures)
+            column = matcher.evaluate(expression, rows, _supplied(found))
+        return of_strings(as_text(column, found.rows.shard), str)
+
+    def keep(self, wanted: str, search: int, matcher: Matcher, found: Found) -> Found:
+        return take_rows(found, np.flatnonzero(self.on(search, matcher, found) == wanted))
+
+
+def _supplied(found: Found) -> dict[str, Column]:
+    if found.pack is None:
+        return {}
+    size = len(found.rows)
+    score = np.full(size, np.nan) if found.score is None else found.score
+    return {"score": score, "accepted": np.ones(size, bool), **found.fields}

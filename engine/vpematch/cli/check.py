@@ -1,0 +1,32 @@
+"""Load pattern files, look them over, and run their rules' `yes` and `no` examples."""
+
+from argparse import ArgumentParser, Namespace
+
+from vpematch.cli import terminal
+from vpematch.report.escapes import counted, printable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = """examples:
+  vpematch check                  the bundled packs
+  vpematch check mine.vpm
+
+exit status: 0 all is well, 1 an example failed or a model is out of date, 2 error"""
+    parser.add_argument("packs", nargs="*", metavar="PACK", help="vpe, vpc, a file or a folder")
+
+
+def main(arguments: Namespace) -> int:
+    from vpematch.api.checking import check
+    from vpematch.api.packs import load_packs
+
+    failed = False
+    for program in load_packs(arguments.packs):
+        rules, examples, failures, warnings = check(program)
+        for warning in warnings:
+            terminal.note(warning, "warning")
+        outcome = f"{len(failures)} failed" if failures else "ok"
+        summary = f"{program.name}: {counted(rules, 'rule')}, {counted(examples, 'example')}"
+        lines = "\n".join([*failures, f"{summary}, {outcome}"]).split("\n")
+        terminal.write("".join(printable(line) + "\n" for line in lines))
+        failed |= bool(failures)
+    return int(failed)

@@ -1,0 +1,85 @@
+"""The `vpematch` command: choosing a verb, and turning every way to end into an exit status."""
+
+import gc
+import os
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from importlib import import_module
+
+from vpematch.cli import terminal
+from vpematch.errors import VpematchError
+
+# Each verb's module, and there the functions that add its arguments and run it.
+VERBS = {
+    **{
+        verb: (verb, "add_arguments", "main")
+        for verb in ("search", "check", "parse", "serve", "cache")
+    },
+    "fit": ("learn", "add_fit_arguments", "fit"),
+    "score": ("learn", "add_score_arguments", "score"),
+}
+ERROR, INTERRUPTED = 2, 130
+
+
+def run() -> None:
+    # No matrix algebra is done, and starting OpenBLAS's threads slows NumPy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
+    status = main(sys.argv[1:])
+    if "distributed" in sys.modules or "multiprocessing" in sys.modules:
+        sys.exit(status)
+    # All output is flushed, and freeing each object in turn takes longer than a small search.
+    os._exit(status)
+
+
+def main(words: list[str]) -> int:
+    try:
+        return _run_verb(words)
+    except BrokenPipeError:
+        return 0
+    except KeyboardInterrupt:
+        terminal.Progress.hide()
+        return INTERRUPTED
+    except VpematchError as error:
+        terminal.note(str(error), "error")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        terminal.note(f"{place}{error.strerror or error}", "error")
+    except MemoryError:
+        terminal.note("out of memory", "error")
+    except Exception:
+        # Python's own status, 1, would read as "nothing found".
+        import traceback
+
+        terminal.note(f"a fault in vpematch; please report it\n{traceback.format_exc()}", "error")
+    return ERROR
+
+
+def _run_verb(words: list[str]) -> int:
+    named = bool(words) and words[0] in VERBS
+    verb = words[0] if named else "search"
+    module_name, add_arguments, act = VERBS[verb]
+    module = import_module(f"vpematch.cli.{module_name}")
+    parser = ArgumentParser(
+        prog=f"vpematch {verb}" if named else "vpematch",
+        description=(module.__doc__ or "").partition("\n")[0],
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    getattr(module, add_arguments)(parser)
+    if not words:
+        parser.print_help(sys.stderr)
+        return ERROR
+    arguments = parser.parse_intermixed_args(_attach_patterns(words[named:]))
+    return int(getattr(module, act)(arguments))
+
+
+def _attach_patterns(words: list[str]) -> list[str]:
+    """A pattern may begin with a hyphen, as `-NONE-` does, and is then no option."""
+    attached: list[str] = []
+    for word in words:
+        if attached and attached[-1] == "-e":
+            attached[-1] = f"--expression={word}"
+        else:
+            attached.append(word)
+    return attached

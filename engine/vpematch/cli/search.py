@@ -1,0 +1,164 @@
+"""Search a corpus with tree patterns, or with a pack of rules and its reranker."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Generator
+from contextlib import closing, nullcontext
+from typing import TYPE_CHECKING, Any
+
+from vpematch.cli import terminal
+from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus
+from vpematch.errors import VpematchError
+from vpematch.report.escapes import printable
+
+if TYPE_CHECKING:
+    from vpematch.api.corpus import Corpus
+    from vpematch.api.results import Results
+
+FORMATS = ("text", "jsonl", "csv", "trees", "brackets", "conllu", "iob", "html")
+USAGE = """vpematch CORPUS... (-e PATTERN | --patterns [PACK]) [options]
+       vpematch check|fit|score|parse|serve|cache ...   (each has its own --help)"""
+EXAMPLES = """examples:
+  vpematch --sample --patterns                       ellipses and particles in the sample
+  vpematch trees/ -e 'VP < MD'                       a concordance
+  vpematch trees/ -e '@VP <# __=v' --count-by v.lemma
+  vpematch trees/ --patterns mine.vpm --to csv --output mine.csv
+  vpematch story.txt --patterns vpe --why 12         how sentence 12 was judged
+  vpematch serve trees/                              the workbench, in a browser
+
+exit status: 0 something found, 1 nothing found, 2 error"""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage, parser.epilog = USAGE, EXAMPLES
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    add = parser.add_argument_group("what to find").add_argument
+    add("-e", "--expression", action="append", metavar="PATTERN", help="one Tregex-style pattern")
+    packs = "vpe, vpc, a .vpm file or a folder; repeatable; alone, all bundled packs"
+    add("--patterns", action="append", nargs="?", metavar="PACK", help=packs)
+    add("--rule", metavar="NAME", help="only this rule's own matches")
+    add("--rules-only", action="store_true", help="the pack's verdict in place of the reranker's")
+    add("--all-ways", action="store_true", help="every way of matching, not each node once")
+    add("--view", choices=("bare", "chunks", "tags"), help="search this view of the trees")
+    _add_output_options(parser)
+    add_corpus_options(parser)
+    add_model_options(parser)
+
+
+def _add_output_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("output")
+    add = group.add_argument
+    add("--to", choices=FORMATS, default="text", metavar="FORMAT", help=", ".join(FORMATS))
+    add("--output", metavar="FILE", help="write to this file, whole or not at all")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--count", action="store_true", help="only the number of matches of each rule")
+    add("--count-by", action="append", metavar="EXPR", help="a frequency table; repeatable")
+    add("--types", action="store_true", help="a row for each type, for packs that group matches")
+    add("--why", metavar="[FILE:]N", help="how each candidate in sentence N was judged")
+    add("--explain", action="store_true", help="each rule's plan, with sizes and times")
+
+
+def main(arguments: Namespace) -> int:
+    if arguments.version:
+        from importlib.metadata import version
+
+        terminal.write(f"vpematch {version('vpematch')}\n")
+        return 0
+    _check(arguments)
+    corpus = open_corpus(arguments)
+    results = _results(corpus, arguments)
+    found = 0
+    with (
+        results.writer(arguments.output)
+        if arguments.output
+        else nullcontext(terminal.write) as write,
+        closing(_output(results, arguments)) as parts,
+    ):
+        for text, count in parts:
+            write(text)
+            found += count
+    return 0 if found else 1
+
+
+def _check(arguments: Namespace) -> None:
+    if not arguments.expression and not arguments.patterns:
+        raise VpematchError("nothing to look for: give -e PATTERN or --patterns [PACK]")
+    if arguments.expression and (arguments.patterns or len(arguments.expression) > 1):
+        raise VpematchError("-e takes one pattern, alone; put several in a file for --patterns")
+    for name in ("rule", "rules_only", "model", "threshold", "neural", "types", "why"):
+        value = getattr(arguments, name)
+        if arguments.expression and value is not None and value is not False:
+            raise VpematchError(f"--{name.replace('_', '-')} goes with --patterns, not with -e")
+
+
+def _results(corpus: Corpus, arguments: Namespace) -> Results:
+    options = {"all_ways": arguments.all_ways, "view": arguments.view}
+    if arguments.expression:
+        return corpus.search(arguments.expression[0], **options)
+    from vpematch.language.load import bundled_packs
+
+    packs = [pack for spec in arguments.patterns for pack in ([spec] if spec else bundled_packs())]
+    for name in ("rule", "model", "threshold", "rules_only", "neural"):
+        options[name] = getattr(arguments, name)
+    return corpus.run(*packs, **options)
+
+
+def _output(results: Results, arguments: Namespace) -> Generator[tuple[str, int]]:
+    """Parts of the output, each with how much it says was found."""
+    colour = terminal.in_colour() and not arguments.output
+    if arguments.count:
+        yield _counts(results, arguments)
+    elif arguments.count_by:
+        names, table = arguments.count_by, results.count_by(*arguments.count_by)
+        keys = (key if isinstance(key, tuple) else (key,) for key in table)
+        rows = [dict(zip(names, key, strict=True)) for key in keys]
+        yield _table(
+            [row | {"count": n} for row, n in zip(rows, table.values(), strict=True)],
+            results,
+            arguments,
+        )
+    elif arguments.types:
+        yield _table(results.types(), results, arguments)
+    elif arguments.why:
+        yield _why(results, arguments, colour)
+    elif arguments.explain:
+        from vpematch.report import plans
+
+        yield plans.text(results.plan()), 1
+    else:
+        yield from results.render(arguments.to, colour)
+
+
+def _counts(results: Results, arguments: Namespace) -> tuple[str, int]:
+    counts = results.counts()
+    total = sum(counts.values())
+    if arguments.to != "text":
+        rows = [{"rule": name, "count": count} for name, count in counts.items()]
+        return _table(rows, results, arguments)[0], total
+    if arguments.expression:
+        return f"{total}\n", total
+    return "".join(f"{printable(name)}\t{count}\n" for name, count in counts.items()), total
+
+
+def _table(rows: list[dict[str, Any]], results: Results, arguments: Namespace) -> tuple[str, int]:
+    from vpematch.report import tables
+
+    return tables.render(rows, arguments.to, results.title), len(rows)
+
+
+def _why(results: Results, arguments: Namespace, colour: bool) -> tuple[str, int]:
+    from vpematch.report import reasons
+
+    file, _, number = arguments.why.rpartition(":")
+    if not number.isdecimal():
+        raise VpematchError(f"--why takes a sentence's number or FILE:NUMBER, not {arguments.why}")
+    if arguments.to not in ("text", "jsonl"):
+        raise VpematchError("--why is written as text or jsonl")
+    explained = results.why(int(number), file or None)
+    if not explained:
+        terminal.note("that sentence has no candidate")
+    if arguments.to == "jsonl":
+        return _table([one.to_dict() for one in explained], results, arguments)
+    texts = [reasons.text(one.line(colour), one.to_dict()) for one in explained]
+    return "".join(texts), len(explained)

@@ -1,0 +1,72 @@
+"""Standard output for results, standard error for all else, and the progress bar."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from typing import TYPE_CHECKING
+
+from vpematch.report.escapes import printable
+
+if TYPE_CHECKING:
+    import rich.progress
+
+PATIENCE_SECONDS = 1.0
+"""Shorter work shows no bar, and so never imports rich."""
+
+
+def write(text: str) -> None:
+    """UTF-8 whatever the locale, and at once."""
+    if not text:
+        return
+    if sys.stdout.isatty():
+        Progress.hide()
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    sys.stdout.buffer.flush()
+
+
+def note(text: str, kind: str = "note") -> None:
+    Progress.hide()
+    lines = "\n".join(printable(line.expandtabs()) for line in text.split("\n"))
+    print(f"vpematch: {kind}: {lines}", file=sys.stderr, flush=True)
+
+
+def in_colour() -> bool:
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or sys.stdout.isatty()
+
+
+class Progress:
+    """Called with the work done and its total. It gives way to anything else that is printed."""
+
+    _bar: rich.progress.Progress | None = None
+    _quiet_since = time.monotonic()
+
+    @classmethod
+    def on_terminal(cls) -> Progress | None:
+        return cls() if sys.stderr.isatty() else None
+
+    @classmethod
+    def hide(cls) -> None:
+        if cls._bar:
+            cls._bar.stop()
+        cls._bar, cls._quiet_since = None, time.monotonic()
+
+    def __call__(self, done: int, total: int | None) -> None:
+        if total and done >= total:
+            self.hide()
+        elif time.monotonic() - Progress._quiet_since > PATIENCE_SECONDS:
+            bar = Progress._bar = Progress._bar or _start_bar()
+            bar.update(bar.task_ids[0], completed=done, total=total or None)
+
+
+def _start_bar() -> rich.progress.Progress:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    bar.add_task("vpematch", total=None)
+    bar.start()
+    return bar

@@ -1,0 +1,143 @@
+"""Each match marked in its sentence: plain, in a terminal's colours or as HTML."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vpematch.arrays import Ints
+from vpematch.corpus.strings import Strings
+from vpematch.match.rows import Found, Spans
+from vpematch.report.batch import Batch, Text, context_of, span_fields, spans_of
+from vpematch.report.escapes import in_html, printable
+from vpematch.report.fields import Names, sentence_places
+from vpematch.report.pieces import Escape, Piece, of_array, of_floats, of_strings, texts, when
+
+Marks = tuple[str, str]
+"""What goes before and after."""
+
+CAPTURE_COLOURS = 6
+
+
+class Style(NamedTuple):
+    escape: Escape
+    place: Marks
+    match: Marks
+    filled: Marks
+    details: Marks
+    fired: Marks
+    captures: tuple[Marks, ...] = ()
+    end: str = "\n"
+
+
+PLAIN = Style(printable, ("", ": "), ("**", "**"), (" [", "]"), ("\t", ""), (" (", ")"))
+TERMINAL = Style(
+    printable,
+    place=("\x1b[35m", "\x1b[m: "),
+    match=("\x1b[1;31m", "\x1b[m"),
+    filled=(" \x1b[32m[", "]\x1b[m"),
+    details=("\n    \x1b[36m", "\x1b[m"),
+    fired=("  \x1b[2m", ""),
+    captures=(("\x1b[4m", "\x1b[24m"),),
+)
+HTML = Style(
+    in_html,
+    place=('<li><span class="place">', '</span><span class="sentence">'),
+    match=("<mark>", "</mark>"),
+    filled=(' <span class="filled">[', "]</span>"),
+    details=('<span class="details">', "</span>"),
+    fired=(' <span class="fired">', "</span>"),
+    captures=tuple((f'<span class="c{n}">', "</span>") for n in range(CAPTURE_COLOURS)),
+    end="</span></li>\n",
+)
+
+
+def render(batch: Batch, style: Style = PLAIN, named: bool = True) -> str:
+    """`named` says whether each line names its rule."""
+    text = Text(batch.shard, batch.trees, style.escape)
+
+    def line(found: Found) -> list[Piece]:
+        place = [style.place[0], *_place(batch, found, style.escape), style.place[1]]
+        details = _details(found, text, style) if named else []
+        return [*place, *sentence(found, text, style), *details, style.end]
+
+    return batch.lines(line)
+
+
+def sentence(found: Found, text: Text, style: Style) -> list[Piece]:
+    shard = found.rows.shard
+    match = spans_of(shard, found.rows.nodes)
+    context = context_of(shard, match)
+    first, last = text.bounds(context.start, context.stop)
+    start, stop = text.bounds(match.start, match.stop)
+    captures = _capture_bounds(found, text) if style.captures else []
+    wordless, at_end = match.stop == match.start, match.stop == context.stop
+    return [
+        when(context.start == shard.tree_word_start.take(match.tree), "", "… "),
+        *_coloured(text, first, np.minimum(start, last), captures, style),
+        when(~(wordless & at_end & (first < last)), "", " "),
+        style.match[0],
+        *_coloured(text, start, stop, captures, style),
+        when(~wordless, "", "∅"),
+        style.match[1],
+        *_filled(found, text, style),
+        when(~wordless | at_end, "", " "),
+        *_coloured(text, stop, np.maximum(last, stop), captures, style),
+        when(context.stop == shard.tree_word_start.take(match.tree + 1), "", " …"),
+    ]
+
+
+def _place(batch: Batch, found: Found, escape: Escape) -> list[Piece]:
+    files, numbers = sentence_places(batch.shard, spans_of(found.rows.shard, found.rows.nodes).tree)
+    return [of_strings(files, escape), ":", of_array(numbers)]
+
+
+def _capture_bounds(found: Found, text: Text) -> list[tuple[Ints, Ints]]:
+    spans = [spans_of(found.rows.shard, nodes) for nodes in found.rows.captures.values()]
+    return [text.bounds(span.start, span.stop) for span in spans]
+
+
+def _coloured(
+    text: Text, first: Ints, last: Ints, captures: list[tuple[Ints, Ints]], style: Style
+) -> list[Piece]:
+    """Some text, cut where captures begin and end. The shortest capture gives the colour."""
+    if not captures:
+        return [text.between(first, last)]
+    starts, stops = np.array(captures).swapaxes(0, 1)
+    cuts = np.sort(np.vstack([first, starts, stops, last]).clip(first, last), axis=0)
+    colours = [style.captures[n % len(style.captures)] for n in range(len(captures))]
+    opening, closing = (texts(marks) for marks in zip(*colours, ("", ""), strict=True))
+    pieces: list[Piece] = []
+    for left, right in zip(cuts, cuts[1:], strict=False):
+        if (left < right).any():
+            covers = (starts <= left) & (right <= stops) & (left < right)
+            shortest = np.where(covers, stops - starts, np.inf).argmin(axis=0)
+            colour = np.where(covers.any(axis=0), shortest, -1)
+            pieces += [opening.take(colour), text.between(left, right), closing.take(colour)]
+    return pieces
+
+
+def _filled(found: Found, text: Text, style: Style) -> list[Piece]:
+    """What a pack says is understood at the match, such as an antecedent."""
+    pieces: list[Piece] = []
+    for spans in span_fields(found).values() if found.pack else ():
+        present = spans.tree >= 0
+        pieces += [when(present, style.filled[0]), text.of(spans), when(present, style.filled[1])]
+    return pieces
+
+
+def _details(found: Found, text: Text, style: Style) -> list[Piece]:
+    escape = style.escape
+    pieces: list[Piece] = [style.details[0], escape(found.pack or found.rule)]
+    if found.score is not None:
+        pieces += [" ", of_floats(found.score, show="{:.2f}".format)]
+    for name, column in found.fields.items():
+        if isinstance(column, Strings):
+            pieces += [f" {escape(name)}=", of_strings(column, escape)]
+        elif not isinstance(column, Spans):
+            pieces += [f" {escape(name)}=", of_array(column)]
+        elif not found.pack:
+            pieces += [f" {escape(name)}=", text.of(column)]
+    if found.fired:
+        fired = Names(found.fired, len(found.rows)).lists(list(map(escape, found.fired)))
+        pieces += [style.fired[0], texts(map(" ".join, fired)), style.fired[1]]
+    return [*pieces, style.details[1]]

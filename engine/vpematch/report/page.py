@@ -1,0 +1,61 @@
+"""One self-contained HTML file, with no script in it."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from vpematch.report import concordance
+from vpematch.report.batch import Batch
+from vpematch.report.escapes import counted, in_html
+
+STATIC = Path(__file__).with_name("static")
+DRAWN = 200
+"""How many matches come with their trees, each of which takes about 20 kB."""
+_END = "</main></body></html>\n"
+
+
+def whole(title: str, body: str) -> str:
+    return _start(title) + body + _END
+
+
+def matches(title: str, batches: Iterable[Batch], named: bool) -> Iterator[tuple[str, int]]:
+    """The page a part at a time, each part with its number of matches."""
+    total, opening = 0, _start(title) + '<ol class="concordance">\n'
+    for batch in batches:
+        drawn = min(max(DRAWN - total, 0), len(batch))
+        items = [_drawn(batch.slice(row, row + 1), named) for row in range(drawn)]
+        rest = concordance.render(batch.slice(drawn, len(batch)), concordance.HTML, named)
+        yield opening + "".join(items) + rest, len(batch)
+        total, opening = total + len(batch), ""
+    which = f"any of the first {DRAWN}" if total > DRAWN else "one"
+    summary = counted(total, "match", "matches") + (f". Click {which} for its tree." * bool(total))
+    yield f'{opening}</ol><p class="summary">{summary}</p>{_END}', 0
+
+
+def preview(items: str, total: int) -> str:
+    """For a notebook, whose own styles must be left alone."""
+    style = "<style>.vpematch .place, .vpematch .details { opacity: .6; margin: 0 .6em }</style>"
+    return f'{style}<ol class="vpematch">{items}</ol><p>{counted(total, "match", "matches")}</p>'
+
+
+def _start(title: str) -> str:
+    style = (STATIC / "report.css").read_text(encoding="utf-8")
+    heading = in_html(" ".join(title.split()))
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; '
+        f"style-src 'unsafe-inline'\"><title>{heading}</title><style>\n{style}</style></head>"
+        f'<body><main class="report"><h1>{heading}</h1>\n'
+    )
+
+
+def _drawn(batch: Batch, named: bool) -> str:
+    from vpematch.report.drawing import draw
+
+    item = concordance.render(batch, concordance.HTML, named)
+    line = item.removeprefix("<li>").removesuffix("</li>\n")
+    tree = draw(next(found for found in batch.founds if len(found.rows)))
+    return (
+        f'<li class="drawn"><details><summary>{line}</summary>'
+        f'<div class="scroll">{tree}</div></details></li>\n'
+    )

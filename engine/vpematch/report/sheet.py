@@ -1,0 +1,86 @@
+"""CSV: a row a match, with the words on either side of it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from vpematch.arrays import NONE
+from vpematch.corpus.strings import Strings
+from vpematch.errors import VpematchError
+from vpematch.match.rows import Found, Spans
+from vpematch.report.batch import Batch, Text, context_of, spans_of, take_rows
+from vpematch.report.escapes import csv_cell
+from vpematch.report.fields import CHARACTER_FIELDS, Field, Names, flatten, match_fields
+from vpematch.report.pieces import Piece, Texts, of_array, of_strings, texts
+
+
+def header(batch: Batch) -> str:
+    return ",".join(map(csv_cell, column_names(batch))) + "\n"
+
+
+def render(batch: Batch) -> str:
+    names, text = column_names(batch), Text(batch.shard, batch.trees)
+
+    def row(found: Found) -> list[Piece]:
+        fields = columns(found)
+        cells = [_cells(fields[name], text) if name in fields else "" for name in names]
+        return [*[piece for cell in cells for piece in (",", cell)][1:], "\n"]
+
+    return batch.lines(row)
+
+
+def values(batch: Batch, names: Sequence[str] = ()) -> dict[str, list[Any]]:
+    """The same table in Python's own types, with None for what is missing."""
+    known, text = column_names(batch), Text(batch.shard, batch.trees)
+    if unknown := [name for name in names if name not in known]:
+        raise VpematchError(f"there is no column {unknown[0]}; there are {', '.join(known)}")
+    parts = [(len(found.rows), columns(found)) for found in batch.founds]
+
+    def column(name: str) -> list[Any]:
+        pieces = [_values(own[name], text) if name in own else np.full(n, None) for n, own in parts]
+        return list(np.concatenate(pieces).take(batch.order).tolist())
+
+    return {name: column(name) for name in names or known}
+
+
+def column_names(batch: Batch) -> list[str]:
+    """The same for every shard, whatever its input format."""
+    none = np.empty(0, int)
+    return list(
+        dict.fromkeys(name for found in batch.founds for name in columns(take_rows(found, none)))
+    )
+
+
+def columns(found: Found) -> dict[str, Field]:
+    match = spans_of(found.rows.shard, found.rows.nodes)
+    context = context_of(found.rows.shard, match)
+    fields = flatten(match_fields(found))
+    flat = {name: field for name, field in fields.items() if not name.endswith(CHARACTER_FIELDS)}
+    flat["before"] = Spans(match.tree, context.start, match.start)
+    flat["after"] = Spans(match.tree, match.stop, context.stop)
+    missing = np.full(len(found.rows), NONE)
+    return flat | {name: fields.get(name, missing) for name in CHARACTER_FIELDS}
+
+
+def _cells(field: Field, text: Text) -> Piece:
+    if isinstance(field, Strings):
+        return of_strings(field, csv_cell)
+    if isinstance(field, Spans):
+        return texts(map(csv_cell, text.of(field)))
+    if isinstance(field, Names):
+        return texts(csv_cell(" ".join(names)) for names in field.lists())
+    assert isinstance(field, np.ndarray)
+    return of_array(field)
+
+
+def _values(field: Field, text: Text) -> Texts:
+    if isinstance(field, Strings):
+        return np.where(field.codes >= 0, of_strings(field, str), np.array(None))
+    if isinstance(field, Spans):
+        return np.where(field.tree >= 0, text.of(field), np.array(None))
+    if isinstance(field, Names):
+        return np.fromiter(map(list, field.lists()), object)
+    assert isinstance(field, np.ndarray)
+    missing = np.isnan(field) if field.dtype.kind == "f" else field < 0
+    return np.where(missing, np.array(None), field)

@@ -1,0 +1,102 @@
+"""Trees as text: each match's subtree in brackets, or its sentence drawn as an outline."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from vpematch.arrays import Ints, offsets, spread
+from vpematch.corpus.shard import Shard
+from vpematch.match.rows import Found
+from vpematch.report.batch import Batch
+from vpematch.report.concordance import PLAIN, Style
+from vpematch.report.escapes import printable
+from vpematch.report.fields import sentence_places
+from vpematch.report.pieces import Piece, Texts, join_lines, of_array, of_strings, texts, when
+
+
+def brackets(batch: Batch) -> str:
+    def line(found: Found) -> list[Piece]:
+        return [subtrees(found.rows.shard, found.rows.nodes), "\n"]
+
+    return batch.lines(line)
+
+
+def subtrees(shard: Shard, tops: Ints) -> Texts:
+    """Each node in Penn brackets. Their sentences are written once, and the nodes are slices."""
+    nodes = _nodes_of(shard, np.unique(shard.tree_of.take(tops)))
+    inner = ~shard.is_leaf.take(nodes)
+    labels = of_strings(shard.label.take(nodes), _bracket_free)
+    ends = nodes.searchsorted(shard.end.take(nodes))
+    closed = np.bincount(ends[inner] - 1, minlength=len(nodes))
+    closers = texts(")" * n + " " for n in range(closed.max(initial=0) + 1)).take(closed)
+    string = join_lines([(len(nodes), [when(inner, "("), labels, closers])])
+    widths = np.fromiter(map(len, labels), int, len(nodes)) + inner + closed + 1
+    places = nodes.searchsorted(tops)
+    starts, after = offsets(widths), ends.take(places)
+    depth = offsets(inner) - offsets(closed)
+    # The last word's closing brackets include those of the ancestors that end with it.
+    stops = starts.take(after) - 1 - (depth.take(places) - depth.take(after))
+    return texts(string[a:b] for a, b in zip(starts[places].tolist(), stops.tolist(), strict=True))
+
+
+def outlines(batch: Batch, style: Style = PLAIN) -> str:
+    """Each sentence with a match, once, with its matches and captures pointed out."""
+    shard, nodes = batch.shard, _nodes_of(batch.shard, batch.trees)
+    is_root = shard.parent.take(nodes) < 0
+    # A word shares its tag's line.
+    joins = shard.is_leaf[nodes] & ~is_root & (shard.end[shard.parent[nodes]] == nodes + 1)
+    joins &= shard.parent.take(nodes) == nodes - 1
+    files, numbers = sentence_places(shard, shard.tree_of.take(nodes))
+    heading = [style.place[0], of_strings(files, printable), ":", of_array(numbers)]
+    notes = _pointers(batch, nodes, joins, style)
+    ends_line = ~np.append(joins[1:], False)
+    pieces = [
+        *(when(is_root, piece) for piece in [*heading, style.place[1].rstrip() + "\n"]),
+        when(joins, " ", _branches(shard, nodes)),
+        of_strings(shard.label.take(nodes), printable),
+        notes,
+        when(ends_line, "\n"),
+        when(np.append(is_root[1:], True), "\n"),
+    ]
+    return join_lines([(len(nodes), pieces)])
+
+
+def _bracket_free(label: str) -> str:
+    return printable(label).replace("(", "-LRB-").replace(")", "-RRB-").replace(" ", "\xa0")
+
+
+def _nodes_of(shard: Shard, trees: Ints) -> Ints:
+    rows, ranks = spread(np.diff(shard.tree_start).take(trees))
+    nodes: Ints = shard.tree_start.take(trees).take(rows) + ranks
+    return nodes
+
+
+def _branches(shard: Shard, nodes: Ints) -> Texts:
+    """The lines that lead to each node, built a level at a time."""
+    parents = shard.parent.take(nodes)
+    above, ends = nodes.searchsorted(parents), nodes.searchsorted(shard.end.take(nodes))
+    depth = np.arange(len(nodes)) - np.cumsum(np.bincount(ends, minlength=len(nodes) + 1))[:-1]
+    is_last = shard.end.take(nodes) == shard.end.take(parents)
+    stems, branches = np.full((2, len(nodes)), "", object)
+    by_level = np.argsort(depth, kind="stable")
+    for level in np.split(by_level, np.cumsum(np.bincount(depth)))[1:]:
+        stem, last = stems.take(above.take(level)), is_last.take(level)
+        branches[level] = stem + texts(["├─ ", "└─ "]).take(last)
+        stems[level] = stem + texts(["│  ", "   "]).take(last)
+    result: Texts = branches
+    return result
+
+
+def _pointers(batch: Batch, nodes: Ints, joins: Ints, style: Style) -> Texts:
+    names: dict[int, dict[str, None]] = defaultdict(dict)
+    for found in batch.founds:
+        captures = {f"={name}": bound for name, bound in found.rows.captures.items()}
+        for name, bound in {found.pack or found.rule: found.rows.nodes, **captures}.items():
+            original = found.rows.shard.original(bound)[1]
+            places = nodes.searchsorted(original[original >= 0])
+            for place in (places + np.append(joins, False).take(places + 1)).tolist():
+                names[place][printable(name)] = None
+    opening, closing = ("", "") if style is PLAIN else style.match
+    pointers = np.full(len(nodes), "", object)
+    pointers[list(names)] = [f"  {opening}◀ {' '.join(own)}{closing}" for own in names.values()]
+    return pointers

@@ -1,0 +1,114 @@
+"""The gold file that labelling adds to. Each change is on disk before it is confirmed."""
+
+import csv
+import io
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from threading import Lock
+
+from vpematch.errors import InputError, VpematchError
+from vpematch.files import replacing
+from vpematch.learn.gold import PLACE_COLUMNS, document_name, find_header, read_gold, read_lines
+from vpematch.report.escapes import csv_cell
+
+Place = tuple[str, int, int]
+"""A document, a sentence and a token."""
+
+LABELS = ("yes", "no", "unsure")
+
+
+class Labels:
+    """New labels go to the first file that is partial or not yet written.
+
+    A complete file says `no` of all that it leaves out, so it is read and never added to.
+    """
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self._paths = [Path(path) for path in paths]
+        open_ones = [p for p in self._paths if _is_blank(p) or read_gold([p]).partial]
+        self.path = open_ones[0] if open_ones else None
+        if self.path and not self.path.resolve().parent.is_dir():
+            raise InputError(f"{self.path.parent}: no such folder")
+        self._lock = Lock()
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for path in self._paths if not _is_blank(path)]
+
+    def known(self) -> dict[Place, str]:
+        documents = read_gold(self.files).documents
+        return {
+            (document, *place): entry.label
+            for document, entries in documents.items()
+            for place, entry in entries.items()
+        }
+
+    def complete_documents(self) -> set[str]:
+        return read_gold(self.files).complete
+
+    def add(self, place: Place, word: str, label: str, answers: Mapping[str, str]) -> None:
+        """`place` names a corpus file. `answers` fill the pack's own columns of a `yes`."""
+        if label not in LABELS or min(place[1:]) < 1:
+            raise VpematchError("a label is yes, no or unsure, at a sentence and token from 1")
+        row = dict(zip(PLACE_COLUMNS, (document_name(place[0]), *place[1:]), strict=True))
+        row |= {"word": _inert(word), "label": label}
+        row |= {name.lower(): _inert(text) * (label == "yes") for name, text in answers.items()}
+        with self._lock:
+            lines = self._lines() or ["# partial", "\t".join(row)]
+            top, separator = find_header(lines, self._target())
+            header = [name.strip().lower() for name in _cells(lines[top], separator)]
+            if "label" not in header:
+                raise InputError(f"{self.path}:{top + 1}: labelling needs a `label` column")
+            self._write([*lines, _line([row.get(name, "") for name in header], separator)])
+
+    def undo(self) -> None:
+        """Take back the last label, even one from before a restart."""
+        with self._lock:
+            lines = self._lines()
+            top = find_header(lines, self._target())[0] if lines else 0
+            rows = [
+                n for n in range(top + 1, len(lines)) if lines[n].strip(" \t,;|")[:1] not in "#"
+            ]
+            if not rows:
+                raise VpematchError("there is no label to undo")
+            self._write(lines[: rows[-1]] + lines[rows[-1] + 1 :])
+
+    def _target(self) -> Path:
+        if self.path is None:
+            raise VpematchError("to label, start with --gold and a new file for the labels")
+        return self.path
+
+    def _lines(self) -> list[str]:
+        if _is_blank(self._target()):
+            return []
+        return "\n".join(read_lines(self._target())).rstrip("\n").split("\n")
+
+    def _write(self, lines: Sequence[str]) -> None:
+        with replacing(self._target()) as stream:
+            stream.write("".join(line + "\n" for line in lines).encode())
+        if os.name == "posix":  # The new name must outlast a power cut too.
+            folder = os.open(self._target().resolve().parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+
+
+def _is_blank(path: Path) -> bool:
+    return not path.exists() or (path.is_file() and path.stat().st_size == 0)
+
+
+def _inert(text: str) -> str:
+    """An empty cell agrees with anything, so text that a spreadsheet might run is left out."""
+    return text if csv_cell(text) == text else ""
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+
+def _line(cells: Sequence[object], separator: str) -> str:
+    line = io.StringIO()
+    csv.writer(line, delimiter=separator).writerow(cells)
+    return line.getvalue().removesuffix("\r\n")

@@ -1,0 +1,134 @@
+"""One run of the workbench: its files, the model fitted so far, and the page's requests."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from vpematch import Corpus
+from vpematch.errors import VpematchError
+from vpematch.learn.model import Model, is_model
+from vpematch.workbench.desk import Ask, Data, Desk, with_threshold
+from vpematch.workbench.labels import Labels
+from vpematch.workbench.project import PackFile
+from vpematch.workbench.worker import Worker
+
+LONG_JOB = 40
+"""Fitting and exporting may take this many times as long as a search."""
+
+
+class Session:
+    """Each name in ACTIONS is a method that takes a request's JSON fields."""
+
+    ACTIONS = (
+        "start",
+        "page",
+        "chart",
+        "detail",
+        "export",
+        "stop",
+        "next",
+        "label",
+        "undo",
+        "fit",
+        "threshold",
+        "save",
+    )
+
+    def __init__(
+        self, corpus: Corpus, pack: PackFile, labels: Labels, seconds: float, jobs: int | None
+    ) -> None:
+        shards = corpus.stream.shards()
+        self._size = {
+            "files": len(corpus.stream.files),
+            "sentences": sum(shard.tree_count for shard in shards),
+            "words": sum(int(shard.is_word.sum()) for shard in shards),
+        }
+        self._packs = [pack, *(own for own in PackFile.bundled() if own.name != pack.name)]
+        self._labels, self._seconds = labels, seconds
+        self._fitted: Model | None = None
+        self._worker = Worker(partial(Desk, shards, self._packs, jobs))
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def start(self) -> Data:
+        packs = [
+            {"name": p.name, "text": p.text(), "path": str(p.path) if p.writable else None}
+            for p in self._packs
+        ]
+        gold = self._labels.path
+        return {**self._size, "packs": packs, "gold": gold and str(gold), **self._tally()}
+
+    def page(self, ask: Mapping[str, Any], number: int = 0) -> Any:
+        return self._search("page", _ask(ask), int(number))
+
+    def chart(self, ask: Mapping[str, Any]) -> Any:
+        return self._search("chart", _ask(ask))
+
+    def detail(self, ask: Mapping[str, Any], place: int) -> Any:
+        return self._search("detail", _ask(ask), int(place))
+
+    def export(self, ask: Mapping[str, Any], to: str) -> Data:
+        return {"text": self._long_job("export", _ask(ask), to)}
+
+    def stop(self) -> Data:
+        self._worker.stop()
+        return {}
+
+    def next(self, text: str) -> Data:
+        labelled = self._labels.known(), self._labels.complete_documents()
+        return {**self._search("next", text, *labelled), **self._tally()}
+
+    def label(
+        self, file: str, sentence: int, token: int, word: str, label: str, gold: Mapping[str, str]
+    ) -> Data:
+        self._labels.add((file, int(sentence), int(token)), word, label, gold)
+        return self._tally()
+
+    def undo(self) -> Data:
+        self._labels.undo()
+        return self._tally()
+
+    def fit(self, text: str) -> Any:
+        if not self._labels.files:
+            raise VpematchError("there are no labels to fit to yet")
+        model, report = self._long_job("fit", text, self._labels.files)
+        self._use(model)
+        return report
+
+    def threshold(self, value: float) -> Data:
+        if self._fitted is None:
+            raise VpematchError("fit a model first")
+        self._use(with_threshold(self._fitted, float(value)))
+        return {}
+
+    def save(self, text: str, replaces: str) -> Data:
+        """Save the rules and, if it was fitted for them, the model."""
+        pack = self._packs[0]
+        pack.save(text, replaces)
+        saved = [pack.path]
+        if self._fitted and pack.model and self._long_job("fits", text):
+            if pack.model.exists() and not is_model(pack.model):
+                raise VpematchError(f"{pack.model} is not a model, so it is not overwritten")
+            self._fitted.save(pack.model)
+            saved.append(pack.model)
+        return {"saved": list(map(str, saved))}
+
+    def _use(self, model: Model) -> None:
+        self._fitted = model
+        self._worker.make = partial(self._worker.make, fitted=model)
+        self._long_job("use", model)
+
+    def _tally(self) -> Data:
+        return {"labels": Counter(self._labels.known().values())}
+
+    def _search(self, method: str, *arguments: Any) -> Any:
+        return self._worker.call(method, *arguments, seconds=self._seconds, may_stop=True)
+
+    def _long_job(self, method: str, *arguments: Any) -> Any:
+        return self._worker.call(method, *arguments, seconds=LONG_JOB * self._seconds)
+
+
+def _ask(fields: Mapping[str, Any]) -> Ask:
+    return Ask(**{name: str(fields[name]) for name in Ask._fields if fields.get(name) is not None})
