@@ -131,9 +131,9 @@ class Corpus:
 
 def sample_shards() -> list[Shard]:
     """Its files are called `sample/NAME`, wherever the package is installed."""
-    from vpematch import patterns
+    from vpematch.language.imports import BUNDLED
 
-    shards = ShardStream([Path(patterns.__path__[0], "sample")], cache=False).shards()
+    shards = ShardStream([BUNDLED / "sample"], cache=False).shards()
     return [replace(s, files=tuple(f"sample/{Path(f).name}" for f in s.files)) for s in shards]
 
 

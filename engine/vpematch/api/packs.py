@@ -44,7 +44,7 @@ def labelled(
     from vpematch.learn.examples import Labelled
     from vpematch.learn.gold import read_gold
 
-    return [Labelled(stream, read_gold(map(fspath, gold)), subset=subset)]
+    return [Labelled(stream, read_gold(fspath(path) for path in gold), subset=subset)]
 
 
 def is_rule_text(text: str) -> bool:
@@ -58,7 +58,8 @@ def searches(
     _check_reranking(reranking, len(judging))
     if rule:
         return _named_rule(programs, stream, rule)
-    chosen, seen = [], set()
+    chosen: list[Search] = []
+    seen: set[tuple[str, str]] = set()
     for program in programs:
         if program in judging:
             chosen.append(_pack_search(program, stream, reranking))

@@ -72,7 +72,7 @@ def _preorder(tree: Any) -> Iterator[tuple[str, int]]:
     while pending:
         node, depth = pending.pop()
         if isinstance(node, list):
-            yield unescape_label(str(node.label())) if is_tree(node) else "S", depth
+            yield unescape_label(str(node.label())) if hasattr(node, "label") else "S", depth
             pending.extend((child, depth + 1) for child in reversed(node))
         elif isinstance(node, tuple):
             yield str(node[1]), depth

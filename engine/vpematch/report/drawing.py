@@ -91,15 +91,15 @@ def _placed(boxes: list[Box], levels: list[int]) -> tuple[list[Box], float]:
     nested: list[Any] = [[NodePos(None, width=_width(box), height=1, text="")] for box in boxes]
     for own, box in zip(nested[1:], boxes[1:], strict=True):
         nested[box.parent].append(own)
-    layout = TreeLayout(nested[0])
+    layout, floor = TreeLayout(nested[0]), max(levels)
     extents, placed = [(float(MARGIN), layout.em_width())], []
     for own, box in zip(nested[1:], boxes[1:], strict=True):
         left, width = extents[box.parent]  # svgling gives each node in percent of its parent.
         extents.append((left + own[0].x * width / 100, own[0].width * width / 100))
     for box, own, level, (left, width) in zip(boxes, nested, levels, extents, strict=True):
         is_tag = len(own) == 2 and len(own[1]) == 1
-        level = max(levels) - 0.3 if box.is_leaf else max(levels) - 1 if is_tag else level
-        placed.append(box._replace(x=left + width / 2, y=MARGIN + 12 + max(level, 0) * LEVEL))
+        row = floor - 0.3 if box.is_leaf else floor - 1 if is_tag else level
+        placed.append(box._replace(x=left + width / 2, y=MARGIN + 12 + max(row, 0) * LEVEL))
     return placed, layout.em_width() + 2 * MARGIN
 
 

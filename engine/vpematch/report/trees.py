@@ -47,11 +47,12 @@ def outlines(batch: Batch, style: Style = PLAIN) -> str:
     joins = shard.is_leaf[nodes] & ~is_root & (shard.end[shard.parent[nodes]] == nodes + 1)
     joins &= shard.parent.take(nodes) == nodes - 1
     files, numbers = sentence_places(shard, shard.tree_of.take(nodes))
-    heading = [style.place[0], of_strings(files, printable), ":", of_array(numbers)]
+    heading: list[Piece] = [style.place[0], of_strings(files, printable), ":", of_array(numbers)]
+    heading.append(style.place[1].rstrip() + "\n")
     notes = _pointers(batch, nodes, joins, style)
     ends_line = ~np.append(joins[1:], False)
     pieces = [
-        *(when(is_root, piece) for piece in [*heading, style.place[1].rstrip() + "\n"]),
+        *(when(is_root, piece) for piece in heading),
         when(joins, " ", _branches(shard, nodes)),
         of_strings(shard.label.take(nodes), printable),
         notes,

@@ -47,7 +47,8 @@ class Session:
         self._packs = [pack, *(own for own in PackFile.bundled() if own.name != pack.name)]
         self._labels, self._seconds = labels, seconds
         self._fitted: Model | None = None
-        self._worker = Worker(partial(Desk, shards, self._packs, jobs))
+        self._desk = partial(Desk, shards, self._packs, jobs)
+        self._worker = Worker(self._desk)
 
     def close(self) -> None:
         self._worker.close()
@@ -117,7 +118,7 @@ class Session:
 
     def _use(self, model: Model) -> None:
         self._fitted = model
-        self._worker.make = partial(self._worker.make, fitted=model)
+        self._worker.make = partial(self._desk, model)
         self._long_job("use", model)
 
     def _tally(self) -> Data:

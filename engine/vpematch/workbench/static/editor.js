@@ -49,7 +49,11 @@ export function showProblem(error, name) {
   const lines = $("text").value.split("\n");
   const before = [...lines.slice(0, error.line - 1), [...(lines[error.line - 1] ?? "")].slice(0, error.column - 1).join("")];
   paint(before.join("\n").length);
-  const [first, , , ...hints] = error.message.split("\n");
-  const place = lines.length > 1 ? `Line ${error.line}: ` : "";
-  $("problem").textContent = [place + first.replace(/^.*?:\d+:\d+: /, ""), ...hints].join("\n");
+  $("problem").textContent = (lines.length > 1 ? `Line ${error.line}: ` : "") + brief(error);
+}
+
+// Without the place, the line and the caret, which the page has its own ways to show.
+export function brief({ message, line }) {
+  const [first, , , ...hints] = message.split("\n");
+  return line ? [first.replace(/^.*?:\d+:\d+: /, ""), ...hints].join("\n") : message;
 }

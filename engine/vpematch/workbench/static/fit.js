@@ -5,7 +5,7 @@ import { curve } from "./curve.js";
 import { showProblem } from "./editor.js";
 import { change, ownPack, ownText } from "./state.js";
 
-const NAMES = { candidates: "Accept every candidate", verdict: "The rules' verdict", reranker: "The reranker" };
+const NAMES = { candidates: "accept all", verdict: "verdict", reranker: "reranker" };
 let fittedText = null;
 
 export function refresh() {

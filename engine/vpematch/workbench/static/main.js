@@ -86,8 +86,8 @@ try {
   if (!location.hash) {
     texts.set("", EXAMPLES[0][1]);
     Object.assign(state, ownPack().path ? { pack: ownPack().name } : { by: EXAMPLES[0][2] });
-    $("examples").open = !ownPack().path && innerWidth > 900;
   }
+  $("examples").open = innerWidth > 900;
   for (const view of Object.values(VIEWS)) view.start();
   listen();
   showUnsaved();

@@ -1,8 +1,8 @@
 // The Search view: the concordance, its pages, the bar chart and exports.
 
-import { $, call, counted, el, newestOnly, notice, number, rendered } from "./common.js";
+import { $, baseName, call, counted, el, newestOnly, notice, number, rendered } from "./common.js";
 import { context, tree, why } from "./detail.js";
-import { showProblem } from "./editor.js";
+import { brief, showProblem } from "./editor.js";
 import { EXAMPLES } from "./examples.js";
 import { ask, change, state, texts } from "./state.js";
 
@@ -28,7 +28,7 @@ export const refresh = newestOnly(async (isNewest) => {
   if (isNewest()) $("chart").replaceChildren(...[bars].flat());
 });
 
-const problem = (error) => el("pre.problem", {}, error.message.replace(/^expression:\d+:\d+: /, ""));
+const problem = (error) => el("p.problem", {}, brief(error));
 
 function showNothing() {
   showProblem(null);
@@ -69,6 +69,7 @@ function showChoices({ judges, rules, captures }) {
 function expandable(item, asked, place) {
   const where = item.querySelector(".place");
   where.title = where.textContent;
+  where.textContent = baseName(where.title);
   const body = el("div.detail");
   const details = el("details", {}, el("summary", {}, [...item.childNodes]), body);
   details.addEventListener("toggle", async () => {
