@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from vpematch.cli import terminal
 from vpematch.errors import VpematchError
 
 
@@ -24,7 +25,7 @@ def main(arguments: Namespace) -> int:
                 raise VpematchError(f"{path}: {error.strerror}") from None
     entries = cache.entries()
     megabytes = sum(status.st_size for _, status in entries) / 1e6
-    print(f"folder  {cache.folder}")
-    print(f"shards  {sum(path.suffix == SHARD for path, _ in entries):,}")
-    print(f"size    {megabytes:,.1f} MB of at most {cache.limit // 10**6:,} MB")
+    terminal.write(f"folder  {cache.folder}\n")
+    terminal.write(f"shards  {sum(path.suffix == SHARD for path, _ in entries):,}\n")
+    terminal.write(f"size    {megabytes:,.1f} MB of at most {cache.limit // 10**6:,} MB\n")
     return 0

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from vpematch.arrays import Ints
 from vpematch.corpus.shard import Shard
 
 
@@ -38,6 +41,13 @@ class Reader:
     """For readers that run a parser: what else the trees depend on, for the cache's key."""
 
 
+def as_letters(text: str) -> Ints:
+    """A byte for each character, right for Latin-1: arrays count faster than `str.count` does."""
+    return np.frombuffer(text.encode("latin-1", "replace"), np.uint8)
+
+
 def count_line_ends(text: str) -> int:
     """LF, CRLF and a lone CR each end a line."""
-    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+    letters = as_letters(text)
+    feeds, returns = letters == ord("\n"), letters == ord("\r")
+    return int(np.count_nonzero(feeds | returns) - np.count_nonzero(returns[:-1] & feeds[1:]))

@@ -9,10 +9,13 @@ from vpematch import limits
 from vpematch.corpus.build import from_depths
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, LimitError
-from vpematch.readers.base import Block, Reader, ReadOptions
+from vpematch.readers.base import Block, Reader, ReadOptions, as_letters
+from vpematch.readers.brackets_nodes import CLOSE, NEWLINE, OPEN, RETURN
 from vpematch.readers.brackets_scan import Scan, scan
 
 NO_TREE = "()"
+USUAL_REACH = 50_000
+"""Nearly every tree and comment is shorter than this."""
 
 
 def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
@@ -56,19 +59,27 @@ def _check_depth(found: Scan, blocks: Sequence[Block]) -> None:
 
 def last_break(text: str) -> int:
     """Before a tree. Brackets are trusted first and layout next, as either may be irregular."""
-    opened = max(text.rfind("\n/*"), text.rfind("\n/~*"))
-    if opened > max(text.rfind("*/"), text.rfind("*~/")):
-        return opened + 1
-    letters = np.frombuffer(text.encode("latin-1", "replace"), np.uint8)
-    opens, closes = np.flatnonzero(letters == ord("(")), np.flatnonzero(letters == ord(")"))
-    # The nth bracket to open is outside all others if n have closed before it.
-    paired = min(len(opens) - 1, len(closes))
-    outermost = opens[1:][:paired][closes[: max(paired, 0)] < opens[1:][:paired]]
-    for place in outermost[outermost > len(text) // 2][:-100:-1].tolist():
-        if text[place - 1] in "\r\n":
-            return int(place)
-    in_margin = max(text.rfind("\n("), text.rfind("\r(")) + 1
-    return in_margin if in_margin > len(text) // 2 else int(outermost.max(initial=in_margin))
+    letters = as_letters(text)
+    surplus = np.count_nonzero(letters == OPEN) - np.count_nonzero(letters == CLOSE)
+    for start in (max(len(text) - USUAL_REACH, 0), 0):
+        end = letters[start:]
+        opens = np.flatnonzero(end == OPEN)
+        closes_before = np.flatnonzero(end == CLOSE).searchsorted(opens)
+        depth_at_start = surplus - len(opens) + np.count_nonzero(end == CLOSE)
+        is_outermost = depth_at_start + np.arange(len(opens)) == closes_before
+        in_margin = np.isin(letters.take(opens + start - 1), (NEWLINE, RETURN))
+        choices = [is_outermost & in_margin, *([] if start else [in_margin, is_outermost])]
+        for chosen in choices:
+            if (place := start + int(opens[chosen].max(initial=-start))) > len(text) // 2:
+                return _outside_comment(text, place)
+    return _outside_comment(text, int(opens[is_outermost].max(initial=0)))
+
+
+def _outside_comment(text: str, place: int) -> int:
+    start = max(place - USUAL_REACH, 0)
+    before = text[start:place]
+    opened = max(before.rfind(line_end + mark) for line_end in "\r\n" for mark in ("/*", "/~*"))
+    return start + opened + 1 if opened > max(before.rfind("*/"), before.rfind("*~/")) else place
 
 
 READER = Reader(read, last_break)

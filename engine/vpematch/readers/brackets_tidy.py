@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 # Compiled on first use, by `re`, as most runs meet no irregular file.
-BLOCK_COMMENT = r"(?ms)^[ \t]*/~?\*.*?\*~?/"
+BLOCK_COMMENT = r"(?ms)^[ \t]*/~?\*.*?(\*~?/|\Z)"
 LINE_COMMENT = r"(?m)^(?:[#%;](?![ \t]*\))|//|\*x\*).*"
 TREE_OPENING = r"\([^\s()]*[ \t]*\(|\([^\s()]*[ \t]*$"
 ROOT_LABEL = r"\(\s*([^\s()]*)"
@@ -24,7 +24,7 @@ class Passage:
 def split_trees(text: str) -> tuple[list[Passage], int]:
     """The passages that hold trees, and how many pieces of unmarked text were passed over."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
-    text = re.sub(BLOCK_COMMENT, lambda comment: "\n" * comment[0].count("\n"), text)
+    text = re.sub(BLOCK_COMMENT, _blanked, text)
     paragraphs = _paragraphs(re.sub(LINE_COMMENT, "", text))
     depths = [0, *accumulate(part.count("(") - part.count(")") for part in paragraphs)]
     lowest_from = list(accumulate(reversed(depths), min))[::-1]
@@ -50,6 +50,11 @@ def split_trees(text: str) -> tuple[list[Passage], int]:
     return passages, passed_over
 
 
+def _blanked(comment: re.Match[str]) -> str:
+    """One that never ends is taken for plain text, so that it does not swallow the trees."""
+    return "\n" * comment[0].count("\n") if comment[1] else comment[0]
+
+
 def _paragraphs(text: str) -> list[str]:
     """Cut before each line that is indented no further than the first tree."""
     first_tree = re.search(r"(?m)^([^\S\n]*)\(", text)
@@ -59,7 +64,7 @@ def _paragraphs(text: str) -> list[str]:
 
 def _split_preamble(paragraph: str) -> tuple[str, str]:
     """Part a title, or a number in front of a tree, from the tree, if there is one."""
-    start = re.search(rf"(?m)^\s*[()]|{TREE_OPENING}", paragraph)
+    start = re.search(rf"(?m)^[^\S\n]*[()]|{TREE_OPENING}", paragraph)
     place = start.end() - len(start[0].lstrip()) if start else len(paragraph)
     return paragraph[:place], paragraph[place:]
 

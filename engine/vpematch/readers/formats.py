@@ -17,6 +17,7 @@ EXTENSIONS = {
     ".tok": "tokens",
 }
 SAMPLE_CHARS = 16_000
+NESTED = r"\(\s*+[^\s()]*+\s*+\("
 
 
 def reader_for(format_name: str) -> Reader:
@@ -61,13 +62,13 @@ def format_by_content(text: str) -> str:
 
 def _holds_trees(sample: str, tokens: list[str]) -> bool:
     """Prose has brackets too, but few, and hardly ever one that opens straight inside another."""
-    nested = len(re.findall(r"\([^\s()]*\s*\(", sample))
+    nested = len(re.findall(NESTED, sample))
     if sample.lstrip().startswith("(") and sample.rstrip().endswith(")"):
         return bool(
             nested * 40 > len(tokens) or re.fullmatch(r"(?:\s*\([A-Z]*(?: [^()]*)?\))+\s*", sample)
         )
     return nested * 40 > len(tokens) and bool(
-        re.search(r"(?m)(?:^|\r|\d\s)\s*\([^\s()]*\s*\(", sample)
+        re.search(rf"(?m)(?:^|\r|\d\s)[^\S\r\n]*+{NESTED}", sample)
     )
 
 

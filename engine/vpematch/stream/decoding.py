@@ -72,19 +72,22 @@ def sample(source: Source, encoding: str) -> str:
 
 def blocks(source: Source, reader: Reader, encoding: str) -> Iterator[tuple[Block, int, bool]]:
     """At least one block: each with about where in the file it ends, and whether it is all."""
-    text, line, char, reach = "", 1, 0, reader.shard_chars
-    for more, position in _texts(source, encoding):
-        text += more
+    texts: list[str] = []
+    line, char, reach = 1, 0, reader.shard_chars
+    for more, position, chars_read in _texts(source, encoding):
+        texts.append(more)
         # Half as much again must follow, so that a file never ends in a scrap.
-        while len(text) > reach * 3 // 2:
+        while chars_read - char > reach * 3 // 2:
+            text = "".join(texts)
             cut = reader.last_break(text[:reach])
             cut += cut > 0 and text[cut - 1 : cut + 1] == "\r\n"
             reach = reader.shard_chars if cut else _further(reach, f"{source.name}:{line}")
+            texts = [text[cut:]]
             if cut:
                 block = Block(source.name, text[:cut], line, char)
-                yield block, position * (char + cut) // (char + len(text)), False
-                text, line, char = text[cut:], line + count_line_ends(block.text), char + cut
-    yield Block(source.name, text, line, char), source.size, char == 0
+                line, char = line + count_line_ends(block.text), char + cut
+                yield block, position * char // chars_read, False
+    yield Block(source.name, "".join(texts), line, char), source.size, char == 0
 
 
 def _further(reach: int, place: str) -> int:
@@ -95,7 +98,8 @@ def _further(reach: int, place: str) -> int:
     return min(reach * 2, limits.UNBROKEN_CHARS)
 
 
-def _texts(source: Source, encoding: str) -> Iterator[tuple[str, int]]:
+def _texts(source: Source, encoding: str) -> Iterator[tuple[str, int, int]]:
+    """Each with how many bytes and characters have been read so far."""
     decoder, chars = _decoder(encoding, "strict"), 0
     for chunk, position in chain(_chunks(source, CHUNK_BYTES), [(b"", source.size)]):
         try:
@@ -104,8 +108,10 @@ def _texts(source: Source, encoding: str) -> Iterator[tuple[str, int]]:
             raise _undecodable(source, encoding) from None
         if "\0" in text:
             raise _undecodable(source, encoding)
-        yield (text if chars else text.removeprefix("\ufeff")), position
+        text = text if chars else text.removeprefix("\ufeff")
         chars += len(text)
+        if text:
+            yield text, position, chars
 
 
 def _undecodable(source: Source, encoding: str) -> InputError:

@@ -5,6 +5,7 @@ A fork has its parent's imports and rules for nothing, and is ready in a millise
 """
 
 import ctypes
+import gc
 import os
 import pickle
 import signal
@@ -93,6 +94,7 @@ def _serve(requests: BinaryIO, replies: BinaryIO, inherited: Callable[..., Any])
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that a draft is removed.
         _keep_freed_memory()
+        gc.freeze()
         while True:
             function, arguments = pickle.load(requests)
             try:
@@ -102,6 +104,7 @@ def _serve(requests: BinaryIO, replies: BinaryIO, inherited: Callable[..., Any])
 
                 error.add_note(traceback.format_exc())
                 _send((None, error), replies)
+            gc.collect()  # One cycle can hold a whole shard, and the collector counts only objects.
     finally:
         os._exit(0)
 

@@ -18,10 +18,9 @@ PAPERWORK = (
     r"(?i)\d*[_-]?(readme|licen[cs]e|copying|copyright|changelog|changes|makefile)(\..*)?|.*~"
 )
 OTHER_EXTENSIONS = (
-    ".7z .bak .bib .cff .cfg .csv .db .doc .docx .dtd .gif .htm .html .ini .ipynb .jar .jpeg .jpg "
-    ".json .jsonl .log .md .model .mp3 .orig .pdf .pl .png .py .pyc .r .rst .rtf .sh .svg .t2c "
-    ".tar .tex .tgz .toml .vpm .wav .xls .xlsx .xml .yaml .yml .zip"
-).split()  # noqa: SIM905
+    r"\.(7z|bak|bib|cff|cfg|csv|db|docx?|dtd|gif|html?|ini|ipynb|jar|jpe?g|jsonl?|log|md|model|mp3"
+    r"|orig|pdf|pl|png|pyc?|r|rst|rtf|sh|svg|t2c|tar|tex|tgz|toml|vpm|wav|xlsx?|xml|ya?ml|zip)"
+)
 
 
 @dataclass
@@ -76,7 +75,7 @@ def _in_folder(folder: str, options: ReadOptions, notes: Counter[str]) -> list[I
         suffix = extension(entry.name)
         if suffix not in EXTENSIONS and re.fullmatch(PAPERWORK, entry.name):
             continue
-        if suffix in OTHER_EXTENSIONS:
+        if suffix not in EXTENSIONS and re.fullmatch(OTHER_EXTENSIONS, suffix):
             others.append(entry.path)
         else:
             source = Source(entry.path, entry.stat())

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
+import numpy as np
+
 from vpematch.readers.base import Block
 from vpematch.stream.jobs import Job, Reference, Task
 from vpematch.stream.loading import Loaded, Promise
@@ -27,6 +29,8 @@ class Pass:
 
     def load(self, batches: Sequence[Batch]) -> Iterator[Loaded]:
         """Cut here, read by the workers, and brought back to have their sentences numbered."""
+        # Having once freed so large a block, glibc reuses smaller ones instead of mapping each.
+        np.empty(31 << 20, np.uint8)
         self._to_parse += sum(s.size for batch in batches if batch.is_parsed for s in batch.sources)
         loader = self._task.loader
         begun = (part for batch in batches for part in loader.begin(batch, self._read))

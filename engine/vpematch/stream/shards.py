@@ -56,9 +56,6 @@ class ShardStream:
         stream.files = list(dict.fromkeys(file for shard in shards for file in shard.files))
         return stream
 
-    def start(self) -> None:
-        pass
-
     def map(self, work: Callable[[Shard], T], lead: int = 0) -> Generator[T, None, None]:
         """Results in corpus order. Closing the generator stops the work.
 
