@@ -1,0 +1,108 @@
+"""Lining gold up with a shard, and how far each candidate agrees with its gold row."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from vpematch.arrays import Floats
+from vpematch.corpus.build import unescape_word
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+from vpematch.errors import InputError
+from vpematch.learn.gold import LABELS, Entry, Gold, document_name
+from vpematch.match.columns import as_text
+from vpematch.match.rows import Column, Spans
+
+SPAN_PARTS = ("sentence", "token", "end")
+# Spreadsheets curl apostrophes, and take a leading one for their own mark.
+_APOSTROPHES = str.maketrans("", "", "'’")
+
+
+class Placed(NamedTuple):
+    tree: int
+    token: int
+    entry: Entry
+
+
+def place_entries(gold: Gold, shard: Shard) -> list[Placed]:
+    """The gold rows that fall in the shard's own trees, checked against its words."""
+    placed = []
+    for number, path in enumerate(shard.files):
+        first, stop = shard.file_start[number : number + 2].tolist()
+        shift = first - (shard.first_sentence if number == 0 else 1)
+        for (sentence, token), entry in gold.documents.get(document_name(path), {}).items():
+            if max(first, shard.lead) <= sentence + shift < stop:
+                placed.append(Placed(sentence + shift, token, entry))
+                _check_word(placed[-1], shard, f"sentence {sentence} of {path}")
+    return sorted(placed, key=lambda place: place[:2])
+
+
+def _check_word(place: Placed, shard: Shard, where: str) -> None:
+    tree, token, entry = place
+    start, stop = shard.tree_word_start[tree : tree + 2].tolist()
+    if token > stop - start:
+        raise InputError(f"{entry.origin}: no token {token}: {where} has {stop - start} words")
+    word = shard.label.vocabulary[shard.label.codes[shard.words[start + token - 1]]]
+    expected = entry.cells.get("word", word)
+    if plain(word) not in (plain(expected), plain(unescape_word(expected))):
+        raise InputError(f"{entry.origin}: token {token} in {where} is {word!r}, not {expected!r}")
+
+
+def plain(text: str) -> str:
+    return text.casefold().translate(_APOSTROPHES)
+
+
+def gold_columns(values: Mapping[str, Column]) -> list[str]:
+    """The columns of a gold file that these values are compared with."""
+    return [
+        column.lower()
+        for name, value in values.items()
+        for column in ([f"{name}_{p}" for p in SPAN_PARTS] if isinstance(value, Spans) else [name])
+    ]
+
+
+def agreement(values: Mapping[str, Column], entries: Sequence[Entry], shard: Shard) -> Floats:
+    """Each row's credit, from 0 to 1, against its entry. An empty cell agrees with anything."""
+    credit = np.ones(len(entries))
+    for name, value in values.items():
+        if isinstance(value, Spans):
+            credit *= _overlaps(name.lower(), value, entries, shard)
+        else:
+            spelt = zip(as_text(value, shard).tolist(), entries, strict=True)
+            credit *= [_agrees(name.lower(), value, text, entry) for text, entry in spelt]
+    return credit
+
+
+def _agrees(name: str, value: Column, text: str, entry: Entry) -> bool:
+    cell = entry.cells.get(name)
+    if cell is None or plain(cell) == plain(text):
+        return True
+    if isinstance(value, Strings | Spans):
+        return False
+    if value.dtype == bool:
+        return LABELS.get(cell.lower()) == LABELS[text]
+    try:
+        return float(cell.replace(",", ".")) == float(text or "nan")
+    except ValueError:
+        raise InputError(f"{entry.origin}: `{name}` must be a number, not {cell!r}") from None
+
+
+def _overlaps(name: str, spans: Spans, entries: Sequence[Entry], shard: Shard) -> Floats:
+    """The F1 of the words that each span shares with its entry's."""
+    sentence, first, last = np.array([_span(name, entry) for entry in entries]).reshape(-1, 3).T
+    before = shard.tree_word_start.take(spans.tree)
+    start, stop = spans.start - before, spans.stop - before
+    shared = (np.minimum(stop, last) - np.maximum(start, first - 1)).clip(0)
+    shared *= (spans.tree >= 0) & (shard.sentence_of.take(spans.tree) == sentence)
+    return np.where(sentence == 0, 1, 2 * shared / (stop - start + last - first + 1).clip(1))
+
+
+def _span(name: str, entry: Entry) -> tuple[int, ...]:
+    columns = [f"{name}_{part}" for part in SPAN_PARTS]
+    if not any(column in entry.cells for column in columns):
+        return 0, 0, 0
+    sentence, first, last = map(entry.number, columns)
+    if last < first:
+        raise InputError(f"{entry.origin}: `{name}_end` comes before `{name}_token`")
+    return sentence, first, last

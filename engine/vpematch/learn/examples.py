@@ -1,0 +1,119 @@
+"""Labelled candidates as plain tables: all that fitting and scoring see."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vpematch.arrays import Floats, Ints, Mask, offsets
+from vpematch.corpus.strings import Strings
+from vpematch.language.program import Program
+from vpematch.learn.gold import Gold
+from vpematch.learn.tables import Table, join, join_tables, take_rows
+from vpematch.stream.shards import ShardStream
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A corpus with its gold."""
+
+    stream: ShardStream
+    gold: Gold
+    view: str | None = None
+    """Read the corpus as if this view of it, such as `bare`, were all there is."""
+    weight: float = 1.0
+    """How much it counts in fitting, against the other corpora."""
+    subset: bool = False
+    """Allow the gold to name files that the corpus lacks."""
+    notes: Counter[str] = field(default_factory=Counter)
+    """What reading the corpus has to tell the user, such as of skipped trees."""
+
+
+class Sites(NamedTuple):
+    """Places to decide: a row for each set of rivals, and each gold item with no candidate."""
+
+    corpus: Ints
+    """The place of its `Labelled` in the list."""
+    file: Strings
+    sentence: Ints
+    token: Ints
+    text: Strings
+    """The sentence's words, between tabs."""
+    wanted: Mask
+    """Whether the right thing is to accept a candidate."""
+    expected: Strings
+    """The gold row's cells in the stage's gold columns, between tabs."""
+
+    def take(self, places: Ints) -> "Sites":
+        columns: list[Any] = [column.take(places) for column in self]
+        return Sites(*columns)
+
+    def keys(self) -> list[tuple[int, str, int, int]]:
+        """What identifies each site from one stage to the next."""
+        columns = self.corpus, self.file, self.sentence, self.token
+        return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """One stage's candidates."""
+
+    program: Program = field(repr=False)
+    sites: Sites
+    site: Ints
+    """Each candidate's site, ascending."""
+    columns: Table
+    target: Floats
+    """1 for a right candidate, 0 for a wrong one, between for a span that overlaps."""
+    verdict: Floats
+    answer: Strings
+    """What the candidate says of the gold columns, between tabs."""
+    score: Floats
+    """From the pack's model, or by cross-validation; NaN without either."""
+    threshold: float = np.nan
+
+    def __len__(self) -> int:
+        return len(self.site)
+
+    @property
+    def has_scores(self) -> bool:
+        return not np.isnan(self.threshold)
+
+    def take(self, rows: Ints) -> "Examples":
+        """Some of the candidates, in order. Every site stays, so the others count as misses."""
+        return replace(
+            self,
+            site=self.site.take(rows),
+            columns=take_rows(self.columns, rows),
+            target=self.target.take(rows),
+            verdict=self.verdict.take(rows),
+            answer=self.answer.take(rows),
+            score=self.score.take(rows),
+        )
+
+    def at(self, kept: Mask) -> "Examples":
+        """Some of the sites, with their candidates."""
+        taken = self.take(np.flatnonzero(kept.take(self.site)))
+        sites = self.sites.take(np.flatnonzero(kept))
+        return replace(taken, sites=sites, site=offsets(kept).take(taken.site))
+
+
+Stages = Mapping[str, Examples]
+"""By `stage_key`, the first stage first."""
+
+
+def join_examples(parts: Sequence[Examples]) -> Examples:
+    shifts = offsets(np.array([len(part.sites.token) for part in parts]))
+    sites: list[Any] = [join(columns) for columns in zip(*(p.sites for p in parts), strict=True)]
+    return replace(
+        parts[0],
+        sites=Sites(*sites),
+        site=np.concatenate([p.site + shift for p, shift in zip(parts, shifts, strict=False)]),
+        columns=join_tables([part.columns for part in parts]),
+        target=np.concatenate([part.target for part in parts]),
+        verdict=np.concatenate([part.verdict for part in parts]),
+        answer=Strings.join([part.answer for part in parts]),
+        score=np.concatenate([part.score for part in parts]),
+    )

@@ -1,0 +1,42 @@
+"""Cutting examples into blocks that are near enough independent, for folds and the bootstrap."""
+
+import zlib
+
+import numpy as np
+
+from vpematch.arrays import Ints, offsets
+from vpematch.learn.examples import Sites
+from vpematch.learn.gold import document_name
+
+
+def blocks(sites: Sites, pieces: int) -> Ints:
+    """Each site's document, or its part of one that is more than a `pieces`th of the whole.
+
+    Files of one name are views of one document. The order of the corpus makes no difference.
+    """
+    documents = sites.file.map(_shuffled_name).codes.astype(np.int64)
+    sentences, place = np.unique(documents << 32 | sites.sentence, return_inverse=True)
+    document = sentences >> 32
+    sizes = np.bincount(document)
+    parts = -(-sizes * pieces // max(len(sentences), 1))
+    rank = np.arange(len(sentences)) - offsets(sizes).take(document)
+    block = offsets(parts).take(document) + rank * parts.take(document) // sizes.take(document)
+    return np.unique(block, return_inverse=True)[1].take(place)
+
+
+def _shuffled_name(path: str) -> str:
+    name = document_name(path)
+    return f"{zlib.crc32(name.encode(errors='replace')):08x} {name}"
+
+
+def assign_folds(sites: Sites, count: int) -> Ints:
+    """Each site's fold. Blocks are dealt out so as to even up gold items first, then sizes."""
+    block = blocks(sites, 2 * count)
+    sizes = np.bincount(block)
+    items = np.bincount(block, sites.wanted)
+    loads = np.zeros((2, count))
+    fold = np.zeros(len(sizes), int)
+    for chosen in np.lexsort((-sizes, -items)).tolist():
+        fold[chosen] = np.lexsort(loads)[0] if items[chosen] else loads[0].argmin()
+        loads[:, fold[chosen]] += sizes[chosen], items[chosen]
+    return fold.take(block)

@@ -1,0 +1,111 @@
+"""A corpus's types, for a pack with a `group` stage."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+
+from vpematch.arrays import Floats, Ints, Mask, number_rows
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+from vpematch.errors import PatternError
+from vpematch.language.program import Program
+from vpematch.learn.grouping import highest, total, type_columns, type_verdict
+from vpematch.learn.matrix import stage_columns
+from vpematch.learn.pack import Pack, evaluated
+from vpematch.learn.tables import (
+    Feature,
+    Table,
+    as_feature,
+    best_rivals,
+    join_tables,
+    sentence_texts,
+)
+from vpematch.match.columns import as_text
+from vpematch.match.matcher import Matcher
+from vpematch.match.tallies import Tally
+from vpematch.stream.shards import ShardStream
+
+
+def find_types(pack: Pack, stream: ShardStream) -> list[dict[str, Any]]:
+    """The accepted types in alphabetical order, however the corpus is ordered or split."""
+    stage = pack.type_stage
+    if stage is None:
+        raise PatternError(f"{pack.name} has no `group` stage, so it gives no types")
+    work = _Tokens(pack, stage, pack.tally(stream, types=True))
+    parts = list(stream.map(work, pack.program.lead))
+    if not parts:
+        return []
+    keys, facts, reports, tokens = map(join_tables, zip(*parts, strict=True))
+    member, group = number_rows([cast(Strings, key).codes for key in keys.values()])
+    token_score, accepted = np.asarray(facts["score"], float), np.asarray(facts["accepted"], bool)
+    columns = type_columns(tokens, group, token_score, accepted)
+    model = pack.stage_model(stage)
+    score = model.predict(columns, len(member)) if model else type_verdict(stage, columns)
+    stands = score >= model.threshold if model else score > 0
+    texts = cast(Strings, facts["text"])
+    best = _examples(group, token_score, accepted, texts)
+    counted = _counted(group, token_score, accepted)
+    fields: dict[str, list[Any]] = {name: key.take(member).tolist() for name, key in keys.items()}
+    fields |= {name: _summary(column, group, counted) for name, column in reports.items()}
+    fields["count"] = total(counted, group, len(member)).astype(int).tolist()
+    fields["score"] = score.round(4).tolist() if model else [None] * len(member)
+    fields["example"] = [text.replace("\t", " ") for text in texts.take(best).tolist()]
+    return [{name: fields[name][row] for name in fields} for row in np.flatnonzero(stands)]
+
+
+@dataclass(frozen=True)
+class _Tokens:
+    pack: Pack
+    stage: Program
+    tallies: Mapping[str, Tally]
+
+    def __call__(self, shard: Shard) -> tuple[Table, Table, Table, Table]:
+        """Each candidate's type, its outcome, its reports and its columns."""
+        stage, matcher = self.stage, Matcher(shard, self.tallies)
+        judged = self.pack.judge(matcher)
+        rows = judged.rows
+        everything = np.arange(len(rows))
+        given = {**judged.outcome(everything), **self.pack.fields(matcher, judged, everything)}
+        keys = {
+            n: as_text(c, shard) for n, c in evaluated(stage.group, matcher, rows, given).items()
+        }
+        reported = evaluated(stage.reports, matcher, rows, given)
+        reports = {name: as_feature(column, shard) for name, column in reported.items()}
+        text = sentence_texts(shard, rows.shard.tree_of.take(rows.nodes))
+        facts: Table = {
+            "score": np.asarray(given["score"]),
+            "accepted": judged.accepted,
+            "text": text,
+        }
+        return keys, facts, reports, stage_columns(stage, matcher, rows, given)
+
+
+def _counted(group: Ints, score: Floats, accepted: Mask) -> Mask:
+    """A type's occurrences: its accepted tokens or, failing those, its best."""
+    size = int(group.max(initial=-1)) + 1
+    lacks = total(accepted, group, size).take(group) == 0
+    counted: Mask = accepted | (lacks & (score == highest(score, group, size).take(group)))
+    return counted
+
+
+def _examples(group: Ints, score: Floats, accepted: Mask, texts: Strings) -> Ints:
+    """Each type's best token; of equals, that whose sentence is first in the alphabet."""
+    order = np.lexsort((texts.codes, group))
+    return order.take(best_rivals(group.take(order), (score + accepted).take(order)))
+
+
+def _summary(column: Feature, group: Ints, counted: Mask) -> list[Any]:
+    """Over a type's occurrences: the distinct strings, the highest number, or whether ever true."""
+    size = int(group.max(initial=-1)) + 1
+    if isinstance(column, Strings):
+        present = counted & (column.codes >= 0)
+        strings: list[list[str]] = [[] for _ in range(size)]
+        for own, code in np.unique(np.stack([group, column.codes], 1)[present], axis=0).tolist():
+            strings[own].append(column.vocabulary[code])
+        return strings
+    peaks = highest(column[counted].astype(float), group[counted], size)
+    if column.dtype == bool:
+        return list((peaks > 0).tolist())
+    return [None if np.isnan(peak) else peak for peak in peaks.tolist()]

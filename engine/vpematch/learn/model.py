@@ -1,0 +1,130 @@
+"""Model files: a line of JSON, then each stage's trees in LightGBM's text format."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from vpematch import limits
+from vpematch.arrays import Floats
+from vpematch.errors import InputError, LimitError
+from vpematch.files import replacing
+from vpematch.learn.matrix import Categories, Matrix, encode
+from vpematch.learn.tables import Table
+
+if TYPE_CHECKING:
+    from lightgbm import Booster
+
+FORMAT = 1
+LAST_LINE = "end of trees\n"
+SETTLED_MARGIN = 15.0
+"""Twice the log-odds past which a candidate skips the remaining trees, as most soon do."""
+
+
+@dataclass(frozen=True)
+class StageModel:
+    fingerprint: str
+    threshold: float
+    columns: list[str]
+    categories: Categories
+    trees: str
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """Plain data for a column that no rule gives, such as the weights of a neural head."""
+
+    def predict(self, columns: Table, size: int) -> Floats:
+        return predict(_booster(self.trees), encode(columns, self.columns, self.categories, size))
+
+    def contributions(self, columns: Table, size: int) -> dict[str, Floats]:
+        """What each column adds to each row's log-odds."""
+        names = [*self.columns, "(base)"]
+        if not size:
+            return dict.fromkeys(names, np.zeros(0))
+        matrix = encode(columns, self.columns, self.categories, size)
+        shares = _booster(self.trees).predict(matrix, pred_contrib=True, num_threads=1)
+        return dict(zip(names, np.asarray(shares).T, strict=True))
+
+
+@dataclass(frozen=True)
+class Model:
+    stages: Mapping[str, StageModel]
+    """By the stage's name. A later stage that the gold said nothing about is absent."""
+
+    def prepare(self) -> None:
+        """Load the trees now, so that workers forked later need not each do so."""
+        for stage in self.stages.values():
+            _booster(stage.trees)
+
+    def save(self, path: Path) -> None:
+        stages = {name: asdict(stage) for name, stage in self.stages.items()}
+        trees = "".join(stage.pop("trees") for stage in stages.values())
+        header = {"vpematch_model": FORMAT, "checksum": _checksum(stages, trees), "stages": stages}
+        try:
+            with replacing(path) as stream:
+                stream.write(f"{json.dumps(header, separators=(',', ':'))}\n{trees}".encode())
+        except OSError as error:
+            raise InputError(f"{path}: cannot write the model: {error.strerror}") from None
+
+    @classmethod
+    def load(cls, path: Path) -> Model:
+        try:
+            if path.stat().st_size > limits.MODEL_BYTES:
+                raise LimitError(f"{path}: past the limit of {limits.MODEL_BYTES:,} bytes a model")
+            return cls._parse(path.read_text(encoding="utf-8-sig"), path)
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            raise InputError(f"{path}:1: not a model that `vpematch fit` wrote") from None
+
+    @classmethod
+    def _parse(cls, text: str, path: Path) -> Model:
+        first_line, _, trees = text.partition("\n")
+        header = json.loads(first_line)
+        if header["vpematch_model"] != FORMAT:
+            raise InputError(f"{path}:1: a model from another version of vpematch; fit it again")
+        if header["checksum"] != _checksum(header["stages"], trees):
+            raise InputError(f"{path}: the model was cut short or edited; fit it again")
+        stages = zip(header["stages"].items(), trees.split(LAST_LINE)[:-1], strict=True)
+        return cls({name: StageModel(**at, trees=own + LAST_LINE) for (name, at), own in stages})
+
+
+def is_model(path: Path) -> bool:
+    """Whether a file may be replaced by a model: it is one, or is empty."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        start = stream.read(40)
+    return not start or b'{"vpematch_model"' in start
+
+
+def predict(booster: Booster, matrix: Matrix) -> Floats:
+    if not len(matrix):
+        return np.zeros(0)
+    scores = booster.predict(
+        matrix,
+        num_threads=1,  # Shards already run side by side.
+        pred_early_stop=True,
+        pred_early_stop_freq=10,
+        pred_early_stop_margin=SETTLED_MARGIN,
+    )
+    return np.asarray(scores)
+
+
+def _checksum(stages: object, trees: str) -> int:
+    return zlib.crc32((json.dumps(stages) + trees).encode())
+
+
+@lru_cache(maxsize=16)
+def _booster(trees: str) -> Booster:
+    import lightgbm
+
+    try:
+        return lightgbm.Booster(model_str=trees)
+    except lightgbm.basic.LightGBMError as error:
+        raise InputError(f"LightGBM cannot read the model: {error}") from None

@@ -1,0 +1,228 @@
+"""Running a pack on a shard: candidates, their scores, the best of rivals, later stages."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+import numpy as np
+
+from vpematch.arrays import NONE, Floats, Ints, Mask
+from vpematch.corpus.shard import Shard
+from vpematch.errors import InputError, PatternError, VpematchError
+from vpematch.language.expressions import Expression
+from vpematch.language.program import Program, Rule
+from vpematch.learn.matrix import stage_columns, stage_verdict
+from vpematch.learn.model import Model, StageModel
+from vpematch.learn.tables import Table, best_rivals, take_rows
+from vpematch.match.columns import take
+from vpematch.match.matcher import NO_VALUES, Matcher, Values
+from vpematch.match.rows import Column, Found, Rows
+from vpematch.match.tallies import Tally, count_tallies, merge_tallies
+from vpematch.stream.shards import ShardStream
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """All the candidates of one stage in one shard."""
+
+    stage: Program
+    rows: Rows
+    given: Values
+    """What the earlier stages say of each row."""
+    columns: Table
+    score: "Floats | None"
+    """None where the verdict decides."""
+    threshold: float
+    best: Ints
+    """The row that stands for each set of rivals."""
+    accepted: Mask
+
+    def outcome(self, places: Ints) -> Values:
+        """What reports and later stages are told of these rows."""
+        score = self.accepted.astype(float) if self.score is None else self.score
+        return taken({**self.given, "score": score, "accepted": self.accepted}, places)
+
+
+@dataclass(frozen=True, eq=False)
+class Pack:
+    program: Program
+    model: Model | None = None
+    """None leaves every stage to its verdict."""
+    threshold: float | None = None
+    """For the first stage, in place of the model's own."""
+    neural: bool = False
+
+    @classmethod
+    def open(
+        cls,
+        program: Program,
+        model: Model | Path | str | None = None,
+        threshold: float | None = None,
+        rules_only: bool = False,
+        neural: bool = False,
+    ) -> "Pack":
+        """Without `model`, the pack's own is used if it has one."""
+        candidate_rule(program)
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise VpematchError(f"a threshold lies between 0 and 1, and {threshold} does not")
+        if model is None and (own := model_path(program)) and own.exists():
+            model = own
+        if rules_only or model is None:
+            if threshold is not None or neural:
+                option = "--neural" if neural else "--threshold"
+                raise VpematchError(f"{option} needs a model; {program.name} is run without one")
+            return cls(program)
+        checked = _checked(model, program)
+        checked.prepare()
+        return cls(program, checked, threshold, neural)
+
+    @property
+    def name(self) -> str:
+        return self.program.name
+
+    @property
+    def type_stage(self) -> Program | None:
+        return next((stage for stage in self.program.stages if stage.group), None)
+
+    @property
+    def has_types(self) -> bool:
+        return self.type_stage is not None
+
+    def tally(self, stream: ShardStream, types: bool = False) -> dict[str, Tally]:
+        """The first pass over the corpus, if a stage that will run asks for statistics."""
+        stages = [s for s in all_stages(self.program) if s.tallies and (types or not s.group)]
+        tallies: dict[str, Tally] = {}
+        for stage in stages:
+            if not stage.tallies.keys() <= tallies.keys():
+                counts = stream.map(_Counter(stage), stage.lead)
+                tallies |= merge_tallies(list(counts))
+        return tallies
+
+    def find(self, matcher: Matcher) -> Found:
+        judged = self.judge(matcher)
+        return self.report(matcher, judged, np.flatnonzero(judged.accepted))
+
+    def judge(self, matcher: Matcher) -> Judged:
+        rows = matcher.find(candidate_rule(self.program), "distinct")
+        return self.judge_rows(self.program, matcher, rows, rows.nodes)
+
+    def report(self, matcher: Matcher, judged: Judged, places: Ints) -> Found:
+        """Some of the candidates, with the fields of every stage."""
+        fields = self.fields(matcher, judged, places)
+        fired = {name: np.asarray(judged.columns[name]).take(places) for name in self.program.rules}
+        score = None if judged.score is None else judged.score.take(places)
+        rule = candidate_rule(self.program).name
+        return Found(rule, judged.rows.take(places), fields, self.name, score, fired)
+
+    def contributions(self, judged: Judged, places: Ints) -> dict[str, Floats]:
+        """What each column adds to these candidates' log-odds; nothing, without a model."""
+        model = self.stage_model(self.program)
+        return model.contributions(take_rows(judged.columns, places), len(places)) if model else {}
+
+    def stage_model(self, stage: Program) -> StageModel | None:
+        return self.model.stages.get(stage_key(stage, self.program)) if self.model else None
+
+    def judge_rows(
+        self, stage: Program, matcher: Matcher, rows: Rows, site: Ints, given: Values = NO_VALUES
+    ) -> Judged:
+        """Rows with the same `site` are rivals."""
+        columns = stage_columns(stage, matcher, rows, given)
+        score, threshold = self._predict(stage, rows, columns)
+        strength = stage_verdict(stage, matcher, rows, given) if score is None else score
+        best = best_rivals(site, strength)
+        accepted = np.zeros(len(rows), bool)
+        accepted[best] = strength[best] > 0 if score is None else score[best] >= threshold
+        return Judged(stage, rows, given, columns, score, threshold, best, accepted)
+
+    def _predict(self, stage: Program, rows: Rows, columns: Table) -> "tuple[Floats | None, float]":
+        """Each row's score and the lowest that accepts, if the stage has a model."""
+        model = self.stage_model(stage)
+        if model is None:
+            return None, np.nan
+        score, threshold = model.predict(columns, len(rows)), model.threshold
+        if stage is self.program and self.threshold is not None:
+            threshold = self.threshold
+        return score, threshold
+
+    def fields(
+        self, matcher: Matcher, judged: Judged, places: Ints, before: Program | None = None
+    ) -> dict[str, Column]:
+        """The reports of a stage and of its later ones: all, or those that come `before` one."""
+        rows = judged.rows.take(places)
+        given = judged.outcome(places)
+        fields = evaluated(judged.stage.reports, matcher, rows, given)
+        for later in takewhile(lambda stage: stage is not before, judged.stage.stages):
+            if not later.group:
+                fields |= self._later_fields(later, matcher, rows, {**given, **fields})
+        return fields
+
+    def judge_later(
+        self, stage: Program, matcher: Matcher, earlier: Rows, given: Values
+    ) -> tuple[Ints, Judged]:
+        """A later stage's candidates, each with its row of `earlier`."""
+        origin, rows = matcher.extend(candidate_rule(stage), earlier, given)
+        return origin, self.judge_rows(stage, matcher, rows, origin, taken(given, origin))
+
+    def _later_fields(
+        self, stage: Program, matcher: Matcher, earlier: Rows, given: Values
+    ) -> Values:
+        origin, judged = self.judge_later(stage, matcher, earlier, given)
+        winner = np.full(len(earlier), NONE)
+        winner[origin.take(judged.best)] = np.arange(len(judged.best))
+        return taken(self.fields(matcher, judged, judged.best), winner)
+
+
+def evaluated(
+    expressions: Mapping[str, Expression], matcher: Matcher, rows: Rows, given: Values
+) -> dict[str, Column]:
+    return {name: matcher.evaluate(value, rows, given) for name, value in expressions.items()}
+
+
+def taken(values: Values, rows: Ints) -> Values:
+    return {name: take(column, rows) for name, column in values.items()}
+
+
+@dataclass(frozen=True)
+class _Counter:
+    stage: Program
+
+    def __call__(self, shard: Shard) -> dict[str, Tally]:
+        return count_tallies(Matcher(shard), self.stage)
+
+
+def all_stages(program: Program) -> Iterator[Program]:
+    yield program
+    for stage in program.stages:
+        yield from all_stages(stage)
+
+
+def stage_key(stage: Program, first: Program) -> str:
+    """The stage's name in a model file, which outlasts a renaming of the pack's folder."""
+    return "pack" if stage is first else f"then {stage.name}"
+
+
+def candidate_rule(program: Program) -> Rule:
+    if program.candidates is None:
+        raise PatternError(
+            f"{program.path or program.name}: no `candidates RULE` line, so nothing to judge"
+        )
+    return program.candidates
+
+
+def model_path(program: Program) -> Path | None:
+    return program.path.with_suffix(".model") if program.path else None
+
+
+def _checked(source: Model | Path | str, program: Program) -> Model:
+    model = source if isinstance(source, Model) else Model.load(Path(source))
+    for stage in all_stages(program):
+        fitted = model.stages.get(stage_key(stage, program))
+        if fitted and fitted.fingerprint != stage.fingerprint:
+            name = "MODEL" if isinstance(source, Model) else source
+            raise InputError(
+                f"{name}: fitted for other rules than those in {stage.path or stage.name}. "
+                f"Use --rules-only, or refit it:\n"
+                f"  vpematch fit CORPUS --patterns {program.path or 'PACK'} --gold FILE -o {name}"
+            )
+    return model

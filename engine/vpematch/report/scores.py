@@ -1,0 +1,142 @@
+"""The table of `score` and `fit`, as text or a page, from the plain data of `Scores.as_data`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from vpematch.report.escapes import in_html, printable
+
+Data: TypeAlias = Mapping[str, Any]
+
+CONTEXT_WORDS = 14
+STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; display: block;
+  overflow-x: auto }
+th, td { padding: .15rem .7rem; text-align: right; border-bottom: 1px solid #ddd }
+th:first-child, td:first-child { text-align: left } tr:last-child { font-weight: 600 }
+li { margin: .5rem 0 } small { color: #666; display: block } svg { width: 20rem; margin-top: 1rem }
+"""
+
+
+def text(report: Data, errors: bool = False) -> str:
+    lines = []
+    for stage in report["stages"]:
+        lines += [printable(_heading(stage)), *_aligned(_table(stage)), ""]
+        if errors and stage["errors"]:
+            for error in stage["errors"]:
+                before, word, after = _context(error)
+                lines.append(printable(f"{_place(error)}: {before} **{word}** {after}"))
+                lines.append(f"    {printable(_details(error))}")
+            lines.append("")
+    return "\n".join([*lines, *_notes(report)]) + "\n"
+
+
+def page(report: Data) -> str:
+    """One self-contained file."""
+    parts = [
+        '<!doctype html><html lang="en"><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width">',
+        f"<title>{in_html(report['stages'][0]['name'])}: scores</title><style>{STYLE}</style>",
+        *(f"<p>{in_html(note)}</p>" for note in _notes(report)),
+    ]
+    for stage in report["stages"]:
+        header, *rows = _table(stage)
+        parts += [f"<h3>{in_html(_heading(stage))}</h3><table>", _html_row(header, "th")]
+        parts += [*(_html_row(row, "td") for row in rows), "</table>"]
+        if stage["curve"] and stage["measure"] == "f1":
+            parts.append(_curve(stage))
+        parts += [f"<details><summary>{len(stage['errors'])} errors</summary><ol>"]
+        parts += [*map(_html_error, stage["errors"]), "</ol></details>"]
+    return "\n".join([*parts, "</html>\n"])
+
+
+def _heading(stage: Data) -> str:
+    if stage["measure"] == "accuracy":
+        return f"{stage['name']}: {stage['sites']:,} rightly found items that the gold describes"
+    return (
+        f"{stage['name']}: {stage['gold']:,} gold items, {stage['candidates']:,} candidates; "
+        f"{stage['unreachable']:,} gold items have no right candidate and count as misses"
+    )
+
+
+def _table(stage: Data) -> list[list[str]]:
+    measures = {"precision": "precision", "recall": "recall", "f1": "F1"}
+    if stage["measure"] == "accuracy":
+        measures["accuracy"] = "accuracy"
+    rows = [["", "accepted", *measures.values(), "95% interval"]]
+    for line in stage["lines"]:
+        name = line["name"]
+        if line["kind"] == "reranker":
+            name += f" (from {stage['threshold']:.2f})"
+        low, high = line["interval"]
+        figures = [f"{100 * line[measure]:.1f}" for measure in measures]
+        rows.append([name, f"{line['accepted']:,}", *figures, f"{100 * low:.1f}-{100 * high:.1f}"])
+    return rows
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, *cells in rows:
+        yield "  ".join([printable(name).ljust(first), *map(str.rjust, cells, widths)])
+
+
+def _notes(report: Data) -> Iterator[str]:
+    if report["folds"]:
+        yield f"The reranker's figures are from {report['folds']}-fold cross-validation."
+    if report["partial"]:
+        yield "The gold is partial: the figures are of the labelled candidates, not of the corpus."
+    yield "Each interval is of the figure before it, by resampling documents (or types)."
+
+
+def _place(error: Data) -> str:
+    return f"{error['file']}:{error['sentence']}"
+
+
+def _context(error: Data) -> tuple[str, str, str]:
+    words, at = error["words"], error["token"] - 1
+    before, after = words[max(0, at - CONTEXT_WORDS) : at], words[at + 1 :][:CONTEXT_WORDS]
+    return " ".join(before), "".join(words[at : at + 1]), " ".join(after)
+
+
+def _details(error: Data) -> str:
+    parts = [error["kind"]]
+    if error["score"] is not None:
+        parts.append(f"score {error['score']:.2f}")
+    if error["answer"]:
+        parts.append(f"says {error['answer']}")
+    if error["expected"]:
+        parts.append(f"gold {error['expected']}")
+    return ", ".join(parts) + (f" ({' '.join(error['fired'])})" if error["fired"] else "")
+
+
+def _html_row(cells: Sequence[str], tag: str) -> str:
+    return "<tr>" + "".join(f"<{tag}>{in_html(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+
+def _html_error(error: Data) -> str:
+    before, word, after = map(in_html, _context(error))
+    details = in_html(f"{_place(error)}: {_details(error)}")
+    return f"<li>{before} <mark>{word}</mark> {after}<small>{details}</small></li>"
+
+
+def _curve(stage: Data) -> str:
+    """Precision against recall, with dots for the verdict and the model's threshold."""
+
+    def at(point: Data) -> tuple[float, float]:
+        return round(100 * point["recall"], 1), round(100 - 100 * point["precision"], 1)
+
+    path = " ".join("{},{}".format(*at(point)) for point in stage["curve"] if point["accepted"])
+    dots = "".join(
+        f'<circle cx="{x}" cy="{y}" r="1.5"/><text x="{x - 3}" y="{y + 5}" text-anchor="end">'
+        f"{line['kind']}</text>"
+        for line in stage["lines"][-2:]
+        for x, y in [at(line)]
+    )
+    return (
+        '<svg viewBox="-10 -4 114 114" font-size="4.5" role="img">'
+        '<rect width="100" height="100" fill="none" stroke="#bbb" stroke-width=".4"/>'
+        f'<polyline points="{path}" fill="none" stroke="#1565c0" stroke-width=".8"/>{dots}'
+        '<text x="50" y="107" text-anchor="middle">recall, 0 to 100</text>'
+        '<text transform="translate(-4 50) rotate(-90)" text-anchor="middle">precision, 0 to 100'
+        "</text></svg>"
+    )
