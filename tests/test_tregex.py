@@ -5,9 +5,11 @@ import json
 
 import numpy as np
 import pytest
+
 from vpematch.errors import PatternError
 from vpematch.language.load import load_pattern
 from vpematch.match.matcher import Matcher
+from vpematch.readers.base import ReadOptions
 from vpematch.readers.formats import read_text
 
 
@@ -16,7 +18,9 @@ def rule_of(pattern):
 
 
 def ways_found(case):
-    rows = Matcher(read_text(case["tree"])).find(rule_of(case["pattern"]), "all")
+    rows = Matcher(read_text(case["tree"], ReadOptions("brackets"))).find(
+        rule_of(case["pattern"]), "all"
+    )
     variables = {name: column.tolist(None) for name, column in rows.variables.items()}
     return [
         {

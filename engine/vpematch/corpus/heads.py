@@ -1,15 +1,14 @@
 """Head children, by the rules in grammars/heads.txt."""
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-from vpematch import grammars
 from vpematch.arrays import NONE, Ints, distinct, marks, only
 from vpematch.corpus import moves
 from vpematch.corpus.categories import codes_in_category
 from vpematch.corpus.shard import Shard
+from vpematch.resources import GRAMMARS
 
 OTHER = "*"
 PUNCTUATION = ("``", "''", "-LRB-", "-RRB-", ".", ":", ",")
@@ -24,7 +23,7 @@ def _rules() -> tuple[dict[str, int], Ints]:
 
     Among children of one rank the rightmost wins if that rank is odd, else the leftmost.
     """
-    text = Path(grammars.__file__).with_name("heads.txt").read_text("utf-8")
+    text = (GRAMMARS / "heads.txt").read_text("utf-8")
     lines = [line.split(": ", 1) for line in text.splitlines() if line and line[0] != "#"]
     rules = {
         parent: [search.split() for search in searches.split(" ; ")]

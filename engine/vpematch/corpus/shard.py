@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, offsets, pick
+from vpematch.arrays import NONE, Ints, Mask, offsets, pick, spread
 from vpematch.corpus.strings import Strings
 from vpematch.once import once
 
@@ -72,7 +72,9 @@ class Shard:
         word = self.is_leaf.copy()
         empty = self.label.code(EMPTY_TAG)
         if empty != NONE:
-            word &= (self.label.codes.take(self.parent) != empty) | (self.parent < 0)
+            marked = np.flatnonzero(self.label.codes == empty)
+            row, offset = spread(self.end.take(marked) - marked)
+            word[marked.take(row) + offset] = False
         return word
 
     @once

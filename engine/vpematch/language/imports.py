@@ -3,21 +3,22 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from vpematch import limits, patterns
+from vpematch import limits
 from vpematch.errors import PatternError
 from vpematch.language.expressions import Constant
 from vpematch.language.parser import parse
 from vpematch.language.source import Located, Source, error_at
 from vpematch.language.statements import Statement
+from vpematch.resources import PATTERNS
 
-BUNDLED = Path(patterns.__file__).parent
 IMPORTED = ("words", "let", "rule", "feature", "tally")
 
 
-def read_source(path: Path) -> Source:
+def read_source(path: Path, limit: int = limits.PATTERN_CHARACTERS) -> Source:
+    """It stops just past the limit, for the caller to refuse."""
     try:
         with path.open(encoding="utf-8-sig") as stream:
-            return Source(str(path), stream.read(limits.PATTERN_CHARACTERS + 1))
+            return Source(str(path), stream.read(limit + 1))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise PatternError(f"{path}:{line}: not UTF-8; save it as UTF-8", line) from None
@@ -28,7 +29,7 @@ def read_source(path: Path) -> Source:
 def locate(name: Located, folder: Path | None) -> Path:
     """A pattern file: beside the one that names it, or else among the bundled ones."""
     if name.lower().endswith(".vpm") and name.isprintable():
-        for base in filter(None, (folder, BUNDLED)):
+        for base in filter(None, (folder, PATTERNS)):
             if len(name) < 250 and (base / name).is_file():
                 return base / name
     hint = "name a .vpm file beside this one, or a bundled one such as english.vpm"
@@ -67,8 +68,8 @@ def _word_list(name: str, folder: Path | None) -> list[Constant]:
     path = (folder / name).resolve() if folder and name.isprintable() and len(name) < 250 else None
     if not (folder and path and path.is_relative_to(folder.resolve()) and path.is_file()):
         raise error_at(name, "there is no such word list", "it lies in the pattern file's folder")
-    text = read_source(path).text
-    if len(text) > limits.PATTERN_CHARACTERS:
-        raise error_at(name, f"longer than the limit of {limits.PATTERN_CHARACTERS:,} characters")
+    text = read_source(path, limits.WORD_LIST_CHARACTERS).text
+    if len(text) > limits.WORD_LIST_CHARACTERS:
+        raise error_at(name, f"longer than the limit of {limits.WORD_LIST_CHARACTERS:,} characters")
     lines = (" ".join(line.split()) for line in text.split("\n"))
     return [Constant(line) for line in lines if line and not line.startswith("#")]

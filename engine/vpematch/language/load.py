@@ -7,20 +7,21 @@ from vpematch import limits
 from vpematch.errors import PatternError
 from vpematch.language.assemble import Assembler, every, names_in
 from vpematch.language.expressions import Expression
-from vpematch.language.imports import BUNDLED, locate, read_source, statements_of
+from vpematch.language.imports import locate, read_source, statements_of
 from vpematch.language.parser import parse
 from vpematch.language.patterns import Query
 from vpematch.language.program import Program
 from vpematch.language.signatures import NODE, SUPPLIED
 from vpematch.language.source import Located, Source, error_at, suggest
 from vpematch.language.statements import Statement
+from vpematch.resources import PATTERNS
 
 PACK_FILE = "pack.vpm"
 
 
 def bundled_packs() -> list[Path]:
     # Ellipsis comes before particles, as in the manual.
-    return sorted(BUNDLED.glob(f"*/{PACK_FILE}"), reverse=True)
+    return sorted(PATTERNS.glob(f"*/{PACK_FILE}"), reverse=True)
 
 
 def find_packs(spec: str) -> list[Path]:
@@ -40,8 +41,8 @@ def find_packs(spec: str) -> list[Path]:
         if not files:
             raise PatternError(f"{spec}: this folder has no .vpm files")
         return [each for each in files if each.name == PACK_FILE or each.parent not in packs]
-    if (BUNDLED / spec).is_file():
-        return [BUNDLED / spec]
+    if (PATTERNS / spec).is_file():
+        return [PATTERNS / spec]
     hint = suggest(spec, bundled, f"name a .vpm file, a folder, or one of {', '.join(bundled)}")
     raise PatternError(f"{spec}: there is no such pack or pattern file; {hint}")
 

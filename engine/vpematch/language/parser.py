@@ -3,17 +3,17 @@
 import os
 import sys
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput
 
-from vpematch import grammars, limits
+from vpematch import limits
 from vpematch.language.builder import Builder
 from vpematch.language.source import Located, Source
 from vpematch.language.term import Term
+from vpematch.resources import GRAMMARS
 
-GRAMMAR = Path(grammars.__file__).with_name("patterns.lark")
+GRAMMAR = GRAMMARS / "patterns.lark"
 STARTS = ["file", "lone_pattern", "lone_expression"]
 
 
@@ -58,7 +58,7 @@ def parse(source: Source, start: str) -> Any:
             offset = token.start_pos or 0
             token.value = Located.at(token.value, source, offset)
         offset = len(source.text.rstrip())
-        return parser.feed_eof()
+        return parser.feed_eof()  # type: ignore[no-untyped-call]
     except _TooDeep:
         raise source.error(
             offset, f"nested past the limit of {limits.PATTERN_NESTING} levels"

@@ -154,7 +154,7 @@ class Binder:
         )
         if isinstance(description.test, p.Regex):
             found = search(description.test.source, texts, False)
-            texts = [(groups and groups[group]) or "" for groups in found]
+            texts = [(groups[group] or "") if groups else "" for groups in found]
         numbers = [self.values.setdefault(text, len(self.values)) for text in texts]
         return pick(np.array(numbers, np.intp), labels.codes)
 

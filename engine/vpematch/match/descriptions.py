@@ -75,8 +75,8 @@ class Descriptions:
                 whole = description.negated or test.view or test.pattern.description.test.uses
                 size = len(self.shard) if whole else self.estimate(test.pattern.description)
             else:
-                size = (np.count_nonzero(self.fits(description, self._sample)) + 1) * SAMPLING
-            self._estimates[description] = int(size)
+                size = (int(np.count_nonzero(self.fits(description, self._sample))) + 1) * SAMPLING
+            self._estimates[description] = size
         return self._estimates[description]
 
     @once

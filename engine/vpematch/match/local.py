@@ -82,6 +82,7 @@ class Sisters(Meeting):
 
         def nth(rows: Ints, rank: Ints) -> Ints:
             place = low.take(rows) + rank
-            return ordered.take(place + (place >= own.take(rows)) * (after - own).take(rows))
+            place += (place >= own.take(rows)) * (after - own).take(rows)
+            return np.take(ordered, place)
 
         return Links(high - low - (after - own), nth)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
@@ -129,7 +130,8 @@ class Matcher:
 
     def _searcher(self, shard: Shard) -> Searcher:
         if shard not in self._searchers:
-            self._searchers[shard] = Searcher(shard, self._plan, self._fires)
+            me = weakref.proxy(self)
+            self._searchers[shard] = Searcher(shard, self._plan, lambda *asked: me._fires(*asked))
         return self._searchers[shard]
 
     def _sifted(self, rule: Rule) -> Rows:
@@ -203,9 +205,10 @@ class Matcher:
         from vpematch.match.attributes import Attributes
         from vpematch.match.evaluation import Evaluation
 
+        me = weakref.proxy(self)
         attributes = Attributes(self._searcher(rows.shard).sieve)
         return Evaluation(
-            rows, values, attributes, self.tallies, lambda q: self._fires(q, rows, values)
+            rows, values, attributes, self.tallies, lambda q: me._fires(q, rows, values)
         )
 
 

@@ -1,5 +1,6 @@
 """Everything that matches on one view of one shard."""
 
+import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -24,13 +25,15 @@ if TYPE_CHECKING:
 class Searcher:
     def __init__(self, shard: Shard, plan: Plan, fired: Callable[[p.Query, Rows], Mask]) -> None:
         self.shard = shard
+        # A cycle would keep the shard and all remembered results until the collector next runs.
+        me = weakref.proxy(self)
         self.sieve = Sieve(
             shard,
             plan,
             lambda query, nodes: fired(query, Rows(shard, nodes)),
-            lambda sequence, nodes: self._sequences.holds(sequence, nodes),
+            lambda sequence, nodes: me._sequences.holds(sequence, nodes),
         )
-        self.binder = Binder(self.sieve, lambda *arguments: self._sequences.ways(*arguments))
+        self.binder = Binder(self.sieve, lambda *arguments: me._sequences.ways(*arguments))
 
     @once
     def _sequences(self) -> "Sequences":

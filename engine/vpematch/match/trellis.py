@@ -26,7 +26,7 @@ class Trellis:
         self.steps.append(step)
 
     def _column(self, which: int) -> Ints:
-        return np.concatenate([np.zeros(0, np.intp), *(batch[which] for batch in self._batches)])  # type: ignore[arg-type]
+        return np.concatenate([np.zeros(0, np.intp), *(batch[which] for batch in self._batches)])
 
     def alive(self) -> Mask:
         """The vertices from which a match can be completed."""
