@@ -43,7 +43,7 @@ def _failure(program: Program, rule: Rule, example: Example) -> str | None:
     if bool(count) == example.matches:
         return None
     fault = "misses its `yes`" if example.matches else "falsely hits its `no`"
-    return f"{place}: {rule.name} {fault} example {' '.join(example.tree.split())}"
+    return f"{place}: {rule.name} {fault} example"
 
 
 def _stale_model(program: Program) -> Iterator[str]:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, VpematchError
 from vpematch.readers.base import ReadOptions
+from vpematch.resources import PATTERNS
 from vpematch.stream.shards import ShardStream
 
 if TYPE_CHECKING:
@@ -131,9 +132,7 @@ class Corpus:
 
 def sample_shards() -> list[Shard]:
     """Its files are called `sample/NAME`, wherever the package is installed."""
-    from vpematch.language.imports import BUNDLED
-
-    shards = ShardStream([BUNDLED / "sample"], cache=False).shards()
+    shards = ShardStream([PATTERNS / "sample"], cache=False).shards()
     return [replace(s, files=tuple(f"sample/{Path(f).name}" for f in s.files)) for s in shards]
 
 
@@ -141,6 +140,7 @@ def _sources(source: Any, options: ReadOptions) -> Iterator[str | Shard]:
     if isinstance(source, str) and source.lstrip().startswith("(") and source.rstrip()[-1] == ")":
         from vpematch.readers.formats import read_text
 
+        options = replace(options, format=options.format or "brackets")
         yield source if os.path.exists(source) else read_text(source, options)  # noqa: PTH110
     elif isinstance(source, str | os.PathLike | Shard):
         yield source if isinstance(source, Shard) else os.fspath(source)

@@ -13,6 +13,7 @@ from vpematch.api.query import Query, Run
 from vpematch.api.stages import every_rule
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
+from vpematch.report.escapes import encoded
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -138,31 +139,37 @@ class Results:
         explained = Results(self.corpus, self.query._replace(explain=True), self.title)
         return merged(step for steps in explained._map(_plans) for step in steps)
 
-    def render(self, to: str = "text", colour: bool = False) -> Generator[tuple[str, int]]:
-        """The output a part at a time as it is found, each part with its number of matches."""
+    def render(self, to: str = "text") -> str:
+        """What the command would print."""
+        return b"".join(part for part, _ in self.output(to)).decode()
+
+    def output(self, to: str = "text", colour: bool = False) -> Generator[tuple[bytes, int]]:
+        """The same a part at a time as it is found, with numbers that add up to the matches."""
         from vpematch.report.formats import Format
 
         if to == "html":
             from vpematch.report import page
 
-            with closing(self._map(_batch)) as batches:
-                yield from page.matches(self.title, batches, self._named)
+            with closing(self._map(_batch_if_any)) as batches:
+                for text, count in page.matches(self.title, filter(None, batches), self._named):
+                    yield encoded(text), count
             return
-        with closing(self._map(partial(_render, Format(to, colour, self._named)))) as parts:
-            for number, (header, text, count) in enumerate(parts):
-                yield (text if number else header + text), count
+        with closing(self._map(partial(_render, Format(to, colour, self._named)))) as shards:
+            for number, (header, parts, count) in enumerate(shards):
+                yield encoded("" if number else header), count
+                yield from ((part, 0) for part in parts)
 
     def save(self, path: str | PathLike[str], to: str = "jsonl") -> int:
         """Write the matches to a file in any of the command's formats, and give their number."""
         total = 0
         with self.writer(path) as write:
-            for text, count in self.render(to):
-                write(text)
+            for part, count in self.output(to):
+                write(part)
                 total += count
         return total
 
     @contextmanager
-    def writer(self, path: str | PathLike[str]) -> Iterator[Callable[[str], object]]:
+    def writer(self, path: str | PathLike[str]) -> Iterator[Callable[[bytes], object]]:
         """Write a file whole or not at all, and never over the corpus, its rules or a model."""
         from pathlib import Path
 
@@ -175,11 +182,11 @@ class Results:
         if not Path(path).resolve().parent.is_dir():
             raise VpematchError(f"{path}: no such folder")
         with replacing(Path(path)) as stream:
-            yield lambda text: stream.write(text.encode(errors="backslashreplace"))
+            yield stream.write
 
     @cached_property
     def _batches(self) -> list[Batch]:
-        return [batch for batch in self._map(_batch) if len(batch)]
+        return list(filter(None, self._map(_batch_if_any)))
 
     def _slice(self, start: int, stop: int) -> Iterator[Batch]:
         for batch in self._batches:
@@ -221,9 +228,14 @@ def _batch(run: Run) -> Batch:
     return Batch(run.shard, run.founds())
 
 
-def _render(output: Format, run: Run) -> tuple[str, str, int]:
+def _batch_if_any(run: Run) -> Batch | None:
+    """A shard with no match is neither sent back nor kept."""
+    return _batch(run) or None
+
+
+def _render(output: Format, run: Run) -> tuple[str, list[bytes], int]:
     batch = _batch(run)
-    return output.header(batch), output.render(batch), len(batch)
+    return output.header(batch), output.parts(batch), len(batch)
 
 
 def _tabulate(values: Sequence[Value], run: Run) -> Counter[tuple[str, ...]]:

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 from vpematch.cli import terminal
 from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus
 from vpematch.errors import VpematchError
-from vpematch.report.escapes import printable
+from vpematch.report.escapes import encoded, printable
 
 if TYPE_CHECKING:
     from vpematch.api.corpus import Corpus
     from vpematch.api.results import Results
 
 FORMATS = ("text", "jsonl", "csv", "trees", "brackets", "conllu", "iob", "html")
+TABLE_FORMATS = ("text", "jsonl", "csv", "html")
 USAGE = """vpematch CORPUS... (-e PATTERN | --patterns [PACK]) [options]
        vpematch check|fit|score|parse|serve|cache ...   (each has its own --help)"""
 EXAMPLES = """examples:
@@ -68,15 +69,11 @@ def main(arguments: Namespace) -> int:
     _check(arguments)
     corpus = open_corpus(arguments)
     results = _results(corpus, arguments)
+    output = results.writer(arguments.output) if arguments.output else nullcontext(terminal.write)
     found = 0
-    with (
-        results.writer(arguments.output)
-        if arguments.output
-        else nullcontext(terminal.write) as write,
-        closing(_output(results, arguments)) as parts,
-    ):
-        for text, count in parts:
-            write(text)
+    with output as write, closing(_output(results, arguments)) as parts:
+        for part, count in parts:
+            write(part)
             found += count
     return 0 if found else 1
 
@@ -86,6 +83,10 @@ def _check(arguments: Namespace) -> None:
         raise VpematchError("nothing to look for: give -e PATTERN or --patterns [PACK]")
     if arguments.expression and (arguments.patterns or len(arguments.expression) > 1):
         raise VpematchError("-e takes one pattern, alone; put several in a file for --patterns")
+    is_table = arguments.count or arguments.count_by or arguments.types
+    formats = ("text", "jsonl") if arguments.why else TABLE_FORMATS if is_table else FORMATS
+    if arguments.to not in formats:
+        raise VpematchError(f"this cannot be written as {arguments.to}; use {', '.join(formats)}")
     for name in ("rule", "rules_only", "model", "threshold", "neural", "types", "why"):
         value = getattr(arguments, name)
         if arguments.expression and value is not None and value is not False:
@@ -104,30 +105,43 @@ def _results(corpus: Corpus, arguments: Namespace) -> Results:
     return corpus.run(*packs, **options)
 
 
-def _output(results: Results, arguments: Namespace) -> Generator[tuple[str, int]]:
+def _output(results: Results, arguments: Namespace) -> Generator[tuple[bytes, int]]:
     """Parts of the output, each with how much it says was found."""
-    colour = terminal.in_colour() and not arguments.output
-    if arguments.count:
-        yield _counts(results, arguments)
-    elif arguments.count_by:
-        names, table = arguments.count_by, results.count_by(*arguments.count_by)
-        keys = (key if isinstance(key, tuple) else (key,) for key in table)
-        rows = [dict(zip(names, key, strict=True)) for key in keys]
-        yield _table(
-            [row | {"count": n} for row, n in zip(rows, table.values(), strict=True)],
-            results,
-            arguments,
-        )
-    elif arguments.types:
-        yield _table(results.types(), results, arguments)
-    elif arguments.why:
-        yield _why(results, arguments, colour)
-    elif arguments.explain:
-        from vpematch.report import plans
+    summaries = {
+        "count": _counts,
+        "count_by": _frequencies,
+        "types": _types,
+        "why": _why,
+        "explain": _plan,
+    }
+    for option, summary in summaries.items():
+        if getattr(arguments, option) not in (None, False):
+            text, count = summary(results, arguments)
+            yield encoded(text), count
+            return
+    yield from results.output(arguments.to, _in_colour(arguments))
 
-        yield plans.text(results.plan()), 1
-    else:
-        yield from results.render(arguments.to, colour)
+
+def _in_colour(arguments: Namespace) -> bool:
+    return terminal.in_colour() and not arguments.output
+
+
+def _frequencies(results: Results, arguments: Namespace) -> tuple[str, int]:
+    names, rows = [*arguments.count_by, "count"], []
+    for key, count in results.count_by(*arguments.count_by).items():
+        cells = (*key, count) if isinstance(key, tuple) else (key, count)
+        rows.append(dict(zip(names, cells, strict=True)))
+    return _table(rows, results, arguments)
+
+
+def _types(results: Results, arguments: Namespace) -> tuple[str, int]:
+    return _table(results.types(), results, arguments)
+
+
+def _plan(results: Results, arguments: Namespace) -> tuple[str, int]:
+    from vpematch.report import plans
+
+    return plans.text(results.plan()), 1
 
 
 def _counts(results: Results, arguments: Namespace) -> tuple[str, int]:
@@ -147,18 +161,16 @@ def _table(rows: list[dict[str, Any]], results: Results, arguments: Namespace) -
     return tables.render(rows, arguments.to, results.title), len(rows)
 
 
-def _why(results: Results, arguments: Namespace, colour: bool) -> tuple[str, int]:
+def _why(results: Results, arguments: Namespace) -> tuple[str, int]:
     from vpematch.report import reasons
 
     file, _, number = arguments.why.rpartition(":")
     if not number.isdecimal():
         raise VpematchError(f"--why takes a sentence's number or FILE:NUMBER, not {arguments.why}")
-    if arguments.to not in ("text", "jsonl"):
-        raise VpematchError("--why is written as text or jsonl")
     explained = results.why(int(number), file or None)
     if not explained:
         terminal.note("that sentence has no candidate")
     if arguments.to == "jsonl":
         return _table([one.to_dict() for one in explained], results, arguments)
-    texts = [reasons.text(one.line(colour), one.to_dict()) for one in explained]
+    texts = [reasons.text(one.line(_in_colour(arguments)), one.to_dict()) for one in explained]
     return "".join(texts), len(explained)

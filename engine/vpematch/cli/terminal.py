@@ -7,7 +7,7 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
-from vpematch.report.escapes import printable
+from vpematch.report.escapes import encoded, printable
 
 if TYPE_CHECKING:
     import rich.progress
@@ -16,13 +16,12 @@ PATIENCE_SECONDS = 1.0
 """Shorter work shows no bar, and so never imports rich."""
 
 
-def write(text: str) -> None:
-    """UTF-8 whatever the locale, and at once."""
+def write(text: str | bytes) -> None:
     if not text:
         return
     if sys.stdout.isatty():
         Progress.hide()
-    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    sys.stdout.buffer.write(encoded(text) if isinstance(text, str) else text)
     sys.stdout.buffer.flush()
 
 

@@ -1,10 +1,12 @@
 """Each match marked in its sentence: plain, in a terminal's colours or as HTML."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import Ints
+from vpematch.arrays import Ints, Mask
+from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.match.rows import Found, Spans
 from vpematch.report.batch import Batch, Text, context_of, span_fields, spans_of
@@ -27,6 +29,7 @@ class Style(NamedTuple):
     fired: Marks
     captures: tuple[Marks, ...] = ()
     end: str = "\n"
+    most_fired: int | None = None
 
 
 PLAIN = Style(printable, ("", ": "), ("**", "**"), (" [", "]"), ("\t", ""), (" (", ")"))
@@ -38,6 +41,7 @@ TERMINAL = Style(
     details=("\n    \x1b[36m", "\x1b[m"),
     fired=("  \x1b[2m", ""),
     captures=(("\x1b[4m", "\x1b[24m"),),
+    most_fired=5,
 )
 HTML = Style(
     in_html,
@@ -71,6 +75,11 @@ def sentence(found: Found, text: Text, style: Style) -> list[Piece]:
     start, stop = text.bounds(match.start, match.stop)
     captures = _capture_bounds(found, text) if style.captures else []
     wordless, at_end = match.stop == match.start, match.stop == context.stop
+    after = _coloured(text, stop, np.maximum(last, stop), captures, style)
+    if filled := _filled(found, text, style):
+        gap = text.bounds(match.start, match.stop + (_is_clitic(shard, match.stop) & ~at_end))[1]
+        clitic = _coloured(text, stop, gap, captures, style)
+        after = [*clitic, *filled, *_coloured(text, gap, np.maximum(last, gap), captures, style)]
     return [
         when(context.start == shard.tree_word_start.take(match.tree), "", "… "),
         *_coloured(text, first, np.minimum(start, last), captures, style),
@@ -79,9 +88,8 @@ def sentence(found: Found, text: Text, style: Style) -> list[Piece]:
         *_coloured(text, start, stop, captures, style),
         when(~wordless, "", "∅"),
         style.match[1],
-        *_filled(found, text, style),
         when(~wordless | at_end, "", " "),
-        *_coloured(text, stop, np.maximum(last, stop), captures, style),
+        *after,
         when(context.stop == shard.tree_word_start.take(match.tree + 1), "", " …"),
     ]
 
@@ -125,6 +133,17 @@ def _filled(found: Found, text: Text, style: Style) -> list[Piece]:
     return pieces
 
 
+def _is_clitic(shard: Shard, words: Ints) -> Mask:
+    """Whether each is written as part of the word before, so that nothing may come between."""
+    forms = shard.label.take(shard.words.take(words, mode="clip")).compact()
+    return np.array([bool(re.match(r"\w?['’]\w", form)) for form in forms.tolist()], bool)
+
+
+def _listed(names: list[str], most: int | None) -> str:
+    shown = names[:most]
+    return " ".join(shown) + (f" and {len(names) - len(shown)} more" if shown != names else "")
+
+
 def _details(found: Found, text: Text, style: Style) -> list[Piece]:
     escape = style.escape
     pieces: list[Piece] = [style.details[0], escape(found.pack or found.rule)]
@@ -139,5 +158,9 @@ def _details(found: Found, text: Text, style: Style) -> list[Piece]:
             pieces += [f" {escape(name)}=", text.of(column)]
     if found.fired:
         fired = Names(found.fired, len(found.rows)).lists(list(map(escape, found.fired)))
-        pieces += [style.fired[0], texts(map(" ".join, fired)), style.fired[1]]
+        pieces += [
+            style.fired[0],
+            texts(_listed(list(own), style.most_fired) for own in fired),
+            style.fired[1],
+        ]
     return [*pieces, style.details[1]]

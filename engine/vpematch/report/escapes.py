@@ -5,7 +5,8 @@ from json.encoder import encode_basestring
 
 # C0 and C1 controls, line separators, the overrides that reorder a line, and lone surrogates.
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_FORMULA = re.compile(r"\s*[=+@-](?![\d.]*$)|[\t\r]")
+FORMULA = re.compile(r"(?![+-][\d.]+\Z)\s*[=+@-]")
+"""The start of a cell that a spreadsheet would run; a signed number is none."""
 
 
 def _code_point(found: re.Match[str]) -> str:
@@ -27,14 +28,21 @@ def in_html(text: str) -> str:
     return text.replace(">", "&gt;").replace('"', "&quot;")
 
 
+def in_csv(text: str) -> str:
+    """What goes between the quotes of a cell."""
+    return printable(text).replace('"', '""')
+
+
 def csv_cell(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula, so it gets an apostrophe."""
-    if _FORMULA.match(text):
+    """An apostrophe makes a formula text."""
+    if FORMULA.match(text):
         text = "'" + text
-    text = printable(text)
-    if "," in text or '"' in text or ";" in text:
-        return '"' + text.replace('"', '""') + '"'
-    return text
+    return f'"{in_csv(text)}"' if "," in text or '"' in text or ";" in text else printable(text)
+
+
+def encoded(text: str) -> bytes:
+    """UTF-8, whatever the locale."""
+    return text.encode(errors="backslashreplace")
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

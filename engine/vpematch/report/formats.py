@@ -6,6 +6,10 @@ from typing import NamedTuple
 from vpematch.errors import VpematchError
 from vpematch.report import concordance
 from vpematch.report.batch import Batch
+from vpematch.report.escapes import encoded
+
+SLICE = 50_000
+BY_SENTENCE = ("trees", "conllu", "iob")
 
 
 class Format(NamedTuple):
@@ -20,6 +24,12 @@ class Format(NamedTuple):
         from vpematch.report import sheet
 
         return sheet.header(batch)
+
+    def parts(self, batch: Batch) -> list[bytes]:
+        """Made a slice at a time, since making lines takes far more room than they fill."""
+        is_whole = len(batch) <= SLICE or self.name in BY_SENTENCE
+        slices = (batch.slice(top, top + SLICE) for top in range(0, len(batch), SLICE))
+        return [encoded(self.render(part)) for part in ([batch] if is_whole else slices)]
 
     def render(self, batch: Batch) -> str:
         style = concordance.TERMINAL if self.colour else concordance.PLAIN

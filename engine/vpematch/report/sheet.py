@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from vpematch.arrays import NONE
+from vpematch.arrays import NONE, pick
+from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import VpematchError
 from vpematch.match.rows import Found, Spans
 from vpematch.report.batch import Batch, Text, context_of, spans_of, take_rows
-from vpematch.report.escapes import csv_cell
+from vpematch.report.escapes import FORMULA, csv_cell, in_csv
 from vpematch.report.fields import CHARACTER_FIELDS, Field, Names, flatten, match_fields
-from vpematch.report.pieces import Piece, Texts, of_array, of_strings, texts
+from vpematch.report.pieces import Piece, Texts, of_array, of_strings, texts, when
 
 
 def header(batch: Batch) -> str:
@@ -20,12 +21,14 @@ def header(batch: Batch) -> str:
 
 
 def render(batch: Batch) -> str:
-    names, text = column_names(batch), Text(batch.shard, batch.trees)
+    names, text = column_names(batch), Text(batch.shard, batch.trees, in_csv)
 
     def row(found: Found) -> list[Piece]:
         fields = columns(found)
-        cells = [_cells(fields[name], text) if name in fields else "" for name in names]
-        return [*[piece for cell in cells for piece in (",", cell)][1:], "\n"]
+        cells = [
+            _cells(fields[name], batch.shard, text) if name in fields else [] for name in names
+        ]
+        return [*[piece for cell in cells for piece in (",", *cell)][1:], "\n"]
 
     return batch.lines(row)
 
@@ -63,15 +66,26 @@ def columns(found: Found) -> dict[str, Field]:
     return flat | {name: fields.get(name, missing) for name in CHARACTER_FIELDS}
 
 
-def _cells(field: Field, text: Text) -> Piece:
+def _cells(field: Field, shard: Shard, text: Text) -> list[Piece]:
     if isinstance(field, Strings):
-        return of_strings(field, csv_cell)
+        return [of_strings(field, csv_cell)]
     if isinstance(field, Spans):
-        return texts(map(csv_cell, text.of(field)))
+        return [_opening(field, shard), text.of(field), '"']
     if isinstance(field, Names):
-        return texts(csv_cell(" ".join(names)) for names in field.lists())
+        return [texts(csv_cell(" ".join(names)) for names in field.lists())]
     assert isinstance(field, np.ndarray)
-    return of_array(field)
+    return [of_array(field)]
+
+
+def _opening(spans: Spans, shard: Shard) -> Piece:
+    """Words are always quoted, and their first says whether they could be a formula."""
+    worded = (spans.tree >= 0) & (spans.stop > spans.start)
+    first = shard.label.take(pick(shard.words, np.where(worded, spans.start, NONE))).compact()
+
+    def opening(rest: str) -> Texts:
+        return of_strings(first, lambda word: "\"'" if FORMULA.match(word + rest) else '"', '"')
+
+    return when(spans.stop - spans.start == 1, opening(""), opening(" …"))
 
 
 def _values(field: Field, text: Text) -> Texts:

@@ -4,19 +4,14 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from vpematch.errors import VpematchError
 from vpematch.report.escapes import csv_cell, in_html, printable
 from vpematch.report.pieces import plain_number
 
 Row = Mapping[str, Any]
 
-FORMATS = ("text", "jsonl", "csv", "html")
-
 
 def render(rows: Sequence[Row], to: str, title: str = "") -> str:
     names = list(dict.fromkeys(name for row in rows for name in row))
-    if to not in FORMATS:
-        raise VpematchError(f"a table cannot be written as {to}; use {', '.join(FORMATS)}")
     if to == "jsonl":
         return "".join(printable(json.dumps(row, ensure_ascii=False)) + "\n" for row in rows)
     cells = [[_cell(row.get(name)) for name in names] for row in rows]

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from vpematch.arrays import Ints, offsets, spread
+from vpematch.arrays import Ints, Mask, offsets, spread
 from vpematch.corpus.shard import Shard
 from vpematch.match.rows import Found
 from vpematch.report.batch import Batch
@@ -88,16 +88,16 @@ def _branches(shard: Shard, nodes: Ints) -> Texts:
     return result
 
 
-def _pointers(batch: Batch, nodes: Ints, joins: Ints, style: Style) -> Texts:
-    names: dict[int, dict[str, None]] = defaultdict(dict)
+def _pointers(batch: Batch, nodes: Ints, joins: Mask, style: Style) -> Texts:
+    marked: dict[str, Mask] = defaultdict(lambda: np.zeros(len(nodes), bool))
     for found in batch.founds:
         captures = {f"={name}": bound for name, bound in found.rows.captures.items()}
         for name, bound in {found.pack or found.rule: found.rows.nodes, **captures}.items():
             original = found.rows.shard.original(bound)[1]
             places = nodes.searchsorted(original[original >= 0])
-            for place in (places + np.append(joins, False).take(places + 1)).tolist():
-                names[place][printable(name)] = None
+            marked[name][places + np.append(joins, False).take(places + 1)] = True
     opening, closing = ("", "") if style is PLAIN else style.match
-    pointers = np.full(len(nodes), "", object)
-    pointers[list(names)] = [f"  {opening}◀ {' '.join(own)}{closing}" for own in names.values()]
+    pointers: Texts = np.full(len(nodes), "", object)
+    for name, mask in marked.items():
+        pointers[mask] += f"  {opening}◀ {printable(name)}{closing}"
     return pointers

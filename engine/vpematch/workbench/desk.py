@@ -86,7 +86,7 @@ class Desk:
         return _detail(results, results[place])
 
     def export(self, ask: Ask, to: str) -> str:
-        return "".join(text for text, _ in self._search(_bare(ask)).results.render(to))
+        return self._search(_bare(ask)).results.render(to)
 
     def next(self, text: str, known: Mapping[Place, str], complete: Collection[str]) -> Data:
         ask = Ask(text, self._own, EVERY_CANDIDATE)

@@ -1,7 +1,8 @@
 """The web application: static files and one JSON call for each of the Session's actions."""
 
 import inspect
-from typing import Any
+from collections.abc import Callable
+from typing import Any, get_origin, get_type_hints
 
 from flask import Flask, Response, abort, jsonify, request, send_from_directory
 
@@ -37,13 +38,23 @@ def application(session: Session) -> Flask:
         if action not in session.ACTIONS:
             abort(404)
         method, fields = getattr(session, action), request.get_json()
-        try:
-            inspect.signature(method).bind(**fields)
-        except TypeError:
+        if not _suits(method, fields):
             abort(400)
         return jsonify(method(**fields))
 
     return app
+
+
+def _suits(method: Callable[..., Any], fields: Any) -> bool:
+    """Whether the JSON fields are the method's arguments, by name and type."""
+    try:
+        inspect.signature(method).bind(**fields)
+    except TypeError:
+        return False
+    kinds = {name: get_origin(kind) or kind for name, kind in get_type_hints(method).items()}
+    return all(
+        isinstance(fields[n], int | float if kinds[n] is float else kinds[n]) for n in fields
+    )
 
 
 def _refuse_strangers() -> None:

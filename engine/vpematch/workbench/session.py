@@ -62,13 +62,13 @@ class Session:
         return {**self._size, "packs": packs, "gold": gold and str(gold), **self._tally()}
 
     def page(self, ask: Mapping[str, Any], number: int = 0) -> Any:
-        return self._search("page", _ask(ask), int(number))
+        return self._search("page", _ask(ask), number)
 
     def chart(self, ask: Mapping[str, Any]) -> Any:
         return self._search("chart", _ask(ask))
 
     def detail(self, ask: Mapping[str, Any], place: int) -> Any:
-        return self._search("detail", _ask(ask), int(place))
+        return self._search("detail", _ask(ask), place)
 
     def export(self, ask: Mapping[str, Any], to: str) -> Data:
         return {"text": self._long_job("export", _ask(ask), to)}
@@ -84,7 +84,7 @@ class Session:
     def label(
         self, file: str, sentence: int, token: int, word: str, label: str, gold: Mapping[str, str]
     ) -> Data:
-        self._labels.add((file, int(sentence), int(token)), word, label, gold)
+        self._labels.add((file, sentence, token), word, label, gold)
         return self._tally()
 
     def undo(self) -> Data:
@@ -101,7 +101,7 @@ class Session:
     def threshold(self, value: float) -> Data:
         if self._fitted is None:
             raise VpematchError("fit a model first")
-        self._use(with_threshold(self._fitted, float(value)))
+        self._use(with_threshold(self._fitted, value))
         return {}
 
     def save(self, text: str, replaces: str) -> Data:

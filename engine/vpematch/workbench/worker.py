@@ -5,6 +5,7 @@ import os
 import signal
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from threading import Lock, Thread
 from typing import Any
@@ -17,39 +18,50 @@ class Worker:
 
     def __init__(self, make: Callable[[], Any]) -> None:
         self.make = make
-        self._lock = Lock()
+        self._calling, self._stopping = Lock(), Lock()
         self._may_stop = False
         self._start()
 
     def call(self, method: str, *arguments: Any, seconds: float, may_stop: bool = False) -> Any:
-        with self._lock:
+        with self._calling:
+            self._loading.join()  # Loading the corpus does not count against the time.
             try:
-                self._wait_until_ready()
-                self._may_stop = may_stop
-                self._pipe.send((method, arguments))
-                if not self._pipe.poll(seconds):
-                    raise TimeoutError
-                failure, answer = self._pipe.recv()
+                failure, answer = self._exchange((method, arguments), seconds, may_stop)
             except (EOFError, OSError) as cause:
                 self.close()
                 self._start()
                 late = f" after {seconds:g} seconds" if isinstance(cause, TimeoutError) else ""
                 raise LimitError(f"stopped{late}; the command line runs long jobs") from None
-            finally:
-                self._may_stop = False
         if failure:
             raise failure
         return answer
 
     def stop(self) -> None:
         """End the call that is running, if it allows that."""
-        if self._may_stop:
-            self._process.kill()
+        with self._stopping:
+            if self._may_stop:
+                self._may_stop = False
+                self._process.kill()
 
     def close(self) -> None:
         self._process.kill()
         self._process.join()
+        self._loading.join()
         self._pipe.close()
+
+    def _exchange(self, request: object, seconds: float, may_stop: bool) -> Any:
+        self._may_stop = may_stop
+        try:
+            self._pipe.send(request)
+            if not self._pipe.poll(seconds):
+                raise TimeoutError
+            outcome = self._pipe.recv()
+        finally:
+            with self._stopping:
+                was_stopped, self._may_stop = may_stop != self._may_stop, False
+        if was_stopped:  # The answer came just ahead of the kill.
+            raise EOFError
+        return outcome
 
     def _start(self) -> None:
         # Forking a server that has threads could copy a held lock.
@@ -58,17 +70,13 @@ class Worker:
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self._process.start()
         theirs.close()
-        self._sending: Thread | None = Thread(
-            target=self._pipe.send, args=(self.make,), daemon=True
-        )
-        self._sending.start()
+        self._loading = Thread(target=self._load, daemon=True)
+        self._loading.start()
 
-    def _wait_until_ready(self) -> None:
-        """Loading the corpus does not count against a call's time."""
-        if self._sending:
-            self._sending.join()
+    def _load(self) -> None:
+        with suppress(EOFError, OSError):  # The next call finds the process gone.
+            self._pipe.send(self.make)
             self._pipe.recv()
-            self._sending = None
 
 
 def _serve(pipe: Connection) -> None:

@@ -6,7 +6,7 @@ export const EXAMPLES = [
   ["A particle after the object", "@VP <# __=verb < (@NP=object $+ PRT=particle)", "object.width"],
   ["Verbs with a clause for an object", "@VP <# /^VB/=verb < @SBAR=clause", "verb.lemma"],
   ["A wh-phrase with no clause", "@SBAR <: /^WH/=wh", "wh.text"],
-  ["The passive", "@VP <# %lemma(be)=be < (@VP <# VBN=verb)", "verb.lemma"],
+  ["The passive", "@VP <<# %lemma(be)=be < (@VP <# VBN=verb)", "verb.lemma"],
   ["A sequence: determiner, adjectives, noun", "DT .{ JJ+ [/^NN/]=noun }", "noun.lemma"],
   ["Like joined to like", "/^([A-Z]+)/#1%kind=left $+ (CC $+ /^([A-Z]+)/#1%kind=right)", "category"],
 ];

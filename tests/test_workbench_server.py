@@ -1,0 +1,83 @@
+"""The workbench's server: whom it answers, what it writes, and what it survives."""
+
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from serving import Workbench
+from small_pack import RULES, write_pack
+
+PLACE = {"file": "sample/mystery.mrg", "sentence": 1, "token": 9, "word": "who", "gold": {}}
+
+
+@pytest.fixture(scope="module")
+def read_only(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("read_only")
+    (folder / "a.mrg").write_text(f"(S (A {'a' * 60}!) (B b))")
+    with Workbench("a.mrg", "--timeout", 2, cwd=folder) as bench:
+        yield bench
+    assert [path.name for path in folder.iterdir()] == ["a.mrg"]
+
+
+def test_a_foreign_host_or_origin_is_refused(read_only):
+    own = f"127.0.0.1:{read_only.port}"
+    assert read_only.request("/api/start", {}, Origin=f"http://{own}")[0] == 200
+    assert read_only.request("/", Host=f"localhost:{read_only.port}")[0] == 200
+    for host in ("other.example", f"127.0.0.1.other.example:{read_only.port}"):
+        assert read_only.request("/", Host=host)[0] == 403
+    for origin in ("http://other.example", "null", "http://127.0.0.1"):
+        assert read_only.request("/api/start", {}, Origin=origin)[0] == 403
+
+
+def test_malformed_requests_are_refused(read_only):
+    assert read_only.request("/api/start", {}, **{"Content-Type": "text/plain"})[0] == 415
+    assert read_only.request("/api/close", {})[0] == 404
+    assert read_only.request("/api/save", {"text": "", "replaces": "", "path": "x"})[0] == 400
+    assert read_only.request("/api/page", {"ask": 3, "number": "x"})[0] == 400
+
+
+def test_nothing_is_written_unless_a_file_was_named(read_only):
+    assert "--patterns" in read_only.call("save", text="", replaces="")["error"]
+    assert "--gold" in read_only.call("label", **PLACE, label="yes")["error"]
+
+
+def test_a_runaway_query_is_stopped_and_the_next_is_answered(read_only):
+    runaway = {"text": "/^(a|aa)+\\1$/"}
+    assert "stopped after 2 seconds" in read_only.call("page", ask=runaway)["error"]
+    assert read_only.call("page", ask={"text": "B"})["total"] == 1
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(read_only.call, "page", ask=runaway)
+        while not running.done():
+            read_only.call("stop")
+    assert running.result()["error"].startswith("stopped;")
+    assert read_only.call("page", ask={"text": "B"})["total"] == 1
+
+
+def test_a_taken_port_gets_a_message(run):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = run("serve", "--sample", "--port", taken.getsockname()[1])
+    assert result.returncode == 2 and "--port" in result.stderr
+
+
+def test_labels_join_a_spreadsheets_file_and_edits_made_elsewhere_are_kept(tmp_path):
+    pack, gold = write_pack(tmp_path), tmp_path / "gold.csv"
+    complete = tmp_path / "complete.tsv"
+    complete.write_text("file\tsentence\ttoken\nkitchen\t13\t3\n")
+    before = "# partial;;;;\nLabel;File;Note;Token;Sentence\nno;mystery;hm;4;2\n"
+    gold.write_bytes(before.replace("\n", "\r\n").encode("utf-8-sig"))
+    with Workbench("--sample", "--patterns", pack, "--gold", complete, "--gold", gold) as bench:
+        assert bench.call("label", **PLACE, label="yes")["labels"] == {"yes": 2, "no": 1}
+        assert gold.read_text() == before + "yes;mystery;;9;1\n"
+        assert bench.call("next", text=RULES)["left"] == 32
+        bench.call("undo")
+        assert gold.read_text() == before
+        pack.write_text(RULES + "# edited\n")
+        assert "changed elsewhere" in bench.call("save", text="", replaces=RULES)["error"]
+    assert pack.read_text().endswith("# edited\n")
+
+
+def test_a_pack_can_be_started_from_nothing(tmp_path, run):
+    with Workbench("--sample", "--patterns", "new", cwd=tmp_path) as bench:
+        starter = bench.call("start")["packs"][0]["text"]
+        bench.call("save", text=starter, replaces=starter)
+    assert run("--sample", "--patterns", tmp_path / "new").returncode == 0
