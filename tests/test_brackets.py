@@ -142,6 +142,9 @@ def test_deep_and_wide_trees():
     ("text", "expected"),
     [
         ("(S She can .)", "brackets"),
+        ("(S VP (foo NP))", "brackets"),
+        pytest.param("(S " + "(X w) " * 9000 + ")", "brackets", id="wide"),
+        ("# constituency = (S (VP (VB Go)))\n1\tGo\tgo\tVERB\tVB\t_\t0\troot\t_\t_\n", "conllu"),
         ("(See the note (below) for more.) Nobody has, and nobody will. " * 2, "text"),
         ("(a) First we read. (b) Then we write (slowly)", "text"),
         ("Use and/or, or I/O, but not both.", "text"),

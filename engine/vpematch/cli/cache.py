@@ -7,6 +7,12 @@ from vpematch.errors import VpematchError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = (
+        "examples:\n"
+        "  vpematch cache          where it is and how large\n"
+        "  vpematch cache clear    empty it\n\n"
+        "VPEMATCH_CACHE names another folder, and VPEMATCH_CACHE_MB another limit."
+    )
     parser.add_argument("action", nargs="?", choices=["show", "clear"], default="show")
     parser.add_argument(
         "--clear", dest="clear", action="store_true", help="the same as `vpematch cache clear`"

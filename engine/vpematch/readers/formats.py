@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from importlib import import_module
+from itertools import accumulate
 
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
@@ -47,12 +48,12 @@ def format_by_content(text: str) -> str:
     lines = [line for line in sample.splitlines() if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     tokens = " ".join(lines).split()
-    if not tokens or _holds_trees(sample, tokens):
-        return "brackets"
     if _most(
         lines, r"\s*\d+(?:[-.]\d+)?(?:(?:\t[^\t]*){7,}|(?:\s+\S+){5}\s+[\d_]+(?:\s+\S+){3}\s*)"
     ):
         return "conllu"
+    if not tokens or _holds_trees(sample, tokens):
+        return "brackets"
     if _most(lines, r"\s*\S+(?:\s+\S+){0,3}\s+(?:O|[BIESLU]-\S+)\s*"):
         return "iob"
     if _most([token for token in tokens if token not in "[]"], r"\S+[/_][^\s/_]+|=+"):
@@ -61,15 +62,13 @@ def format_by_content(text: str) -> str:
 
 
 def _holds_trees(sample: str, tokens: list[str]) -> bool:
-    """Prose has brackets too, but few, and hardly ever one that opens straight inside another."""
-    nested = len(re.findall(NESTED, sample))
-    if sample.lstrip().startswith("(") and sample.rstrip().endswith(")"):
-        return bool(
-            nested * 40 > len(tokens) or re.fullmatch(r"(?:\s*\([A-Z]*(?: [^()]*)?\))+\s*", sample)
-        )
-    return nested * 40 > len(tokens) and bool(
-        re.search(rf"(?m)(?:^|\r|\d\s)[^\S\r\n]*+{NESTED}", sample)
-    )
+    """Prose has brackets too, but lies mostly outside them, and has few."""
+    depths = accumulate((token.count("(") - token.count(")") for token in tokens), initial=0)
+    inside = sum(depth > 0 or token[0] == "(" for depth, token in zip(depths, tokens, strict=False))
+    if tokens[0][0] == "(" and inside > 0.9 * len(tokens):
+        return True
+    begins_line = re.search(rf"(?m)(?:^|\r|\d\s)[^\S\r\n]*+{NESTED}", sample)
+    return bool(begins_line) and sample.count("(") * 10 > len(tokens)
 
 
 def _most(items: list[str], pattern: str) -> bool:

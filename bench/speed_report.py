@@ -1,0 +1,63 @@
+"""For speed.py: the table and the plot."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+@dataclass
+class Row:
+    work: str
+    seconds: float
+    peer: str = ""
+    peer_seconds: float | None = None
+    target: float | None = None
+    """The least that the peer's time over ours should be."""
+    note: str = ""
+    ratio: float | None = None
+
+    def __str__(self):
+        against = shown_ratio = shown_target = ""
+        if self.peer_seconds:
+            ratio = self.ratio or self.peer_seconds / self.seconds
+            against, shown_ratio = f"{self.peer} {rounded(self.peer_seconds)}", rounded(ratio)
+            if self.target:
+                shown_target = (
+                    f"{rounded(self.target)}, {'met' if ratio >= self.target else 'missed'}"
+                )
+        cells = self.work, rounded(self.seconds), against, shown_ratio, shown_target, self.note
+        return f"| {' | '.join(cells)} |"
+
+
+def rounded(number):
+    return f"{number:.3g}" if number < 1000 else f"{number:.0f}"
+
+
+def write_table(rows, caption):
+    head = (
+        "| work | seconds | against | times as fast | target | notes |\n|---|--:|---|--:|---|---|"
+    )
+    table = "\n".join([caption, "", head, *map(str, rows)])
+    page = DOCS / "speed.md"
+    marked = r"(?s)(?<=<!-- results -->\n).*(?=<!-- end of results -->)"
+    page.write_text(re.sub(marked, lambda _: table + "\n", page.read_text("utf-8")), "utf-8")
+
+
+def write_plot(names, series):
+    """`series` gives, for each way of searching, its time for each query."""
+    import matplotlib
+
+    matplotlib.use("svg")
+    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9})
+    from matplotlib import pyplot
+
+    figure, axes = pyplot.subplots(figsize=(7, 1.2 + 0.19 * len(names)), layout="constrained")
+    for (label, seconds), marker in zip(series.items(), "os^", strict=False):
+        axes.plot(seconds, names, marker, label=label, markersize=5)
+    axes.set(xscale="log", xlabel="seconds for one query over 11M words", ylim=(len(names), -1))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.grid(color="0.9")
+    figure.legend(loc="outside upper center", ncols=len(series), frameon=False)
+    figure.savefig(DOCS / "speed.svg", metadata={"Date": None})
