@@ -11,6 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+
 from vpematch.corpus.labels import passing, phrase_labels
 from vpematch.corpus.lemmas import lemma
 from vpematch.corpus.views import view

@@ -6,22 +6,12 @@ from typing import Any
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, pick, run_starts
-from vpematch.corpus.labels import category, only, passing, phrase_labels
+from vpematch.corpus.ancestors import climb
+from vpematch.corpus.categories import basic_category
+from vpematch.corpus.labels import masked, passing, phrase_labels
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import Phrases
 from vpematch.corpus.tables import load_table
-
-
-def climb(parent: Ints, skipped: Mask) -> Ints:
-    """Each node or, if it is skipped, its nearest ancestor that is not. Roots are never skipped."""
-    top = np.where(skipped & (parent >= 0), parent, np.arange(len(parent)))
-    moving = np.flatnonzero(skipped)
-    while len(moving):
-        higher = top.take(top.take(moving))
-        moved = higher != top.take(moving)
-        top[moving] = higher
-        moving = moving[moved]
-    return top
 
 
 def find_chunks(shard: Shard) -> tuple[Phrases, Ints]:
@@ -34,7 +24,7 @@ class _Chunker:
         self.shard = shard
         self.table = load_table("chunks")
         self.labels = phrase_labels(shard)
-        self.categories = self.labels.map(category)
+        self.categories = self.labels.map(basic_category)
         self.tags = shard.tags.compact()
         self.tag_nodes = np.maximum(shard.parent.take(shard.words), 0)
         self.nodes = np.arange(len(shard))
@@ -127,10 +117,10 @@ class _Chunker:
         markers = np.flatnonzero(passing(self.tags, rule["tag"].__eq__) & (phrase < 0))
         own = self.parent.take(self.tag_nodes.take(markers))
         following = np.append(phrase, NONE).take(markers + 1)
-        nominal = only(self.categories, self.phrases([rule["chunk"]])).codes
+        nominal = masked(self.categories, self.phrases([rule["chunk"]])).codes
         same_tree = pick(self.shard.tree_of, following) == self.shard.tree_of.take(own)
         joins = (pick(nominal, following) >= 0) & same_tree
-        # A marker left alone is a chunk apart from its possessor's, so it stands for the phrase above.
+        # A marker left alone is a chunk of its own, and stands for the phrase above.
         above = self.parent.take(own)
         phrase[markers] = np.where(
             joins, following, np.where(nominal.take(above) >= 0, above, NONE)

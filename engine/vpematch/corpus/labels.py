@@ -1,6 +1,5 @@
-"""Reading and testing a column of Penn-style labels, once for each distinct label."""
+"""Testing and patching columns of labels."""
 
-import re
 from collections.abc import Callable
 
 import numpy as np
@@ -8,13 +7,6 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
-
-_CATEGORY = re.compile(r"-.*|.?[^-=]*", re.DOTALL)
-
-
-def category(label: str) -> str:
-    """`NP` for `NP-SBJ-1` and `NP=2`; labels such as `-LRB-` stay whole."""
-    return _CATEGORY.findall(label)[0] or label
 
 
 def passing(strings: Strings, test: Callable[[str], object]) -> Mask:
@@ -27,10 +19,10 @@ def phrase_labels(shard: Shard) -> Strings:
     """Each node's label, missing for words and tags."""
     is_phrase = ~shard.is_leaf
     is_phrase[:-1] &= ~shard.is_leaf[1:] | (shard.end[:-1] > np.arange(2, len(shard) + 1))
-    return only(shard.label, is_phrase).compact()
+    return masked(shard.label, is_phrase).compact()
 
 
-def only(strings: Strings, kept: Mask) -> Strings:
+def masked(strings: Strings, kept: Mask) -> Strings:
     return Strings(np.where(kept, strings.codes, NONE), strings.vocabulary)
 
 
@@ -49,4 +41,4 @@ def filled(strings: Strings, filler: str) -> Strings:
 
 def without(strings: Strings, filler: str) -> Strings:
     """Missing wherever the filler was."""
-    return only(strings, strings.codes != strings.code(filler))
+    return masked(strings, strings.codes != strings.code(filler))

@@ -1,14 +1,13 @@
 """The linguistic tables in grammars/."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from vpematch import grammars
+from vpematch.resources import GRAMMARS
 
 
 @cache
 def load_table(name: str) -> dict[str, Any]:
     import tomllib
 
-    return tomllib.loads(Path(grammars.__file__).with_name(f"{name}.toml").read_text("utf-8"))
+    return tomllib.loads((GRAMMARS / f"{name}.toml").read_text("utf-8"))

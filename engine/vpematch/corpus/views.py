@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, offsets, pick
+from vpematch.corpus.categories import basic_category
 from vpematch.corpus.chunks import find_chunks
-from vpematch.corpus.labels import category, filled, overlay, passing, phrase_labels
+from vpematch.corpus.labels import filled, overlay, passing, phrase_labels
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import NO_TAG, Phrases, flat_shard
 
@@ -22,8 +23,8 @@ def view(shard: Shard, name: str) -> Shard:
 def _bare(shard: Shard) -> Shard:
     pruned = _without_empty_elements(shard)
     labels = phrase_labels(pruned)
-    annotated = np.flatnonzero(passing(labels, lambda label: category(label) != label))
-    categories = labels.take(annotated).map(category)
+    annotated = np.flatnonzero(passing(labels, lambda label: basic_category(label) != label))
+    categories = labels.take(annotated).map(basic_category)
     return replace(pruned, label=overlay(pruned.label, annotated, categories).compact())
 
 

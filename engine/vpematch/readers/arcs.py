@@ -45,7 +45,7 @@ def projective(head: Ints) -> Ints:
 
 
 class _Minima:
-    """The least of any run of values in constant time, so that long arcs cost no more than short."""
+    """The least of any run of values in constant time, so that long arcs are cheap too."""
 
     def __init__(self, values: Ints) -> None:
         self.table = values.astype(np.int32)[np.newaxis]

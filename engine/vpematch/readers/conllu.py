@@ -8,7 +8,7 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, run_starts
 from vpematch.corpus.build import unescape_word
-from vpematch.corpus.labels import only, passing, phrase_labels
+from vpematch.corpus.labels import masked, passing, phrase_labels
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import Phrases
 from vpematch.corpus.strings import Strings
@@ -58,7 +58,9 @@ class _Sentences:
 
     def comments_opening(self, prefix: str) -> Ints:
         comments = map(self.lines.text.__getitem__, self.comments.tolist())
-        return self.comments[np.fromiter(map(str.startswith, comments, repeat(prefix)), bool)]
+        return self.comments.compress(
+            np.fromiter(map(str.startswith, comments, repeat(prefix)), bool)
+        )
 
     def read(self, sound: Mask) -> Shard:
         is_row = self.is_row & sound
@@ -160,7 +162,7 @@ def _read_misc(misc: Strings, shard: Shard) -> None:
 
 
 def _given(column: Strings) -> Strings:
-    return only(column, passing(column, lambda cell: cell not in (BLANK, "")))
+    return masked(column, passing(column, lambda cell: cell not in (BLANK, "")))
 
 
 def _numbers(column: Strings, otherwise: int) -> Ints:

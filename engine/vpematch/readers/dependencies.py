@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, run_starts
-from vpematch.corpus.chunks import climb
-from vpematch.corpus.labels import filled, only, overlay, passing
+from vpematch.corpus.ancestors import climb
+from vpematch.corpus.labels import filled, masked, overlay, passing
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import NO_TAG, Phrases, from_phrases
 from vpematch.corpus.strings import Strings
@@ -75,7 +75,7 @@ def _first_facts(parsed: Parsed) -> Facts:
     columns = {
         "word": parsed.words.map(str.lower),
         "tag": _penn_tags(parsed, tables[-1]["tags"]),
-        "role": filled(only(role, parsed.governor != NONE), "none"),
+        "role": filled(masked(role, parsed.governor != NONE), "none"),
     }
     named = {name: tests for table in tables for name, tests in table["conditions"].items()}
     sentence = parsed.sentence
@@ -116,7 +116,7 @@ def _lift(facts: Facts, step: dict[str, Any]) -> Facts:
 
 
 def _promote(facts: Facts, step: dict[str, Any]) -> Facts:
-    """Make a function word the head of its head, with that word's place, role and outer children."""
+    """Make a function word the head of its head, taking its role and outer children."""
     wanted = facts.where_any(step["promote"]) & facts.where("!root")
     risers = np.flatnonzero(
         wanted & ~facts.reached("child", wanted) & ~facts.reached("earlier", wanted)

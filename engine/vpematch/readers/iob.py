@@ -17,7 +17,8 @@ from vpematch.readers.lines import Lines, after_last_blank_line, refuse
 
 SOURCE = "iob"
 """The word column that keeps each row."""
-is_chunk_tag = re.compile(r"O|[BIESLU]-\S+").fullmatch
+_is_chunk_tag = re.compile(r"O|[BIESLU]-\S+").fullmatch
+_is_comment = re.compile(r"#(?!\s+#(?!\S))").match  # The word # has the tag #.
 
 
 def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
@@ -27,9 +28,9 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
     width = np.array(list(map(len, cells)), int).take(text.codes)
     table = [(row[0], NO_TAG, row[1]) if len(row) == 2 else (*row, "", "", "") for row in cells]
     word, tag, chunk = (Strings.of(row[n] for row in table).take(text.codes) for n in range(3))
-    has_chunk_tag = passing(chunk, is_chunk_tag)
-    is_remark = (word.codes == word.code("-DOCSTART-")) | (_opens(word, "#") & ~has_chunk_tag)
-    is_remark &= (word.codes != word.code("#")) | (tag.codes != tag.code("#"))
+    has_chunk_tag = passing(chunk, _is_chunk_tag)
+    is_remark = passing(text, _is_comment) & ~has_chunk_tag
+    is_remark |= word.codes == word.code("-DOCSTART-")
     is_row = (width > 0) & ~is_remark
     paragraph = lines.paragraphs(width == 0)
     all_rows = np.flatnonzero(is_row)
@@ -41,10 +42,9 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
         malformed = rows[is_short.take(rows) | ~has_chunk_tag.take(rows)]
         refuse(malformed, "an IOB row needs a word, a tag, and a chunk tag such as B-NP, I-NP or O")
         tree_word_start = np.append(rows.searchsorted(first_lines), len(rows))
-        columns = (column.take(rows).compact() for column in (word, tag, chunk))
-        shard = chunked_shard(
-            *columns, tree_word_start, first_lines.searchsorted(lines.block_start)
-        )
+        words, tags, chunks = (column.take(rows).compact() for column in (word, tag, chunk))
+        file_start = first_lines.searchsorted(lines.block_start)
+        shard = chunked_shard(words, tags, chunks, tree_word_start, file_start)
         shard.word_strings[SOURCE] = text.take(rows)
         return shard
 

@@ -64,7 +64,7 @@ class Lines:
     def read_sound(
         self, read: Callable[[Mask], Shard], sentence: Ints, options: ReadOptions
     ) -> Shard:
-        """`read` is told which lines to use. With --skip-bad, a bad line's sentence is left empty."""
+        """`read` is told which lines to use. With --skip-bad, bad sentences are left empty."""
         sound, notes = np.ones(len(self.text), bool), Counter[str]()
         while True:
             try:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, offsets, pick, run_starts
-from vpematch.corpus.chunks import climb
+from vpematch.corpus.ancestors import climb
 from vpematch.corpus.labels import without
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
@@ -32,7 +32,8 @@ ATTRIBUTES = (
 
 def shard_from_docs(docs: Iterable["Doc"]) -> Shard:
     """Each Doc is a file, and offsets are into its text. White space is no word."""
-    tables, stores = [np.zeros((0, len(ATTRIBUTES)), np.uint64)], {}
+    tables: list[Ints] = [np.zeros((0, len(ATTRIBUTES)), np.uint64)]
+    stores = {}
     for doc in docs:
         tables.append(doc.to_array(list(ATTRIBUTES)))
         stores[id(doc.vocab)] = doc.vocab.strings

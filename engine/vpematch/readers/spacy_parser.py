@@ -42,7 +42,7 @@ def parse_tokens(name: str, sentences: Sequence[list[str]]) -> Shard:
 
     with pipeline.memory_zone():
         docs = (
-            Doc(pipeline.vocab, words, sent_starts=[True] + [False] * (len(words) - 1))
+            Doc(pipeline.vocab, words, sent_starts=[n == 0 for n in range(len(words))])
             for words in sentences
         )
         shard = _parse(pipeline, docs, BATCH_SENTENCES)

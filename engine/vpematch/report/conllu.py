@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints
+from vpematch.arrays import NONE, Ints, Mask
 from vpematch.corpus.lemmas import lemmas
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
@@ -30,7 +30,7 @@ def render(shard: Shard, found: Sequence[Found]) -> str:
 
 
 def sentences(shard: Shard) -> list[str]:
-    """Each sentence's lines and the blank one after them; as they came, if the input was CoNLL-U."""
+    """Each sentence's lines and a blank one; as they came, if the input was CoNLL-U."""
     if SOURCE in shard.tree_strings:
         return [text + "\n\n" for text in shard.tree_strings[SOURCE].tolist()]
     words = of_strings(shard.label.take(shard.words), printable)
@@ -39,21 +39,22 @@ def sentences(shard: Shard) -> list[str]:
     spaced = (words + when(is_joined, "", " ")).tolist()
     bounds = pairwise(shard.tree_word_start.tolist())
     return [
-        f"# sent_id = {number}\n# text = {''.join(spaced[a:b]).rstrip()}\n{tree}{''.join(rows[a:b])}\n"
+        f"# sent_id = {number}\n# text = {''.join(spaced[a:b]).rstrip()}\n"
+        f"{tree}{''.join(rows[a:b])}\n"
         for number, tree, (a, b) in zip(
             shard.sentence_of.tolist(), _trees(shard), bounds, strict=True
         )
     ]
 
 
-def _is_joined_to_next(shard: Shard) -> Ints:
+def _is_joined_to_next(shard: Shard) -> Mask:
     joined = np.zeros(len(shard.words), bool)
     if "start_char" in shard.word_numbers:
         joined[:-1] = shard.word_numbers["end_char"][:-1] == shard.word_numbers["start_char"][1:]
     return joined
 
 
-def _rows(shard: Shard, words: Texts, is_joined: Ints) -> list[str]:
+def _rows(shard: Shard, words: Texts, is_joined: Mask) -> list[str]:
     def cells(strings: Strings | None) -> Piece:
         return (
             BLANK

@@ -1,0 +1,119 @@
+"""Reading and writing CoNLL-U."""
+
+import pytest
+from reading import conllu, matches, read, resaved, trees, words
+
+from vpematch import limits
+from vpematch.errors import InputError, LimitError
+from vpematch.readers.conllu import READER
+from vpematch.report.conllu import render
+
+TEXT = """\
+# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC
+
+# sent_id = a
+# text = I won't.
+1	I	I	PRON	PRP	Case=Nom	2	nsubj	3.1:nsubj	_
+2-3	won't	_	_	_	_	_	_	_	SpaceAfter=No
+2	wo	will	AUX	MD	_	0	root	3.1:aux	Note=kept
+3	n't	not	PART	_	_	2	advmod	3.1:advmod	_
+3.1	go	go	VERB	VB	_	_	_	0:root	_
+4	.	.	PUNCT	.	_	2	punct	3.1:punct	_
+
+# sent_id = b
+1	New York	_	PROPN	NNP	_	2	nsubj	_	_
+2	slept	_	VERB	VBD	_	0	root	_	_
+
+"""
+GOOD = conllu("Dogs/NNS/2/nsubj bark/VBP/0/root")
+
+
+def test_ranges_and_empty_nodes_are_no_words_and_upos_stands_in_for_xpos():
+    shard = read(TEXT)
+    assert words(shard) == ["I", "wo", "n't", ".", "New York", "slept"]
+    assert shard.tags.tolist() == ["PRP", "MD", "PART", ".", "NNP", "VBD"]
+    assert shard.word_numbers["governor"].tolist() == [2, 0, 2, 2, 2, 0]
+    assert shard.tree_count == 2
+
+
+@pytest.mark.parametrize("text", resaved(TEXT))
+def test_as_people_save_it(text):
+    assert trees(read(text)) == trees(read(TEXT))
+
+
+def test_spaces_for_tabs():
+    assert trees(read(GOOD.replace("\t", "   "))) == trees(read(GOOD))
+
+
+def test_without_heads_the_tree_is_flat():
+    assert trees(read(conllu("Dogs/NNS/_/_ bark/VBP/_/_"))) == ["(ROOT (X (NNS Dogs) (VBP bark)))"]
+
+
+def test_a_constituency_comment_gives_the_tree():
+    given = "(ROOT (FRAG (NP (NNS Dogs) (VBP bark))))"
+    assert trees(read(f"{GOOD}# constituency = {given}\n{GOOD}")) == [*trees(read(GOOD)), given]
+
+
+@pytest.mark.parametrize(
+    ("bad", "line", "reason"),
+    [
+        ("1\tDogs\tdog\n", 4, "ten columns"),
+        ("A title\n" + GOOD, 4, "ten columns"),
+        (GOOD.strip() + "\n" + GOOD, 6, "IDs must run"),
+        (GOOD.replace("2\tbark", "two\tbark"), 5, "IDs must run"),
+        (GOOD.replace("Dogs", ""), 4, "FORM is empty"),
+        (conllu("a/DT/0/root b/NN/3/dep"), 5, "HEAD must"),
+        (conllu("a/DT/x/root"), 4, "HEAD must"),
+        (conllu("a/DT/0/root b/NN/3/dep c/NN/2/dep"), 5, "circle"),
+        (conllu("a/DT/1/root"), 4, "circle"),
+        ("# constituency = (S (NN a))\n" + GOOD, 4, "one tree"),
+        ("# constituency = (S (NN a) (NN b)\n" + GOOD, 4, "one tree"),
+        ("# constituency = none\n" + GOOD, 4, "one tree"),
+    ],
+)
+def test_a_bad_row_gives_its_line_or_is_skipped_in_place(bad, line, reason):
+    text = GOOD + bad + "\n" + GOOD
+    with pytest.raises(InputError, match=f"^in:{line}: .*{reason}"):
+        read(text, "conllu")
+    shard = read(text, "conllu", skip_bad=True)
+    assert trees(shard) == [*trees(read(GOOD)), None, *trees(read(GOOD))]
+    assert shard.notes == {"bad sentences were skipped in in": 1}
+
+
+def test_too_long_a_sentence_is_refused():
+    with pytest.raises(LimitError, match="in:4: .*limit"):
+        read(GOOD + conllu("a/DT/0/root " * (limits.SENTENCE_WORDS + 1)))
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_long_file_is_cut_only_between_sentences(line_end):
+    text = (GOOD * 2).replace("\n", line_end)
+    cuts = {READER.last_break(text[:size]) for size in range(len(text))}
+    assert cuts == {0, len(text) // 2}
+
+
+def test_results_go_into_misc_and_all_else_stays(run, tmp_path):
+    (tmp_path / "a.conllu").write_text(TEXT)
+    result = run(tmp_path / "a.conllu", "-e", "VP < MD=modal", "--to", "conllu")
+    assert result.stdout == TEXT.replace("Note=kept", "Note=kept|pattern=2-3|pattern.modal=2-2")
+    (tmp_path / "b.conllu").write_text(result.stdout)
+    assert (
+        run(tmp_path / "b.conllu", "-e", "VP < MD=modal", "--to", "conllu").stdout == result.stdout
+    )
+
+
+def test_word_numbers_are_the_files_own(run, tmp_path):
+    (tmp_path / "A.CONLLU").write_text(TEXT)
+    (found,) = matches(run(tmp_path / "A.CONLLU", "-e", "PART", "--to", "jsonl"))
+    assert (found["sentence"], found["token"], found["text"]) == (1, 3, "n't")
+
+
+def test_brackets_survive_being_written_as_conllu():
+    shard = read("(S (NP-SBJ (PRP I)) (VP (VBD ran) (-LRB- -LRB-)))\n(())\n(X (UH Oh))")
+    assert trees(read(render(shard, []), "conllu")) == trees(shard)
+
+
+def test_a_whole_treebank_is_written_back_unchanged(data):
+    (file,) = (data / "ewt-dev/trees").iterdir()
+    text = file.read_text("utf-8")
+    assert render(read(text), []) == text
