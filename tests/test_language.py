@@ -9,7 +9,7 @@ import pytest
 from vpematch import limits
 from vpematch.errors import LimitError, PatternError, VpematchError
 from vpematch.language.load import load_expression, load_file, load_pattern, load_text
-from vpematch.language.regexes import prefixes
+from vpematch.language.regexes import needle, prefixes
 from vpematch.match.columns import as_text
 from vpematch.match.matcher import Matcher
 from vpematch.match.tallies import count_tallies, merge_tallies
@@ -170,6 +170,8 @@ def test_a_regex_is_tried_on_every_label_that_it_could_fit():
         *"aab|?*^$.()",
         "(a|b)",
         "(?:ab|a)",
+        "(a+|b?a|[ab]b)",
+        "+",
         "{0,1}",
         r"\.",
         r"\|",
@@ -180,14 +182,16 @@ def test_a_regex_is_tried_on_every_label_that_it_could_fit():
     ]
     labels = ["".join(rng.choices("abA.|\\", k=rng.randint(0, 3))) for _ in range(300)]
     narrowed = 0
-    for _ in range(3000):
-        source = "^" + "".join(rng.choices(pieces, k=rng.randint(1, 4)))
+    for _ in range(6000):
+        source = rng.choice(["^", "^", ""]) + "".join(rng.choices(pieces, k=rng.randint(1, 4)))
         try:
             fitting = list(filter(re.compile(source).search, labels))
         except re.error:
             continue
         narrowed += prefixes(source) != ("",)
-        assert all(label.startswith(prefixes(source)) for label in fitting), source
+        assert all(
+            label.startswith(prefixes(source)) and needle(source) in label for label in fitting
+        ), source
     assert narrowed > 300
 
 

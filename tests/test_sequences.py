@@ -7,6 +7,7 @@ from vpematch.language.load import load_pattern
 from vpematch.match.matcher import Matcher
 from vpematch.readers.formats import read_text
 
+WORD_CLASSES = [("%word(A)", "a"), ("%word(B)", "b"), ("%word(A|C)", "[ac]")]
 QUANTIFIERS = ["*", "+", "?", "*?", "+?", "??", "{2}", "{0,2}", "{1,3}?", "{2,}"]
 
 
@@ -15,7 +16,7 @@ def random_item(rng, depth, names):
     roll = rng.random() if depth < 3 else 0
     if roll < 0.35:
         ours, theirs = rng.choice(
-            [("a", "a"), ("b", "b"), ("_", "."), ("a|c", "[ac]"), ("[T < b]", "b")]
+            [("a", "a"), ("b", "b"), ("_", "."), ("a|c", "[ac]"), ("[T < b]", "b"), *WORD_CLASSES]
         )
         if names is not None and rng.random() < 0.3:
             names.append(f"n{len(names)}")
@@ -49,6 +50,7 @@ def test_quantifiers_and_captures_agree_with_re(operator, captures):
     for _ in range(120):
         ours, theirs = random_item(rng, 0, [] if captures else None)
         if operator[0] in "$<":
+            ours = re.sub(r"%word\((.*?)\)", lambda m: m[1].lower(), ours)
             ours = re.sub(
                 r"\[T < b\]|a\|c|\b[ab]\b", lambda m: f"[T < {m[0].strip('[T <]')}]", ours
             )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vpematch.arrays import NONE, distinct
+from vpematch.arrays import NONE, Ints, distinct
 from vpematch.corpus.labels import overlay
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
@@ -15,20 +15,23 @@ from vpematch.corpus.tables import load_table
 from vpematch.errors import VpematchError
 
 
-def lemmas(shard: Shard) -> Strings:
-    given = shard.word_strings.get("lemma", Strings(np.full(len(shard.words), NONE), []))
+def lemmas(shard: Shard, wanted: "Ints | None" = None) -> Strings:
+    """Of the words with these numbers, or of all."""
+    wanted = np.arange(len(shard.words)) if wanted is None else wanted
+    given = shard.word_strings.get("lemma", Strings(wanted[:0], [])).take(wanted).compact()
     lacking = np.flatnonzero(given.codes == NONE)
     if not len(lacking):
         return given
     # A word and its tag are both node labels, so one number names the pair.
     names = [*shard.label.vocabulary, ""]
-    words = shard.label.codes.take(shard.words.take(lacking)).astype(np.int64)
-    pairs = words * len(names) + shard.tags.codes.take(lacking) % len(names)
+    words = shard.label.codes.take(shard.words.take(wanted.take(lacking))).astype(np.int64)
+    pairs = words * len(names) + shard.tags.codes.take(wanted.take(lacking)) % len(names)
     kinds = distinct(pairs)
     found = Strings.of(
         lemma(names[kind // len(names)], names[kind % len(names)]) for kind in kinds.tolist()
     )
-    return overlay(given, lacking, found.take(np.searchsorted(kinds, pairs)))
+    found = found.take(np.searchsorted(kinds, pairs))
+    return overlay(given, lacking, found) if given.vocabulary else found
 
 
 @lru_cache(maxsize=100_000)

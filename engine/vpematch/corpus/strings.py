@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, distinct, pick
+from vpematch.arrays import NONE, Ints, distinct, marks, pick
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,11 @@ class Strings:
 
     def compact(self) -> "Strings":
         """The same rows, without the strings that none of them uses."""
-        used = distinct(self.codes[self.codes >= 0])
+        size = len(self.vocabulary)
+        if len(self.codes) * 8 < size:
+            used = distinct(self.codes[self.codes >= 0])
+        else:
+            used = np.flatnonzero(marks(self.codes, size))
         recoding = np.empty(len(self.vocabulary), np.int32)
         recoding[used] = np.arange(len(used))
         return Strings(pick(recoding, self.codes), [self.vocabulary[i] for i in used.tolist()])

@@ -22,6 +22,8 @@ JAVA_SPELLINGS = {
 }
 JAVA_SYNTAX = r"\\Q(.*?)(?:\\E|$)|\\[pP]\{Punct\}|\(\?U\)|\\."
 LITERAL = r"(?:[\w,:'`-]|\\\W)"
+PLAIN = r"(?:\\.|\[[^]\[\\|]+\]|[^|()\[\\])"
+NOT_OPTIONAL = r"(?![?*{])"
 
 
 @lru_cache(maxsize=4096)
@@ -46,11 +48,28 @@ def _from_java(found: re.Match[str]) -> str:
 @lru_cache(maxsize=4096)
 def prefixes(source: str) -> tuple[str, ...]:
     """Strings of which every match starts with one; just "" unless that is plain to see."""
-    start = re.match(rf"\^(?:\((?:\?:)?((?:{LITERAL}+\|)*{LITERAL}+)\)|({LITERAL}+))", source)
-    rest = source[start.end() :] if start else ""
-    if not start or re.search(r"\||\(\?[^:=!]", rest) or r"\|" in start[0]:
+    start = re.match(rf"\^(?:\((?:\?:)?(?!\?)((?:{PLAIN}|\|)*)\)(?![?*{{]))?", source)
+    if not start or not _is_one_path(source[start.end() :]):
         return ("",)
-    literals = [re.sub(r"\\(.)", r"\1", text) for text in (start[1] or start[2]).split("|")]
-    if rest.startswith(("?", "*", "{")):
-        return ("",) if start[1] else (literals[0][:-1],)
-    return tuple(literals)
+    branches = [source[1:]] if start[1] is None else re.findall(rf"\|({PLAIN}*)", "|" + start[1])
+    found = {prefix for branch in branches for prefix in _openings(branch)}
+    return ("",) if "" in found else tuple(sorted(found))
+
+
+@lru_cache(maxsize=4096)
+def needle(source: str) -> str:
+    """Text that every match contains; "" unless that is plain to see."""
+    openings = _openings(source)
+    return openings[0] if len(openings) == 1 and _is_one_path(source) else ""
+
+
+def _is_one_path(source: str) -> bool:
+    """It has no alternatives, and no flags that could change what its start means."""
+    return not re.search(r"\||\(\?[^:=!]", source)
+
+
+def _openings(branch: str) -> list[str]:
+    if found := re.match(rf"\[([\w.,:;!?$'`]+)\]{NOT_OPTIONAL}", branch):
+        return list(found[1])
+    found = re.match(rf"(?:{LITERAL}{NOT_OPTIONAL})*", branch)
+    return [re.sub(r"\\(.)", r"\1", found[0] if found else "")]

@@ -35,9 +35,7 @@ class Attributes:
         if name in MOVES:
             return partial(moves.then, MOVES[name], self.shard)
         if name in WORD_STRINGS:
-            return lambda nodes: self.sieve.descriptions.word_column(name).take(
-                self._head_word(nodes)
-            )
+            return lambda nodes: self.sieve.words.values(name, self._head_word(nodes))
         method: Callable[..., Any] = getattr(self, name)
         return method
 
@@ -154,15 +152,12 @@ class Attributes:
 
     def shared(self, these: Ints, those: Ints) -> Floats:
         """How many of the first node's words have a lemma that occurs in the second."""
-        lemmas = self.sieve.descriptions.word_column("lemma")
-
-        def keyed(nodes: Ints) -> tuple[Ints, Ints]:
-            first, stop = self._span(nodes)
-            rows, place = spread(stop - first)
-            return rows, rows * len(lemmas.vocabulary) + lemmas.codes.take(first.take(rows) + place)
-
-        rows, keys = keyed(these)
-        counts = np.bincount(rows[np.isin(keys, keyed(those)[1])], minlength=len(these))
+        first, stop = self._span(np.concatenate([these, those]))
+        rows, place = spread(stop - first)
+        lemmas = self.sieve.words.values("lemma", first.take(rows) + place)
+        keys = rows % max(len(these), 1) * len(lemmas.vocabulary) + lemmas.codes
+        own = rows < len(these)
+        counts = np.bincount(rows[own][np.isin(keys[own], keys[~own])], minlength=len(these))
         return _number(counts, (these != NONE) & (those != NONE))
 
 

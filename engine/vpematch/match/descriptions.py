@@ -6,40 +6,22 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, marks
 from vpematch.corpus.shard import Shard
-from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
 from vpematch.match.labels import CodeSet, fitting_codes
+from vpematch.match.words import WordFacts, WordTest
 from vpematch.once import once
 
 SAMPLING = 127
 
 
 class Descriptions:
-    def __init__(self, shard: Shard, answers: Callable[[p.Query, Ints], Mask]) -> None:
-        self.shard = shard
+    def __init__(
+        self, shard: Shard, words: WordFacts, answers: Callable[[p.Query, Ints], Mask]
+    ) -> None:
+        self.shard, self.words = shard, words
         self._answers = answers
-        self._code_sets: dict[tuple[p.Test, bool], CodeSet] = {}
-        self._marks: dict[p.Attribute, Mask] = {}
+        self._code_sets: dict[p.Description, CodeSet] = {}
         self._estimates: dict[p.Description, int] = {}
-
-    def word_column(self, name: str) -> Strings:
-        """One of the attributes that words have; missing where the input does not give it."""
-        if name in ("word", "tag"):
-            return self.shard.tags if name == "tag" else self._words
-        if name == "lemma":
-            return self._lemmas
-        missing = Strings(np.full(len(self.shard.words), NONE), ())
-        return self.shard.word_strings.get(name, missing)
-
-    @once
-    def _words(self) -> Strings:
-        return self.shard.label.take(self.shard.words).map(p.fold)
-
-    @once
-    def _lemmas(self) -> Strings:
-        from vpematch.corpus.lemmas import lemmas
-
-        return lemmas(self.shard)
 
     def nodes(self, description: p.Description) -> Ints:
         if isinstance(description.test, p.Query):
@@ -60,12 +42,10 @@ class Descriptions:
                 found = of_nodes(shard.parent) == NONE
             case p.Query() if nodes is not None:
                 found = self._answers(test, nodes)
-            case p.Attribute():
-                found = of_nodes(self._word_marks(test))
+            case p.Words() | p.Attribute():
+                found = self._word_fits(test, nodes)
             case _:
                 found = self._code_set(description).among(of_nodes(shard.label.codes))
-        if isinstance(test, p.Words):
-            found &= of_nodes(shard.is_word)
         return ~found if description.negated else found
 
     def estimate(self, description: p.Description) -> int:
@@ -84,18 +64,16 @@ class Descriptions:
         return np.arange(0, len(self.shard), SAMPLING)
 
     def _code_set(self, description: p.Description) -> CodeSet:
-        key, label = (description.test, description.basic), self.shard.label
-        if key not in self._code_sets:
-            codes = fitting_codes(description.test, label, description.basic)
-            self._code_sets[key] = CodeSet(codes, len(label.vocabulary))
-        return self._code_sets[key]
+        if description not in self._code_sets:
+            codes = fitting_codes(description.test, self.shard.label, description.basic)
+            self._code_sets[description] = CodeSet(codes, len(self.shard.label.vocabulary))
+        return self._code_sets[description]
 
-    def _word_marks(self, attribute: p.Attribute) -> Mask:
-        if attribute not in self._marks:
-            column, test = self.word_column(attribute.name), attribute.test
-            if isinstance(test, p.Labels) and attribute.name in ("word", "lemma"):
-                test = p.Words(frozenset(map(p.fold, test.members)))
-            fitting = CodeSet(fitting_codes(test, column), len(column.vocabulary))
-            words = self.shard.words.compress(fitting.among(column.codes))
-            self._marks[attribute] = marks(words, len(self.shard))[:-1]
-        return self._marks[attribute]
+    def _word_fits(self, test: WordTest, nodes: "Ints | None") -> Mask:
+        shard = self.shard
+        if nodes is None:
+            return marks(shard.words.compress(self.words.passes(test, None)), len(shard))[:-1]
+        found = shard.is_word.take(nodes)
+        rows = np.flatnonzero(found)
+        found[rows] = self.words.passes(test, shard.words_before.take(nodes.take(rows)))
+        return found

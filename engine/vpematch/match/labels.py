@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from vpematch.corpus.categories import basic_category, codes_in_category, starti
 from vpematch.corpus.strings import Strings
 from vpematch.errors import LimitError
 from vpematch.language import patterns as p
-from vpematch.language.regexes import compiled, prefixes
+from vpematch.language.regexes import compiled, needle, prefixes
 
 FEW_RUNS = 8
 BATCH = 256
@@ -31,11 +32,17 @@ def fitting_codes(test: p.Test, strings: Strings, basic: bool = False) -> Ints:
                 np.fromiter(map(test.members.__contains__, folded(vocabulary)), bool)
             )
         case p.Regex():
-            for prefix in prefixes(test.source):
-                tried = starting_with(vocabulary, prefix)
-                found = search(test.source, vocabulary[tried.start : tried.stop], basic)
-                codes.update(code for code, groups in zip(tried, found, strict=True) if groups)
+            tried, strings_tried = _worth_trying(test.source, vocabulary)
+            codes.update(compress(tried, search(test.source, strings_tried, basic)))
     return np.array(sorted(codes), np.intp)
+
+
+def _worth_trying(source: str, vocabulary: Sequence[str]) -> tuple[list[int], list[str]]:
+    text = needle(source)
+    ranges = [starting_with(vocabulary, prefix) for prefix in prefixes(source)]
+    strings = list(vocabulary) if sum(map(len, ranges)) > BATCH else vocabulary
+    codes = [code for codes in ranges for code in codes if text in strings[code]]
+    return codes, [strings[code] for code in codes]
 
 
 def folded(vocabulary: Sequence[str]) -> list[str]:

@@ -23,6 +23,7 @@ from vpematch.match.relax import relaxed
 from vpematch.match.rows import Column, Rows
 from vpematch.match.searcher import Searcher
 from vpematch.match.translate import translate
+from vpematch.match.words import WordFacts
 
 if TYPE_CHECKING:
     from vpematch.match.evaluation import Evaluation
@@ -43,6 +44,7 @@ class Matcher:
         self.shard = shard
         self.tallies = tallies or {}
         self._plan = Plan(explain)
+        self._words = WordFacts(shard)
         self._views: dict[str | None, Shard] = {None: shard}
         self._searchers: dict[Shard, Searcher] = {}
         self._candidates: Rows | None = None
@@ -131,7 +133,9 @@ class Matcher:
     def _searcher(self, shard: Shard) -> Searcher:
         if shard not in self._searchers:
             me = weakref.proxy(self)
-            self._searchers[shard] = Searcher(shard, self._plan, lambda *asked: me._fires(*asked))
+            self._searchers[shard] = Searcher(
+                shard, self._words, self._plan, lambda *asked: me._fires(*asked)
+            )
         return self._searchers[shard]
 
     def _sifted(self, rule: Rule) -> Rows:

@@ -9,9 +9,21 @@ from vpematch.language.term import Term
 NOTHING_ASKED = p.All(())
 
 
-@lru_cache(maxsize=16_384)
 def relaxed(term: Term) -> Any:
     """It holds wherever `term` does, and only there unless `term` uses a name or a variable."""
+    known = term.__dict__
+    if "relaxed" not in known:
+        known["relaxed"] = _shared(_relax(term))
+    return known["relaxed"]
+
+
+@lru_cache(maxsize=16_384)
+def _shared(term: Term) -> Term:
+    """One object for all equal terms, which makes comparing them quick."""
+    return term
+
+
+def _relax(term: Term) -> Any:
     match term:
         case p.Query():
             return term

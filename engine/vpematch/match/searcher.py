@@ -11,11 +11,13 @@ from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
 from vpematch.match.binder import Binder, Goal
+from vpematch.match.descriptions import Descriptions
 from vpematch.match.links import in_halves
 from vpematch.match.plan import Plan
 from vpematch.match.rows import Rows
 from vpematch.match.sieve import Sieve
 from vpematch.match.ways import Ways, take_bindings
+from vpematch.match.words import WordFacts
 from vpematch.once import once
 
 if TYPE_CHECKING:
@@ -23,14 +25,15 @@ if TYPE_CHECKING:
 
 
 class Searcher:
-    def __init__(self, shard: Shard, plan: Plan, fired: Callable[[p.Query, Rows], Mask]) -> None:
+    def __init__(
+        self, shard: Shard, words: WordFacts, plan: Plan, fired: Callable[[p.Query, Rows], Mask]
+    ) -> None:
         self.shard = shard
         # A cycle would keep the shard and all remembered results until the collector next runs.
         me = weakref.proxy(self)
         self.sieve = Sieve(
-            shard,
+            Descriptions(shard, words, lambda query, nodes: fired(query, Rows(shard, nodes))),
             plan,
-            lambda query, nodes: fired(query, Rows(shard, nodes)),
             lambda sequence, nodes: me._sequences.holds(sequence, nodes),
         )
         self.binder = Binder(self.sieve, lambda *arguments: me._sequences.ways(*arguments))

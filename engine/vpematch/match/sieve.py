@@ -6,7 +6,6 @@ import numpy as np
 
 from vpematch.arrays import Ints, Mask, distinct
 from vpematch.corpus.heads import Heads
-from vpematch.corpus.shard import Shard
 from vpematch.language import patterns as p
 from vpematch.match.descriptions import Descriptions
 from vpematch.match.links import Relation
@@ -22,16 +21,15 @@ WORTH_A_DETOUR = 2
 
 class Sieve:
     def __init__(
-        self,
-        shard: Shard,
-        plan: Plan,
-        answers: Callable[[p.Query, Ints], Mask],
-        follows: Callable[[p.Sequence, Ints], Mask],
+        self, descriptions: Descriptions, plan: Plan, follows: Callable[[p.Sequence, Ints], Mask]
     ) -> None:
-        """Other rules and sequences are not the sieve's to decide, so it is told whom to ask."""
-        self.shard = shard
+        """Sequences are not the sieve's to decide, so it is told whom to ask."""
+        self.shard, self.descriptions, self.words = (
+            descriptions.shard,
+            descriptions,
+            descriptions.words,
+        )
         self.plan = plan
-        self.descriptions = Descriptions(shard, answers)
         self._follows = follows
         self._found: dict[p.Node, Ints] = {}
         self._bytes = 0

@@ -5,11 +5,11 @@ A position lies between two words or two sisters. Each tree has its own run of p
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, only, ranks
+from vpematch.arrays import NONE, Ints, Mask, only, ranks
 from vpematch.corpus import moves
 from vpematch.language import patterns as p
+from vpematch.match.automaton import Transition
 from vpematch.match.links import Links
-from vpematch.match.relax import relaxed
 from vpematch.match.sieve import Sieve
 
 
@@ -31,12 +31,21 @@ class Track:
         """The word or child that lies ahead, or NONE at the edge."""
         raise NotImplementedError
 
-    def ahead(self, step: p.Step, positions: Ints) -> tuple[Ints, Ints]:
+    def ahead(self, transition: Transition, positions: Ints) -> tuple[Ints, Ints]:
         """Rows, and the nodes ahead of them that pass the sieve, highest first."""
         nodes = self.unit(positions)
         rows = np.flatnonzero(nodes != NONE)
-        rows = rows.compress(self.sieve.fits(relaxed(step.node), nodes.take(rows)))
+        rows = rows.compress(self.sieve.fits(transition.pattern, nodes.take(rows)))
         return rows, nodes.take(rows)
+
+    def strides(self, transition: Transition, positions: Ints, nodes: Ints) -> "Ints | int":
+        """How far consuming these nodes moves each position."""
+        strides: Ints = self.beyond(nodes) - positions
+        return strides
+
+    def runs(self, loop: Transition, positions: Ints) -> "Ints | None":
+        """The furthest position that repeating a word class reaches, where that is quick to tell."""
+        return None
 
 
 class WordTrack(Track):
@@ -44,9 +53,14 @@ class WordTrack(Track):
         super().__init__(sieve, leftwards)
         shard = self.shard
         self.tree_start = shard.tree_word_start + np.arange(shard.tree_count + 1)
+        word_ahead = np.ones(len(self), bool)
+        word_ahead[self.tree_start[:-1] if leftwards else self.tree_start[1:] - 1] = False
+        self._word_ahead = word_ahead
         self._units = np.full(len(self), NONE, np.int32)
-        self._units[self._side(shard.words, far=False)] = shard.words
+        self._units[word_ahead] = shard.words
         self._entries: dict[p.Node, tuple[Ints, Ints]] = {}
+        self._classes: dict[p.Node, Mask] = {}
+        self._stops: dict[p.Node, Ints] = {}
 
     def _side(self, nodes: Ints, far: bool) -> Ints:
         shard = self.shard
@@ -60,13 +74,32 @@ class WordTrack(Track):
     def unit(self, positions: Ints) -> Ints:
         return self._units.take(positions)
 
-    def ahead(self, step: p.Step, positions: Ints) -> tuple[Ints, Ints]:
-        if step.unit or (
-            isinstance(step.node.description.test, p.Words | p.Attribute)
-            and not step.node.description.negated
-        ):
-            return super().ahead(step, positions)
-        entries, nodes = self._entries_of(relaxed(step.node))
+    def strides(self, transition: Transition, positions: Ints, nodes: Ints) -> "Ints | int":
+        if transition.takes_unit:
+            return -1 if self.leftwards else 1
+        return super().strides(transition, positions, nodes)
+
+    def runs(self, loop: Transition, positions: Ints) -> Ints:
+        if loop.pattern not in self._stops:
+            self._stops[loop.pattern] = np.flatnonzero(~self._class_ahead(loop.pattern))
+        stops = self._stops[loop.pattern]
+        if self.leftwards:
+            return stops.take(stops.searchsorted(positions, "right") - 1)
+        return stops.take(stops.searchsorted(positions))
+
+    def _class_ahead(self, pattern: p.Node) -> Mask:
+        if pattern not in self._classes:
+            self._classes[pattern] = found = np.zeros(len(self), bool)
+            found[self._word_ahead] = self.sieve.words.mask(pattern)
+        return self._classes[pattern]
+
+    def ahead(self, transition: Transition, positions: Ints) -> tuple[Ints, Ints]:
+        if transition.is_word_class:
+            rows = self._class_ahead(transition.pattern).take(positions).nonzero()[0]
+            return rows, self._units.take(positions.take(rows))
+        if transition.takes_unit:
+            return super().ahead(transition, positions)
+        entries, nodes = self._entries_of(transition.pattern)
         low, high = ranks(entries, np.concatenate([positions, positions + 1]), len(self)).reshape(
             2, -1
         )

@@ -1,44 +1,97 @@
 """The graph of a sequence's run: a vertex for each state reached at each position."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, distinct, number_rows, offsets, pick, run_starts
+from vpematch.arrays import NONE, Ints, Mask, distinct, number_rows, offsets, pick
 from vpematch.language import patterns as p
+from vpematch.match.automaton import State
 from vpematch.match.links import Links
 
 DONE = 0
 """The vertex that every complete match ends in."""
 
 
+class Edges(NamedTuple):
+    sources: Ints
+    ends: Ints
+    via: Ints
+    """The node consumed or, with no step, the slot where the match ends."""
+    step: p.Step | None
+    rank: tuple[int, int]
+    """Among the edges from one vertex, the lower is preferred."""
+    loops: bool
+
+
 class Trellis:
-    def __init__(self) -> None:
+    def __init__(self, slots: int) -> None:
         self.size = 1
-        self.steps: list[p.Step | None] = []
-        self._batches: list[tuple[Ints, Ints, Ints, int]] = []
+        self._slots = slots
+        self._vertices: dict[State, Ints] = {}
+        self._order: dict[State, int] = {}
+        self._waiting: dict[State, list[Ints]] = {}
+        self._edges: list[Edges] = []
 
-    def new_vertices(self, count: int) -> Ints:
-        self.size += count
-        return np.arange(self.size - count, self.size)
+    def arrive(self, state: State, slots: Ints) -> Ints:
+        """The vertex of the state at each slot; new ones wait to be left."""
+        if state not in self._vertices:
+            self._vertices[state], self._order[state] = (
+                np.zeros(self._slots, np.int32),
+                len(self._order),
+            )
+        vertices = self._vertices[state]
+        found = vertices.take(slots)
+        new = slots.compress(found == 0)
+        if not len(new):
+            return found
+        new = distinct(new)
+        vertices[new] = np.arange(self.size, self.size + len(new), dtype=np.int32)
+        self.size += len(new)
+        self._waiting.setdefault(state, []).append(new)
+        return vertices.take(slots)
 
-    def connect(self, sources: Ints, ends: Ints, via: Ints, step: p.Step | None, rank: int) -> None:
-        """`via` is the node consumed or, with no step, the position where the match ends."""
-        self._batches.append((sources, ends, via, rank))
-        self.steps.append(step)
+    def next_state(self) -> State | None:
+        """The oldest, so that a loop is done before what follows it starts."""
+        return min(self._waiting, key=self._order.__getitem__, default=None)
 
-    def _column(self, which: int) -> Ints:
-        return np.concatenate([np.zeros(0, np.intp), *(batch[which] for batch in self._batches)])
+    def waiting_at(self, state: State) -> Ints:
+        parts = self._waiting[state]
+        return parts[0] if len(parts) == 1 else np.sort(np.concatenate(parts))
+
+    def leave(self, state: State) -> tuple[Ints, Ints]:
+        """The slots that wait at a state, and their vertices."""
+        slots = self.waiting_at(state)
+        del self._waiting[state]
+        return slots, self._vertices[state].take(slots)
+
+    def connect(
+        self,
+        sources: Ints,
+        ends: Ints,
+        nodes: Ints,
+        step: p.Step,
+        rank: tuple[int, int],
+        loops: bool,
+    ) -> None:
+        self._edges.append(Edges(sources, ends, nodes, step, rank, loops))
+
+    def finish(self, sources: Ints, slots: Ints, rank: int) -> None:
+        self._edges.append(
+            Edges(sources, np.full_like(sources, DONE), slots, None, (rank, 0), False)
+        )
 
     def alive(self) -> Mask:
         """The vertices from which a match can be completed."""
         alive = np.zeros(self.size, bool)
         alive[DONE] = True
         # Edges mostly lead to later vertices, so one sweep backwards settles nearly all.
-        for sources, ends, _, _ in reversed(self._batches):
-            alive[sources.compress(alive.take(ends))] = True
-        sources, ends = self._column(0), self._column(1)
-        unsettled = np.flatnonzero(~alive.take(sources))
-        sources, ends = sources.take(unsettled), ends.take(unsettled)
-        frontier = distinct(sources.compress(alive.take(ends)))
+        for edges in reversed(self._edges):
+            alive[edges.sources.compress(alive.take(edges.ends))] = True
+            if edges.loops:
+                _along_chains(edges, alive)
+        sources, ends = (_joined([edges[which] for edges in self._edges]) for which in (0, 1))
+        frontier = distinct(sources.compress(alive.take(ends) > alive.take(sources)))
         if len(frontier):
             sources = sources.take(np.argsort(ends, kind="stable"))
             bounds = offsets(np.bincount(ends, minlength=self.size))
@@ -58,28 +111,27 @@ class Trellis:
         A row comes once for each distinct choice of those nodes, the preferred one first.
         """
         alive = self.alive()
-        sources, ends, via = self._column(0), self._column(1), self._column(2)
-        batch = np.repeat(np.arange(len(self.steps)), [len(each[0]) for each in self._batches])
+        ranked = sorted(self._edges, key=lambda edges: edges.rank)
+        ends = _joined([edges.ends for edges in ranked])
         live = np.flatnonzero(alive.take(ends))
-        rank = np.array([each[3] for each in self._batches], np.intp).take(batch.take(live))
-        live = live.take(np.lexsort((via.take(live), rank, sources.take(live))))
-        if first_only:
-            live = live.compress(run_starts(sources.take(live)))
-        sources, ends, via, batch = (column.take(live) for column in (sources, ends, via, batch))
+        sources = _joined([edges.sources for edges in ranked]).take(live)
         notes = [
-            np.where(np.array([step == each for each in self.steps], bool).take(batch), via, NONE)
+            _joined([e.via if e.step == step else np.full(len(e.via), NONE) for e in ranked]).take(
+                live
+            )
             for step in noted
         ]
         rows = np.flatnonzero(alive.take(starts))
         follow = self._follow_one if first_only else self._follow_all
-        return follow(rows, starts.take(rows), sources, ends, notes)
+        return follow(rows, starts.take(rows), sources, ends.take(live), notes)
 
     def _follow_one(
         self, rows: Ints, starts: Ints, sources: Ints, ends: Ints, notes: list[Ints]
     ) -> tuple[Ints, list[Ints]]:
         """By doubling, so that rows which share a long route do not each walk it."""
         edge_from = np.full(self.size, NONE)
-        edge_from[sources] = np.arange(len(sources))
+        # Of several values for one place, NumPy keeps the last.
+        edge_from[sources[::-1].copy()] = np.arange(len(sources) - 1, -1, -1)
         onward = edge_from.take(ends)
         while onward.max(initial=NONE) != NONE:
             notes = [_latest(note, pick(note, onward)) for note in notes]
@@ -91,7 +143,9 @@ class Trellis:
     ) -> tuple[Ints, list[Ints]]:
         # A finished route waits on a last edge, from DONE to itself, and so keeps its place.
         bounds = offsets(np.bincount(sources, minlength=self.size) + (np.arange(self.size) == DONE))
-        ends, notes = np.append(DONE, ends), [np.append(NONE, note) for note in notes]
+        order = np.argsort(sources, kind="stable")
+        ends = np.append(DONE, ends.take(order))
+        notes = [np.append(NONE, note.take(order)) for note in notes]
         all_edges, held = np.arange(len(ends)), [np.full(len(rows), NONE) for _ in notes]
         while at.any():
             routes, edges = Links.between(all_edges, bounds.take(at), bounds.take(at + 1)).pairs()
@@ -103,6 +157,20 @@ class Trellis:
             kept = np.sort(number_rows(columns)[0])
             rows, at, *held = (column.take(kept) for column in columns)
         return rows, held
+
+
+def _joined(parts: list[Ints]) -> Ints:
+    return np.concatenate([np.zeros(0, np.intp), *parts])
+
+
+def _along_chains(edges: Edges, alive: Mask) -> None:
+    """Where each edge leads to the next one's source, life passes back along the whole chain."""
+    for sources, ends in ((edges.sources, edges.ends), (edges.sources[::-1], edges.ends[::-1])):
+        linked = np.append(False, ends[1:] == sources[:-1])
+        if linked.any():
+            places = np.arange(1, len(sources) + 1)
+            last_alive = np.maximum.accumulate(places * alive.take(sources))
+            alive[sources.compress(last_alive >= np.maximum.accumulate(places * ~linked))] = True
 
 
 def _latest(earlier: Ints, later: Ints) -> Ints:
