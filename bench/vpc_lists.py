@@ -1,0 +1,38 @@
+"""Rebuild the word lists in patterns/vpc from the lexicon tables (verb, particle, valence).
+
+python bench/vpc_lists.py DATA
+"""
+
+import csv
+import sys
+from pathlib import Path
+
+from vpematch.resources import PATTERNS
+
+SOURCES = {
+    "erg": ("the English Resource Grammar (MIT licence)", ["erg2007", "erg2025_semi"]),
+    "propbank": ("PropBank (CC BY-SA 4.0)", ["propbank"]),
+    "wordnet": ("WordNet 3.0 (Princeton University, WordNet licence)", ["wordnet"]),
+}
+VALENCES = {"": "", "-transitive": "trans", "-intransitive": "intrans"}
+
+
+def main(data):
+    for name, (credit, tables) in SOURCES.items():
+        rows = []
+        for table in tables:
+            with (data / "lexicons" / f"{table}.tsv").open(encoding="utf-8") as stream:
+                rows += csv.DictReader(stream, delimiter="\t")
+        for suffix, valence in VALENCES.items():
+            pairs = {
+                f"{row['verb']} {row['particle']}".lower()
+                for row in rows
+                if not valence or valence in row["valence"].split("+")
+            }
+            if pairs:
+                lines = [f"# Pairs from {credit}.", *sorted(pairs), ""]
+                (PATTERNS / "vpc" / f"{name}{suffix}.txt").write_text("\n".join(lines), "utf-8")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
