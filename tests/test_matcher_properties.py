@@ -83,7 +83,10 @@ def listed(rows):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_the_engine_agrees_with_a_recursive_matcher(seed):
+def test_the_engine_agrees_with_a_recursive_matcher(seed, monkeypatch):
+    if seed % 2:
+        # These trees are too few for the planner to list neighbours of its own accord.
+        monkeypatch.setattr("vpematch.match.sieve.WORTH_LISTING", 0)
     rng = random.Random(seed)
     trees = [tree for _ in range(40) if len((tree := random_tree(rng)).preorder()) < 22][:6]
     number = {node: n for n, node in enumerate(node for tree in trees for node in tree.preorder())}

@@ -97,6 +97,9 @@ TREES = """
         ("NN=a .{ _* [~a < __=x] }", "first", ["tea"]),
         ("VB .{ _* NN=x } : (=x . RB)", "first", ["tea"]),
         ("VB .{ _*? NN=x } : (=x . RB)", "first", ["tea"]),
+        ("DT=x > (NP $+ (PP ,{ NN [=x] }))", "all", ["the"]),
+        ("DT=x > (NP $+ (PP ,{ [=x] }))", "all", []),
+        ("VB=x $++ (PRT $-{ ADVP NP [=x < Put] $ })", "all", ["Put"]),
         ("VB .{ (_*)* RP=x }", "all", ["down"]),
     ],
 )

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, only, pick
+from vpematch.arrays import NONE, Ints, distinct, only, pick, run_starts
 from vpematch.corpus.shard import Shard
 
 Move: TypeAlias = Callable[[Shard, Ints], Ints]
@@ -104,6 +104,16 @@ def count_moves(move: Move, shard: Shard, nodes: Ints) -> Ints:
         rows, nodes = rows.compress(nodes >= 0), nodes.compress(nodes >= 0)
         counts[rows] += 1
     return counts
+
+
+def trail(move: Move, shard: Shard, nodes: Ints) -> Ints:
+    """The nodes, and all that repeating the move reaches from them; sorted and distinct."""
+    reached = [distinct(nodes.compress(nodes >= 0))]
+    while len(reached[-1]):
+        nodes = move(shard, reached[-1])
+        nodes = nodes.compress(nodes >= 0)
+        reached.append(nodes.compress(run_starts(nodes)))
+    return distinct(np.concatenate(reached))
 
 
 def nth_child(number: int, shard: Shard, nodes: Ints) -> Ints:

@@ -140,6 +140,15 @@ class Node(Term):
         own = frozenset([self.name] if self.name else [])
         return own | self.description.declares | self.constraint.declares
 
+    @once
+    def same_as(self) -> str | None:
+        """The name, where it is described as `=name`."""
+        test = self.description.test
+        is_same = isinstance(test, BackReference) and not (
+            test.by_label or self.description.negated
+        )
+        return test.name if is_same and isinstance(test, BackReference) else None
+
 
 class Step(Term):
     """In a sequence: one node that fits `node`; with `unit`, one word or child."""

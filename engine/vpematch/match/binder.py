@@ -118,13 +118,12 @@ class Binder:
 
     def _links(self, item: p.Relation, nodes: Ints, bindings: Bindings) -> Links:
         relation, target = relation_for(item, self.sieve), relaxed(item.target)
-        match item.target.description:
-            case p.Description(test=p.BackReference(name=name, by_label=False), negated=False):
-                bound = Ways(nodes, bindings).column(name)
-                targets = distinct(bound.compress(bound >= 0))
-                targets = targets.compress(self.sieve.fits(target, targets))
-            case _:
-                targets = self.sieve.targets(relation, target, nodes)
+        if item.target.same_as:
+            bound = Ways(nodes, bindings).column(item.target.same_as)
+            targets = distinct(bound.compress(bound >= 0))
+            targets = targets.compress(self.sieve.fits(target, targets))
+        else:
+            targets = self.sieve.targets(relation, target, nodes)
         return relation.links(self.shard, nodes, targets)
 
     def _described(self, description: p.Description, nodes: Ints, bindings: Bindings) -> Ways:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, marks, number_rows
+from vpematch.arrays import NONE, Ints, Mask, distinct, marks, number_rows
 from vpematch.corpus.moves import Move
 from vpematch.corpus.shard import Shard
 from vpematch.match.links import Links, Relation, check_rows
@@ -45,6 +45,13 @@ class Path(Relation):
         sources = Links.of_pairs(len(targets), self._meetings(self.back, shard, targets, nodes))
         rows, found = sources.pairs()
         return Links.by_key(nodes, found, targets.take(rows))
+
+    def around(self, shard: Shard, nodes: Ints) -> "Ints | None":
+        if not self.onward:
+            return None
+        return distinct(
+            np.concatenate([found for _, found, _ in self._walk(self.onward, shard, nodes)])
+        )
 
     def _meetings(
         self, move: Move, shard: Shard, starts: Ints, goals: Ints

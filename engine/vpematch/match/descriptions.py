@@ -7,7 +7,8 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, marks
 from vpematch.corpus.shard import Shard
 from vpematch.language import patterns as p
-from vpematch.match.labels import CodeSet, fitting_codes
+from vpematch.language.regexes import prefixes
+from vpematch.match.labels import CodeSet, fitting_codes, passing
 from vpematch.match.words import WordFacts, WordTest
 from vpematch.once import once
 
@@ -44,6 +45,9 @@ class Descriptions:
                 found = self._answers(test, nodes)
             case p.Words() | p.Attribute():
                 found = self._word_fits(test, nodes)
+            case p.Regex(source=source) if nodes is not None and not prefixes(source)[0]:
+                # Some nodes have few labels among them, while the vocabulary has every word.
+                found = passing(test, shard.label.take(nodes), description.basic)
             case _:
                 found = self._code_set(description).among(of_nodes(shard.label.codes))
         return ~found if description.negated else found

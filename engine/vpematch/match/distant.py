@@ -62,6 +62,9 @@ class DominatedBy(Relation):
     def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
         return lies_within(shard, nodes, targets)
 
+    def around(self, shard: Shard, nodes: Ints) -> Ints:
+        return moves.trail(moves.parent, shard, shard.parent.take(nodes))
+
     def near(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
         return Dominates().holds(shard, targets, np.sort(nodes))
 

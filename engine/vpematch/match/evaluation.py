@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from vpematch.arrays import NONE, Mask, marks
+from vpematch.arrays import NONE, Mask
 from vpematch.corpus.strings import Strings
 from vpematch.language.expressions import Call, Constant, Expression, Fits, Name
 from vpematch.language.patterns import Query
 from vpematch.language.signatures import STATISTICS
 from vpematch.match.attributes import Attributes
-from vpematch.match.labels import fitting_codes
+from vpematch.match.labels import passing
 from vpematch.match.operators import OPERATORS, rank
 from vpematch.match.rows import Column, Rows
 from vpematch.match.tallies import Tally
@@ -48,10 +48,7 @@ class Evaluation:
             case Query():
                 return self._fired(expression)
             case Fits():
-                text = self.of(expression.value).compact()
-                return marks(fitting_codes(expression.test, text), len(text.vocabulary)).take(
-                    text.codes
-                )
+                return passing(expression.test, self.of(expression.value))
             case Call(function=function, arguments=(Constant(value=str(name)), *keys)) if (
                 function in STATISTICS
             ):

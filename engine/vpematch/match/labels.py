@@ -37,6 +37,12 @@ def fitting_codes(test: p.Test, strings: Strings, basic: bool = False) -> Ints:
     return np.array(sorted(codes), np.intp)
 
 
+def passing(test: p.Test, strings: Strings, basic: bool = False) -> Mask:
+    """Which rows pass; missing ones do not."""
+    used = strings.compact()
+    return marks(fitting_codes(test, used, basic), len(used.vocabulary)).take(used.codes)
+
+
 def _worth_trying(source: str, vocabulary: Sequence[str]) -> tuple[list[int], list[str]]:
     text = needle(source)
     ranges = [starting_with(vocabulary, prefix) for prefix in prefixes(source)]

@@ -89,6 +89,10 @@ class Relation:
         """Which nodes have a target, in time linear in the two sets."""
         return self.links(shard, nodes, targets).counts > 0
 
+    def around(self, shard: Shard, nodes: Ints) -> "Ints | None":
+        """At least every node that these are related to, where that is few and quick to list."""
+        return None
+
     def near(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
         """A quick test that passes at least those targets that some node is related to."""
         trees = np.zeros(shard.tree_count, bool)

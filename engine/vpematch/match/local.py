@@ -22,6 +22,19 @@ class Meeting(Relation):
     def near(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
         return Meeting(self.from_target, self.from_node).holds(shard, targets, nodes)
 
+    def around(self, shard: Shard, nodes: Ints) -> "Ints | None":
+        places = self.from_node(shard, nodes)
+        if self.from_target is moves.parent:
+            return moves.trail(
+                moves.next_sister, shard, moves.then(moves.first_child, shard, places)
+            )
+        if self.from_target is moves.start_of:
+            return moves.trail(moves.first_child, shard, places)
+        if self.from_target is moves.end_of:
+            before = moves.then(moves.previous_sister, shard, places)
+            return moves.trail(moves.last_child, shard, before)
+        return None
+
     def links(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
         return Links.by_key(self.from_node(shard, nodes), self.from_target(shard, targets), targets)
 

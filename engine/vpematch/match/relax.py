@@ -35,6 +35,9 @@ def _relax(term: Term) -> Any:
             return p.Node(relaxed(term.description), None, relaxed(term.constraint))
         case p.All():
             return p.all_of(*map(relaxed, term.items))
+        case p.Relation() if term.target.same_as:
+            # With the name gone, any node would do as the target.
+            return NOTHING_ASKED
         case p.Maybe():
             return NOTHING_ASKED
         case p.Not() | p.Sequence() if term.uses:

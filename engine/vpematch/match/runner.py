@@ -11,7 +11,7 @@ from vpematch.match.automaton import State, Transition, first_state
 from vpematch.match.binder import FIRST, Binder
 from vpematch.match.tracks import Track
 from vpematch.match.trellis import Trellis
-from vpematch.match.ways import Bindings, take_bindings
+from vpematch.match.ways import Bindings, Ways, take_bindings
 
 
 class Lanes(NamedTuple):
@@ -110,11 +110,7 @@ class Runner:
         self, transition: Transition, slots: Ints
     ) -> Iterator[tuple[State, int, Ints, Ints]]:
         """Each state that comes next, with the width, the rows and the nodes that lead there."""
-        rows, nodes = self.track.ahead(transition, self._positions(slots))
-        if self.lanes and transition.step and transition.step.uses:
-            bindings = take_bindings(self.lanes.bindings, self.lanes.row.take(slots.take(rows)))
-            kept = self.binder.bind(transition.step.node, nodes, bindings, FIRST).origin
-            rows, nodes = rows.take(kept), nodes.take(kept)
+        rows, nodes = self._ahead(transition, slots)
         if transition.most_words is None:
             if len(rows):
                 yield transition.next, 0, rows, nodes
@@ -123,3 +119,18 @@ class Runner:
         widths = stop - first
         for width in distinct(widths[widths <= transition.most_words]).tolist():
             yield transition.after(width), width, rows[widths == width], nodes[widths == width]
+
+    def _ahead(self, transition: Transition, slots: Ints) -> tuple[Ints, Ints]:
+        step, positions = transition.step, self._positions(slots)
+        if not (self.lanes and step and step.uses):
+            return self.track.ahead(transition, positions)
+        lanes = self.lanes.row.take(slots)
+        if step.node.same_as:
+            nodes = Ways.of(lanes, self.lanes.bindings).column(step.node.same_as)
+            rows = np.flatnonzero((nodes != NONE) & self.track.start_at(nodes, positions))
+            nodes = nodes.take(rows)
+        else:
+            rows, nodes = self.track.ahead(transition, positions)
+        bindings = take_bindings(self.lanes.bindings, lanes.take(rows))
+        kept = self.binder.match(step.node, nodes, bindings, FIRST).origin
+        return rows.take(kept), nodes.take(kept)

@@ -47,10 +47,7 @@ class Searcher:
     def ways(self, pattern: p.Node, rows: Rows, goal: Goal, sifted: bool) -> Ways:
         """`sifted` says that the rows' nodes are known to pass the sieve."""
         solve = self.binder.bind if sifted else self.binder.match
-        starts = rows.nodes
-        match pattern.description:
-            case p.Description(test=p.BackReference(name=name, by_label=False), negated=False):
-                starts = Ways(starts, rows.captures).column(name)
+        starts = rows.captures[pattern.same_as] if pattern.same_as else rows.nodes
 
         def work(some: Ints) -> Ways:
             bindings = take_bindings(rows.captures, some)

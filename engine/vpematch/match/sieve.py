@@ -7,6 +7,7 @@ import numpy as np
 from vpematch.arrays import Ints, Mask, distinct
 from vpematch.corpus.heads import Heads
 from vpematch.language import patterns as p
+from vpematch.language.regexes import needle, prefixes
 from vpematch.match.descriptions import Descriptions
 from vpematch.match.links import Relation
 from vpematch.match.plan import Plan
@@ -17,6 +18,8 @@ from vpematch.once import once
 REMEMBERED_BYTES = 64_000_000
 # Starting from another node costs a move and a sort, so it must be this much rarer to pay.
 WORTH_A_DETOUR = 2
+# Listing the nodes around one costs about as much as this many steps of a search for a target.
+WORTH_LISTING = 25
 
 
 class Sieve:
@@ -80,6 +83,10 @@ class Sieve:
             reached = relation.forward(self.shard, nodes)
             reached = distinct(reached.compress(reached >= 0))
             return reached.compress(self.fits(target, reached))
+        if target not in self._found and len(nodes) * WORTH_LISTING < self._price(target):
+            around = relation.around(self.shard, nodes)
+            if around is not None:
+                return around.compress(self.fits(target, around))
         costly = target.constraint.parts and target not in self._found
         if costly and len(nodes) * 4 < self._estimate(target):
             described = self.nodes(p.Node(target.description))
@@ -154,6 +161,14 @@ class Sieve:
             return len(self._found[pattern])
         yields = map(self._yield, p.conjuncts(pattern.constraint))
         return min([self.descriptions.estimate(pattern.description), *yields])
+
+    def _price(self, target: p.Node) -> float:
+        """What finding all its matches would cost. A regex may have every label to try."""
+        test = target.description.test
+        unnarrowed = isinstance(test, p.Regex) and not (
+            prefixes(test.source)[0] or needle(test.source)
+        )
+        return len(self.shard) if unnarrowed else self._estimate(target) + len(self.shard) / 16
 
     def _cost(self, constraint: p.Constraint) -> tuple[int, float]:
         """Rare targets throw out the most nodes, and sequences cost the most."""

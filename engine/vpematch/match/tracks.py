@@ -31,6 +31,10 @@ class Track:
         """The word or child that lies ahead, or NONE at the edge."""
         raise NotImplementedError
 
+    def start_at(self, nodes: Ints, positions: Ints) -> Mask:
+        """Whether each node lies just ahead of its position."""
+        return np.equal(self.unit(positions), nodes)
+
     def ahead(self, transition: Transition, positions: Ints) -> tuple[Ints, Ints]:
         """Rows, and the nodes ahead of them that pass the sieve, highest first."""
         nodes = self.unit(positions)
@@ -44,7 +48,7 @@ class Track:
         return strides
 
     def runs(self, loop: Transition, positions: Ints) -> "Ints | None":
-        """The furthest position that repeating a word class reaches, where that is quick to tell."""
+        """How far repeating a word class gets from each position, where that is quick to tell."""
         return None
 
 
@@ -73,6 +77,10 @@ class WordTrack(Track):
 
     def unit(self, positions: Ints) -> Ints:
         return self._units.take(positions)
+
+    def start_at(self, nodes: Ints, positions: Ints) -> Mask:
+        starting: Mask = self._side(nodes, far=False) == positions
+        return starting & (self.beyond(nodes) != positions)
 
     def strides(self, transition: Transition, positions: Ints, nodes: Ints) -> "Ints | int":
         if transition.takes_unit:

@@ -6,7 +6,7 @@ from vpematch.arrays import NONE, Ints, Mask
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
-from vpematch.match.labels import CodeSet, fitting_codes, folded
+from vpematch.match.labels import CodeSet, fitting_codes, folded, passing
 from vpematch.once import once
 
 WordTest = p.Words | p.Attribute
@@ -56,10 +56,8 @@ class WordFacts:
         if isinstance(asked, p.Labels) and name in ("word", "lemma"):
             asked = p.Words(frozenset(map(p.fold, asked.members)))
         if name == "lemma":
-            column = self.values(
-                name, np.arange(len(self._shard.words)) if words is None else words
-            )
-            return CodeSet(fitting_codes(asked, column), len(column.vocabulary)).among(column.codes)
+            words = np.arange(len(self._shard.words)) if words is None else words
+            return passing(asked, self.values(name, words))
         column = self._column(name)
         if test not in self._code_sets:
             if isinstance(asked, p.Words) and name == "word":
