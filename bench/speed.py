@@ -77,7 +77,7 @@ class Bench:
         ours = self.ours(clean, "-e", QUERY, repeat=11)
         imports = self.time([self.options.python, "-c", "import numpy, lark"], 11)
         yield Row("three trees", ours.seconds, "`import numpy, lark`", imports.seconds, 1 / 1.5)
-        hundred = shutil.copy(self.data / "wsj/trees/wsj_0005.mrg", self.work)
+        hundred = shutil.copy(self.data / "wsj/trees/wsj_0115.mrg", self.work)
         yield self.count("100 words", hundred, hundred)
 
     def cold(self):

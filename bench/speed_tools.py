@@ -1,8 +1,8 @@
 """For speed.py: timing a process, and the corpora, queries and rules to time it on."""
 
 import csv
-import os
 import re
+import resource
 import statistics
 import subprocess
 import tempfile
@@ -29,19 +29,23 @@ class Timing:
     lines: int
 
 
+def _children_seconds():
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def timed(command, repeat, clock="wall", **options):
     """The median time of whole processes, whose output is read through a pipe."""
     times = []
     for _ in range(repeat):
         with tempfile.TemporaryFile() as errors:
-            began, cpu = time.perf_counter(), sum(os.times()[2:4])
+            began, cpu = time.perf_counter(), _children_seconds()
             pipes = {"stdout": subprocess.PIPE, "stderr": errors}
             with subprocess.Popen(list(map(str, command)), **pipes, **options) as process:
                 start = process.stdout.read(1 << 16)
                 rest = iter(lambda: process.stdout.read1(1 << 20), b"")
                 lines = start.count(b"\n") + sum(chunk.count(b"\n") for chunk in rest)
             wall = time.perf_counter() - began
-            times.append(wall if clock == "wall" else sum(os.times()[2:4]) - cpu)
+            times.append(wall if clock == "wall" else _children_seconds() - cpu)
             if process.returncode:
                 errors.seek(0)
                 raise RuntimeError(f"{command} failed: {errors.read().decode()[-2000:]}")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from made_up import plainly_read, rows_of, tree, treebank, written
+
 from vpematch import limits
 from vpematch.errors import InputError, LimitError, VpematchError
 from vpematch.readers.base import ReadOptions

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import pytest
 from made_up import sentences_of, treebank
+
 from vpematch.readers import brackets
 from vpematch.readers.base import ReadOptions
 from vpematch.stream import cache as caching

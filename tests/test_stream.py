@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import pytest
 from made_up import sentences_of, treebank
+
 from vpematch import limits
 from vpematch.errors import InputError, LimitError, VpematchError
 from vpematch.readers import brackets, conllu

@@ -34,12 +34,12 @@ def read_text(text: str, options: ReadOptions = ReadOptions(), name: str = "<tex
     return replace(reader.read([Block(name, text)], options), files=(name,))
 
 
-def extension(name: str) -> str:
-    """In lower case, and looking past that of a compressed file."""
-    stem, dot, last = name.lower().rpartition(".")
-    if dot + last in COMPRESSIONS:
-        stem, dot, last = stem.rpartition(".")
-    return dot + last if stem else ""
+def split_extensions(name: str) -> tuple[str, str | None]:
+    """The extension in lower case, and the module that undoes any compression named after it."""
+    last = name[name.rfind(".") :].lower()
+    if compression := COMPRESSIONS.get(last):
+        return split_extensions(name[: -len(last)])[0], compression
+    return last, None
 
 
 def format_by_content(text: str) -> str:

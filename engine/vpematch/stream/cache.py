@@ -28,6 +28,7 @@ from vpematch.stream.shard_file import read_shard, write_shard
 
 SHARD, LIST = ".shard", ".list"
 SETTLING_NS = 100_000_000
+COARSE_TICK_NS = 10_000_000
 ABANDONED_SECONDS = 3600
 SMALLEST_MAPPED = 1 << 18
 
@@ -142,20 +143,11 @@ def status_key(how: bytes, batch: Batch, listed_at: int) -> str | None:
     But a second write within one tick of the clock does not move it; some file systems keep only
     whole seconds; and on Windows the field is the time of creation.
     """
-    stamps = []
     for source in batch.sources:
-        status = source.status
-        if (
-            not status
-            or status.st_ctime_ns > listed_at - SETTLING_NS
-            or not status.st_ctime_ns % 10_000_000
-        ):
+        changed = source.stamp[-1] if source.stamp and os.name != "nt" else 0
+        if changed > listed_at - SETTLING_NS or not changed % COARSE_TICK_NS:
             return None
-        stamps.append(
-            f"{source.name} {status.st_dev} {status.st_ino} {status.st_size} "
-            f"{status.st_mtime_ns} {status.st_ctime_ns}"
-        )
-    return None if os.name == "nt" else _digest([how, os.fsencode("\0".join(stamps))])
+    return _digest([how, ascii(list(map(tuple, batch.sources))).encode()])
 
 
 @cache

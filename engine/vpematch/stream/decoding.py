@@ -1,19 +1,17 @@
 """A file's bytes as blocks of text that each hold whole sentences."""
 
 import codecs
-import os
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from importlib import import_module
 from itertools import chain
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from vpematch import limits
 from vpematch.errors import InputError, LimitError
 from vpematch.readers.base import Block, Reader, count_line_ends
-from vpematch.readers.formats import COMPRESSIONS, SAMPLE_CHARS
+from vpematch.readers.formats import SAMPLE_CHARS
 
 STANDARD_INPUT = "-"
 CHUNK_BYTES = 1 << 20
@@ -43,19 +41,14 @@ class Pipe:
             return chunk
 
 
-@dataclass
-class Source:
+class Source(NamedTuple):
     name: str
-    status: os.stat_result | None
+    format: str = ""
+    compression: str | None = None
+    size: int = 0
+    stamp: tuple[int, int, int, int] | None = None
+    """A file's device, inode, modification time and change time."""
     pipe: Pipe | None = None
-
-    @property
-    def size(self) -> int:
-        return self.status.st_size if self.status else 0
-
-    @property
-    def compression(self) -> str | None:
-        return COMPRESSIONS.get(self.name[self.name.rfind(".") :].lower())
 
 
 def sample(source: Source, encoding: str) -> str:
@@ -149,8 +142,8 @@ def _chunks(source: Source, size: int) -> Generator[tuple[bytes, int], None, Non
                 yield chunk, 0
             return
         with open(source.name, "rb", 0) as file:  # noqa: PTH123
-            if compression := source.compression:
-                yield from _decompressed(source.name, file, compression, size)
+            if source.compression:
+                yield from _decompressed(source.name, file, source.compression, size)
                 return
             while chunk := file.read(min(size, source.size + 4096)):
                 yield chunk, file.tell()

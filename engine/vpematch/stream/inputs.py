@@ -5,15 +5,16 @@ import re
 import stat
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from operator import attrgetter
+from typing import NamedTuple
 
 from vpematch.errors import InputError
 from vpematch.readers.base import ReadOptions
-from vpematch.readers.formats import EXTENSIONS, extension, format_by_content
+from vpematch.readers.formats import EXTENSIONS, format_by_content, split_extensions
 from vpematch.stream.decoding import STANDARD_INPUT, Pipe, Source, sample
 
+HIDDEN = (".", "__MACOSX", "__pycache__")
 PAPERWORK = (
     r"(?i)\d*[_-]?(readme|licen[cs]e|copying|copyright|changelog|changes|makefile)(\..*)?|.*~"
 )
@@ -23,87 +24,89 @@ OTHER_EXTENSIONS = (
 )
 
 
-@dataclass
-class Input:
-    source: Source
-    format: str
-
-
-@dataclass
-class Listing:
-    inputs: list[Input]
+class Listing(NamedTuple):
+    sources: list[Source]
     notes: Counter[str]
     """About the files that were passed over."""
     time: int
     """When the listing began, in nanoseconds."""
 
-    @property
-    def size(self) -> int:
-        return sum(found.source.size for found in self.inputs)
-
 
 def list_inputs(paths: Sequence[str], options: ReadOptions, pipes: dict[str, Pipe]) -> Listing:
     """`pipes` holds those already open, and gains any others."""
-    inputs: list[Input] = []
-    notes: Counter[str] = Counter()
-    began = time.time_ns()
+    listing = Listing([], Counter(), time.time_ns())
     for path in paths:
         try:
             status = None if path == STANDARD_INPUT else os.stat(path)  # noqa: PTH116
             if status and stat.S_ISDIR(status.st_mode):
-                inputs += _in_folder(path, options, notes)
-                continue
-            if status and stat.S_ISREG(status.st_mode):
-                source = Source(path, status)
+                listing.sources.extend(_in_folder(path, options, listing.notes))
+            elif status and stat.S_ISREG(status.st_mode):
+                listing.sources.append(_with_format(_file(path, status), options))
             else:
                 pipes[path] = pipes.get(path) or Pipe(path)
-                source = Source(path, None, pipes[path])
-            inputs.append(Input(source, _format_of(source, options)))
+                listing.sources.append(_with_format(Source(path, pipe=pipes[path]), options))
         except OSError as error:
             raise InputError(f"{error.filename or path}: {error.strerror}") from None
-    return Listing(inputs, notes, began)
+    return listing
 
 
-def _format_of(source: Source, options: ReadOptions) -> str:
-    settled = options.format or EXTENSIONS.get(extension(source.name))
-    return settled or format_by_content(sample(source, options.encoding))
+def _file(path: str, status: os.stat_result) -> Source:
+    extension, compression = split_extensions(path)
+    stamp = status.st_dev, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+    return Source(path, EXTENSIONS.get(extension, ""), compression, status.st_size, stamp)
 
 
-def _in_folder(folder: str, options: ReadOptions, notes: Counter[str]) -> list[Input]:
-    inputs, others = [], []
+def _with_format(source: Source, options: ReadOptions) -> Source:
+    if source.format and not options.format:
+        return source
+    format_name = options.format or format_by_content(sample(source, options.encoding))
+    return source._replace(format=format_name)
+
+
+def _in_folder(folder: str, options: ReadOptions, notes: Counter[str]) -> list[Source]:
+    sources, others = [], []
     for entry in _walk(folder, frozenset()):
-        suffix = extension(entry.name)
-        if suffix not in EXTENSIONS and re.fullmatch(PAPERWORK, entry.name):
+        source = _file(entry.path, entry.stat())
+        if not source.format and re.fullmatch(PAPERWORK, entry.name):
             continue
-        if suffix not in EXTENSIONS and re.fullmatch(OTHER_EXTENSIONS, suffix):
-            others.append(entry.path)
+        if not source.format and re.fullmatch(OTHER_EXTENSIONS, split_extensions(entry.name)[0]):
+            others.append(source)
         else:
-            source = Source(entry.path, entry.stat())
-            inputs.append(Input(source, _format_of(source, options)))
-    # Prose among annotated files is about the corpus, not part of it.
-    annotated = (found.source for found in inputs if found.format != "text")
-    has_prose = any(found.format == "text" for found in inputs)
-    if has_prose and any(sample(source, options.encoding).strip() for source in annotated):
-        others += [found.source.name for found in inputs if found.format == "text"]
-        inputs = [found for found in inputs if found.format != "text"]
-    if not inputs:
+            sources.append(_with_format(source, options))
+    if strays := _strays(sources, options):
+        others += [source for source in sources if source in strays]
+        sources = [source for source in sources if source not in strays]
+    if not sources:
         raise InputError(f"{folder}: this folder holds no corpus files")
     if others:
-        notes[f"files were passed over as not corpus files, such as {others[0]}"] += len(others)
-    return inputs
+        notes[f"files were passed over as no part of the corpus, such as {others[0].name}"] += len(
+            others
+        )
+    return sources
 
 
-def _walk(folder: str, above: frozenset[str]) -> Iterator[os.DirEntry[str]]:
-    """In order of name. Links are followed, except round in a circle."""
+def _strays(sources: list[Source], options: ReadOptions) -> set[Source]:
+    """Prose among annotated files is about the corpus, and a table of gold is not prose."""
+    prose = {source for source in sources if source.format == "text"}
+    annotated = (source for source in sources if source.format != "text")
+    if prose and any(sample(source, options.encoding).strip() for source in annotated):
+        return prose
+    return {source for source in prose if split_extensions(source.name)[0] == ".tsv"}
+
+
+def _walk(folder: str, above: frozenset[str]) -> list[os.DirEntry[str]]:
+    """In order of name. Links are followed, except round in a circle; broken ones are included."""
     real = os.path.realpath(folder)
     if real in above:
-        return
+        return []
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=attrgetter("name"))
+    files = []
     for entry in entries:
-        if entry.name.startswith((".", "__MACOSX", "__pycache__")):
+        if entry.name.startswith(HIDDEN):
             continue
         if entry.is_dir():
-            yield from _walk(entry.path, above | {real})
-        elif entry.is_file() or (entry.is_symlink() and not os.path.exists(entry)):  # noqa: PTH110
-            yield entry
+            files += _walk(entry.path, above | {real})
+        elif entry.is_file() or not os.path.exists(entry):  # noqa: PTH110
+            files.append(entry)
+    return files

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from vpematch.corpus.shard import Shard
 from vpematch.stream.loading import Loaded, Loader, with_lead
 from vpematch.stream.parts import Batch
 
 
-@dataclass
-class Reference:
+class Reference(NamedTuple):
     """A loaded shard, for a worker that can map it from the cache instead of being sent it."""
 
     key: str

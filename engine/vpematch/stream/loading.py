@@ -1,9 +1,9 @@
 """A batch's shards, each from the cache or else from a reader, and each given its place."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,7 @@ Submit = Callable[[Batch, list[Block], Promise], Promise]
 Begun = tuple[Batch, Part, Shard | Promise]
 
 
-@dataclass
-class Loaded:
+class Loaded(NamedTuple):
     shard: Shard
     bytes_done: int = 0
     """How much of the corpus has been read by its end."""
@@ -44,14 +43,13 @@ def with_lead(run: Iterable[Loaded], lead: int) -> Iterator[Loaded]:
     before = None
     for loaded in run:
         if lead and before is not None and loaded.shard.first_sentence > 1:
-            loaded = replace(loaded, earlier=last_trees(before, lead))
+            loaded = loaded._replace(earlier=last_trees(before, lead))
         # Only a shard of very few trees needs to pass on those in front of it.
         before = loaded.led() if loaded.shard.tree_count < lead else loaded.shard
         yield loaded
 
 
-@dataclass
-class Loader:
+class Loader(NamedTuple):
     options: ReadOptions
     cache: Cache | None
     listed_at: int

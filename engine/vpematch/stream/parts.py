@@ -5,6 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate, groupby
+from operator import attrgetter
+from typing import NamedTuple
 from zlib import crc32
 
 from vpematch.readers.base import Block, Reader
@@ -17,12 +19,13 @@ LARGEST_BATCH = 6_000_000
 USUAL_COMPRESSION = 6
 
 
-@dataclass
-class Batch:
+class Batch(NamedTuple):
     """Neighbouring files of one format, grouped without reading them."""
 
     format: str
     sources: list[Source]
+    is_small: bool
+    """Known to be no more than a shard or two."""
     bytes_before: int
     notes: Mapping[str, int]
     """The listing's, for the first batch."""
@@ -38,8 +41,7 @@ class Batch:
     @property
     def is_quick(self) -> bool:
         """Whether one worker may as well do all of it."""
-        is_small = sum(map(_weight, self.sources)) <= LARGEST_BATCH
-        return is_small and not self.is_piped and not self.is_parsed
+        return self.is_small and not self.is_parsed
 
 
 @dataclass
@@ -64,8 +66,8 @@ def batches(listing: Listing) -> Iterator[Batch]:
     So a file that is edited, added or removed moves the cuts near it only.
     """
     bytes_before, notes = 0, dict(listing.notes)
-    for format_name, run in groupby(listing.inputs, lambda found: found.format):
-        sources = [found.source for found in run]
+    for format_name, run in groupby(listing.sources, attrgetter("format")):
+        sources = list(run)
         ends = [0, *accumulate(map(_weight, sources))]
         start = 0
         while start < len(sources):
@@ -73,13 +75,16 @@ def batches(listing: Listing) -> Iterator[Batch]:
             if stop < len(sources):
                 earliest = min(bisect_left(ends, ends[start] + SMALLEST_BATCH), stop)
                 stop = min(range(earliest, stop + 1), key=lambda cut: _rank(sources[cut].name))
-            yield Batch(format_name, sources[start:stop], bytes_before, notes)
+            is_small = ends[stop] - ends[start] <= LARGEST_BATCH
+            yield Batch(format_name, sources[start:stop], is_small, bytes_before, notes)
             bytes_before += sum(source.size for source in sources[start:stop])
             start, notes = stop, {}
 
 
 def _weight(source: Source) -> int:
-    return source.size * (USUAL_COMPRESSION if source.compression else 1)
+    if source.pipe:
+        return LARGEST_BATCH + 1
+    return source.size * USUAL_COMPRESSION if source.compression else source.size
 
 
 def _rank(name: str) -> int:

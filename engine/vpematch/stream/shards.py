@@ -82,8 +82,9 @@ class ShardStream:
 
     def _list(self) -> None:
         self._listing = list_inputs(self._paths, self._options, self._pipes)
-        self._batches, self._size = list(batches(self._listing)), self._listing.size
-        self.files = [found.source.name for found in self._listing.inputs]
+        self._batches = list(batches(self._listing))
+        self._size = sum(source.size for source in self._listing.sources)
+        self.files = [source.name for source in self._listing.sources]
 
     def _results(self, task: Task) -> Generator[tuple[Any, int], None, None]:
         is_all_quick = not self._kept and all(batch.is_quick for batch in self._batches)
@@ -132,7 +133,7 @@ class ShardStream:
             if self._keep:
                 kept.append(Loaded(loaded.led(), loaded.bytes_done))
             # A copy takes its derived columns with it when the work is done.
-            yield kept[-1] if self._keep else replace(loaded, shard=replace(loaded.shard))
+            yield kept[-1] if self._keep else loaded._replace(shard=replace(loaded.shard))
         if self._keep:
             self._kept[lead] = kept
 

@@ -76,7 +76,7 @@ class Workers:
         try:
             import dask
             from distributed import Client
-            from distributed.comm import resolve_address
+            from distributed.comm.addressing import resolve_address
         except ImportError:
             raise VpematchError("--scheduler needs Dask: install vpematch[cluster]") from None
         # A shard is meant to travel whole.
