@@ -26,7 +26,7 @@ class Runner:
     """Runs sequences over slots, which are a track's positions or, with lanes, copies of them."""
 
     def __init__(
-        self, binder: Binder, track: Track, skips: "Ints | None", lanes: Lanes | None = None
+        self, binder: Binder, track: Track, skips: "Skips | None", lanes: Lanes | None = None
     ) -> None:
         self.binder, self.track, self.skips, self.lanes = binder, track, skips, lanes
         self.size = len(lanes.row if lanes else track)
@@ -46,13 +46,13 @@ class Runner:
         trellis, starts = self.run(item, slots)
         return trellis.alive().take(starts)
 
-    def openings(self, item: p.Item) -> Ints:
-        """At least all the slots from which a match starts."""
-        slots, transitions = np.arange(self.size), first_state(item).transitions
+    def openings(self, item: p.Item, slots: Ints) -> Ints:
+        """At least all of these slots from which a match starts."""
+        transitions = first_state(item).transitions
         if self.skips is not None or not all(each.step for each in transitions):
             return slots
         opening = [self.track.ahead(each, self._positions(slots))[0] for each in transitions]
-        return distinct(np.concatenate(opening))
+        return slots.take(distinct(np.concatenate(opening)))
 
     def _leave(self, state: State, trellis: Trellis) -> None:
         slots, vertices = trellis.leave(state)
@@ -79,7 +79,7 @@ class Runner:
         return self.lanes.position.take(slots) if self.lanes else slots
 
     def _landed(self, slots: Ints) -> Ints:
-        return slots if self.skips is None else slots + self.skips.take(self._positions(slots))
+        return slots if self.skips is None else slots + self.skips.jumps(self._positions(slots))
 
     def _along_loop(self, loop: Transition, slots: Ints) -> Ints:
         """The slots that a loop would otherwise reach one round at a time."""
@@ -102,7 +102,7 @@ class Runner:
             if not any(isinstance(term, p.Repeat | p.Look) for term in guard.item.walk()):
                 return np.not_equal(self.matches(guard.item, slots), guard.negated)
             # One that can run far is decided for all slots at once, or time would be quadratic.
-            openings = self.openings(guard.item)
+            openings = self.openings(guard.item, np.arange(self.size))
             self._looks[guard.item] = marks(openings[self.matches(guard.item, openings)], self.size)
         return np.not_equal(self._looks[guard.item].take(slots), guard.negated)
 
@@ -134,3 +134,34 @@ class Runner:
         bindings = take_bindings(self.lanes.bindings, lanes.take(rows))
         kept = self.binder.match(step.node, nodes, bindings, FIRST).origin
         return rows.take(kept), nodes.take(kept)
+
+
+class Skips:
+    """How far to jump from a position to get past all the asides that start there.
+
+    A tree's asides are found when a sequence first enters it.
+    """
+
+    def __init__(self, runner: Runner, aside: p.Item) -> None:
+        self._runner, self._aside = runner, aside
+        self._jumps = np.zeros(runner.size, np.int32)
+        self._known = np.zeros(runner.size, bool)
+
+    def jumps(self, positions: Ints) -> Ints:
+        known = self._known.take(positions)
+        if not known.all():
+            bounds = self._runner.track.tree_start
+            trees = distinct(bounds.searchsorted(positions.compress(~known), "right") - 1)
+            rows, offset = spread(bounds.take(trees + 1) - bounds.take(trees))
+            self._find(bounds.take(trees).take(rows) + offset)
+        return self._jumps.take(positions)
+
+    def _find(self, positions: Ints) -> None:
+        self._known[positions] = True
+        positions = self._runner.openings(self._aside, positions)
+        trellis, starts = self._runner.run(self._aside, positions)
+        rows, (ends,) = trellis.routes(starts, [None], first_only=True)
+        positions = positions.take(rows)
+        self._jumps[positions] = ends - positions
+        while (further := self._jumps.take(positions + self._jumps.take(positions))).any():
+            self._jumps[positions] += further

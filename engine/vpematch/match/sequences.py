@@ -6,7 +6,7 @@ from vpematch.arrays import NONE, Ints, Mask, offsets, spread
 from vpematch.language import patterns as p
 from vpematch.match.binder import FIRST, Binder
 from vpematch.match.links import check_rows
-from vpematch.match.runner import Lanes, Runner
+from vpematch.match.runner import Lanes, Runner, Skips
 from vpematch.match.tracks import SisterTrack, Track, WordTrack
 from vpematch.match.ways import Bindings, Ways
 
@@ -54,7 +54,7 @@ class Sequences:
             kind = SisterTrack if operator[0] == "$" else WordTrack
             self._tracks[operator] = kind(self.binder.sieve, operator in (",", "$-"))
         if (operator, skipping) not in self._runners:
-            skips = _skips(self._runner(operator, None), skipping) if skipping else None
+            skips = Skips(self._runner(operator, None), skipping) if skipping else None
             self._runners[operator, skipping] = Runner(self.binder, self._tracks[operator], skips)
         return self._runners[operator, skipping]
 
@@ -63,20 +63,6 @@ def _starts(track: Track, sequence: p.Sequence, nodes: Ints) -> Ints:
     if sequence.operator == "<" and isinstance(track, SisterTrack):
         return track.inside(nodes)
     return track.beyond(nodes)
-
-
-def _skips(runner: Runner, aside: p.Item) -> Ints:
-    """How far to jump from each position, to get past all the asides that start there."""
-    positions = np.arange(runner.size)
-    openings = runner.openings(aside)
-    trellis, starts = runner.run(aside, openings)
-    rows, (ends,) = trellis.routes(starts, [None], first_only=True)
-    rows = openings.take(rows)
-    landing = positions.copy()
-    landing[rows] = ends
-    while not np.array_equal(further := landing.take(landing.take(rows)), landing.take(rows)):
-        landing[rows] = further
-    return landing - positions
 
 
 def _named_steps(item: p.Item) -> list[p.Step]:

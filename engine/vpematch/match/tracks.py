@@ -57,13 +57,12 @@ class WordTrack(Track):
         super().__init__(sieve, leftwards)
         shard = self.shard
         self.tree_start = shard.tree_word_start + np.arange(shard.tree_count + 1)
-        word_ahead = np.ones(len(self), bool)
-        word_ahead[self.tree_start[:-1] if leftwards else self.tree_start[1:] - 1] = False
-        self._word_ahead = word_ahead
-        self._units = np.full(len(self), NONE, np.int32)
-        self._units[word_ahead] = shard.words
+        self._has_word = np.ones(len(self), bool)
+        self._has_word[self.tree_start[:-1] if leftwards else self.tree_start[1:] - 1] = False
+        self._word_ahead = np.full(len(self), NONE, np.int32)
+        self._word_ahead[self._has_word] = np.arange(len(shard.words), dtype=np.int32)
+        self._word_nodes = np.append(shard.words, NONE)
         self._entries: dict[p.Node, tuple[Ints, Ints]] = {}
-        self._classes: dict[p.Node, Mask] = {}
         self._stops: dict[p.Node, Ints] = {}
 
     def _side(self, nodes: Ints, far: bool) -> Ints:
@@ -76,7 +75,7 @@ class WordTrack(Track):
         return self._side(nodes, far=True)
 
     def unit(self, positions: Ints) -> Ints:
-        return self._units.take(positions)
+        return self._word_nodes.take(self._word_ahead.take(positions))
 
     def start_at(self, nodes: Ints, positions: Ints) -> Mask:
         starting: Mask = self._side(nodes, far=False) == positions
@@ -89,22 +88,21 @@ class WordTrack(Track):
 
     def runs(self, loop: Transition, positions: Ints) -> Ints:
         if loop.pattern not in self._stops:
-            self._stops[loop.pattern] = np.flatnonzero(~self._class_ahead(loop.pattern))
+            is_stop = np.ones(len(self), bool)
+            is_stop[self._has_word] = ~self.sieve.words.mask(loop.pattern)
+            self._stops[loop.pattern] = np.flatnonzero(is_stop)
         stops = self._stops[loop.pattern]
         if self.leftwards:
             return stops.take(stops.searchsorted(positions, "right") - 1)
         return stops.take(stops.searchsorted(positions))
 
-    def _class_ahead(self, pattern: p.Node) -> Mask:
-        if pattern not in self._classes:
-            self._classes[pattern] = found = np.zeros(len(self), bool)
-            found[self._word_ahead] = self.sieve.words.mask(pattern)
-        return self._classes[pattern]
-
     def ahead(self, transition: Transition, positions: Ints) -> tuple[Ints, Ints]:
-        if transition.is_word_class:
-            rows = self._class_ahead(transition.pattern).take(positions).nonzero()[0]
-            return rows, self._units.take(positions.take(rows))
+        if transition.is_word_class and len(self.shard.words):
+            words = self._word_ahead.take(positions)
+            rows = (
+                self.sieve.words.mask(transition.pattern).take(words) & (words != NONE)
+            ).nonzero()[0]
+            return rows, self._word_nodes.take(words.take(rows))
         if transition.takes_unit:
             return super().ahead(transition, positions)
         entries, nodes = self._entries_of(transition.pattern)
