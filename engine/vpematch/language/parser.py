@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -11,7 +12,7 @@ from vpematch import limits
 from vpematch.language.builder import Builder
 from vpematch.language.source import Located, Source
 from vpematch.language.term import Term
-from vpematch.resources import GRAMMARS
+from vpematch.resources import GRAMMARS, cache_folder
 
 GRAMMAR = GRAMMARS / "patterns.lark"
 STARTS = ["file", "lone_pattern", "lone_expression"]
@@ -34,17 +35,29 @@ def _method(name: str) -> Any:
     return method
 
 
+def _tables_file() -> str | None:
+    """Lark's tables are a pickle, so they lie with the bytecode or where only this user writes."""
+    name = f"patterns.{sys.implementation.cache_tag}.tables"
+    with suppress(OSError):
+        (beside := GRAMMARS / "__pycache__").mkdir(exist_ok=True)
+        if os.access(beside, os.W_OK):
+            return str(beside / name)
+    with suppress(OSError, AttributeError):
+        (folder := cache_folder()).mkdir(0o700, parents=True, exist_ok=True)
+        if folder.stat().st_uid == os.getuid() and not folder.stat().st_mode & 0o022:
+            return str(folder / name)
+    return None
+
+
 @cache
 def _parser() -> Lark:
     methods = {name: _method(name) for name in dir(Builder) if not name.startswith("_")}
-    # Lark's tables are a pickle, so they lie with the bytecode, which is trusted just as far.
-    tables = GRAMMAR.parent / "__pycache__" / f"patterns.{sys.implementation.cache_tag}.tables"
     return Lark(
         GRAMMAR.read_text("utf-8"),
         parser="lalr",
         start=STARTS,
         transformer=type("Callbacks", (Transformer,), methods)(),
-        cache=str(tables) if tables.exists() or os.access(tables.parent, os.W_OK) else False,
+        cache=_tables_file() or False,
     )
 
 

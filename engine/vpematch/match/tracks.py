@@ -79,7 +79,8 @@ class WordTrack(Track):
 
     def start_at(self, nodes: Ints, positions: Ints) -> Mask:
         starting: Mask = self._side(nodes, far=False) == positions
-        return starting & (self.beyond(nodes) != positions)
+        starting &= self.beyond(nodes) != positions
+        return starting
 
     def strides(self, transition: Transition, positions: Ints, nodes: Ints) -> "Ints | int":
         if transition.takes_unit:

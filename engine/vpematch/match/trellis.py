@@ -90,7 +90,8 @@ class Trellis:
             alive[edges.sources.compress(alive.take(edges.ends))] = True
             if edges.loops:
                 _along_chains(edges, alive)
-        sources, ends = (_joined([edges[which] for edges in self._edges]) for which in (0, 1))
+        sources = _joined([edges.sources for edges in self._edges])
+        ends = _joined([edges.ends for edges in self._edges])
         frontier = distinct(sources.compress(alive.take(ends) > alive.take(sources)))
         if len(frontier):
             sources = sources.take(np.argsort(ends, kind="stable"))
