@@ -24,6 +24,7 @@ SETTINGS = {
     "row_share": Setting(1.0, 0.01, 1, "bagging_fraction"),
     "shrinkage": Setting(1.0, 0.001, 1e6, "lambda_l2"),
     "random_splits": Setting(0, 0, 1, "extra_trees"),
+    "one_string_splits": Setting(4, 1, 1e6, "max_cat_to_onehot"),
     "strings_per_split": Setting(8, 1, 1_000, "max_cat_threshold"),
     "string_smoothing": Setting(10.0, 0, 1e6, "cat_smooth"),
     "smallest_string_group": Setting(20, 1, 1e6, "min_data_per_group"),
