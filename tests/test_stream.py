@@ -147,6 +147,16 @@ def test_a_pipe_can_be_read_twice(small_shards, tmp_path):
             assert found == sentences_of(read_text(text, name=name))
 
 
+def test_a_pipe_is_not_copied_on_its_last_pass(small_shards, tmp_path, monkeypatch):
+    monkeypatch.setattr(decoding, "COPIED_ANYWAY", 1000)
+    (tmp_path / "x").write_text(treebank(4, 300), "utf-8")
+    with subprocess.Popen(["cat", tmp_path / "x"], stdout=subprocess.PIPE) as cat:
+        stream = ShardStream([f"/dev/fd/{cat.stdout.fileno()}"])
+        assert sum(map(len, stream.map(sentences_of, last=True))) == 300
+        with pytest.raises(InputError, match="cannot be read again"):
+            list(stream.map(len))
+
+
 def test_progress_rises_to_the_total(small_shards, tmp_path):
     for number, count in enumerate([3, 80, 5, 5]):
         (tmp_path / f"{number}.mrg").write_text(treebank(number, count), "utf-8")

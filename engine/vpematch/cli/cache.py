@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
-    from vpematch.stream.cache import SHARD, Cache
+    from vpematch.stream.cache import PARSED, SHARD, Cache
 
     cache = Cache()
     if arguments.clear or arguments.action == "clear":
@@ -32,6 +32,6 @@ def main(arguments: Namespace) -> int:
     entries = cache.entries()
     megabytes = sum(status.st_size for _, status in entries) / 1e6
     terminal.write(f"folder  {cache.folder}\n")
-    terminal.write(f"shards  {sum(path.suffix == SHARD for path, _ in entries):,}\n")
+    terminal.write(f"shards  {sum(path.suffix in (SHARD, PARSED) for path, _ in entries):,}\n")
     terminal.write(f"size    {megabytes:,.1f} MB of at most {cache.limit // 10**6:,} MB\n")
     return 0

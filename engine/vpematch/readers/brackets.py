@@ -28,6 +28,10 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
         found = scan(texts)
     _check_depth(found, blocks)
     shard = from_depths(found.label, found.depth, found.tree_start, found.piece_start)
+    notes["files hold no trees"] = sum(
+        not trees and not block.first_char
+        for block, trees in zip(blocks, np.diff(found.piece_start).tolist(), strict=True)
+    )
     shard.notes = dict(+notes)
     return shard
 

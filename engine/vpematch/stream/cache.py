@@ -7,7 +7,6 @@ import hashlib
 import json
 import mmap
 import os
-import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -23,21 +22,15 @@ from vpematch.errors import VpematchError
 from vpematch.files import replacing
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.formats import reader_for
+from vpematch.resources import cache_folder
 from vpematch.stream.parts import Batch, Part
 from vpematch.stream.shard_file import read_shard, write_shard
 
-SHARD, LIST = ".shard", ".list"
+SHARD, PARSED, LIST = ".shard", ".parsed", ".list"
 SETTLING_NS = 100_000_000
 COARSE_TICK_NS = 10_000_000
 ABANDONED_SECONDS = 3600
 SMALLEST_MAPPED = 1 << 18
-
-
-def cache_folder() -> Path:
-    if chosen := os.environ.get("VPEMATCH_CACHE"):
-        return Path(chosen)
-    usual = {"darwin": "~/Library/Caches", "win32": "~/AppData/Local"}.get(sys.platform, "~/.cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "vpematch")  # noqa: PTH111
 
 
 def size_limit() -> int:
@@ -57,12 +50,12 @@ class Cache:
 
     def load(self, key: str) -> Shard | None:
         try:
-            return read_shard(self._content(key + SHARD))
+            return read_shard(self._content(key))
         except (OSError, ValueError):
             return None
 
     def store(self, key: str, shard: Shard) -> bool:
-        return self._write(key + SHARD, lambda stream: write_shard(shard, stream))
+        return self._write(key, lambda stream: write_shard(shard, stream))
 
     def load_list(self, key: str) -> list[Part]:
         try:
@@ -78,14 +71,14 @@ class Cache:
         self._write(key + LIST, lambda stream: stream.write(digest + b"\n" + text))
 
     def entries(self) -> list[tuple[Path, os.stat_result]]:
-        """Our own files, drafts included, with the longest unused first."""
+        """Our own files, drafts included, the longest unused first but parses last."""
         found = []
         name = "[0-9a-f]" * 32
-        for pattern in (name + SHARD, name + LIST, f".{name}.*.part"):
+        for pattern in (name + SHARD, name + PARSED, name + LIST, f".{name}.*.part"):
             for path in self.folder.glob(pattern):
                 with suppress(OSError):  # Another run may have just removed it.
                     found.append((path, path.stat()))
-        return sorted(found, key=lambda entry: entry[1].st_mtime_ns)
+        return sorted(found, key=lambda entry: (entry[0].suffix == PARSED, entry[1].st_mtime_ns))
 
     def _content(self, name: str) -> bytes | mmap.mmap:
         with (self.folder / name).open("rb") as file:

@@ -15,6 +15,8 @@ from vpematch.readers.formats import SAMPLE_CHARS
 
 STANDARD_INPUT = "-"
 CHUNK_BYTES = 1 << 20
+COPIED_ANYWAY = 16 << 20
+"""So much of a pipe is held in memory."""
 
 
 class Pipe:
@@ -26,18 +28,24 @@ class Pipe:
         is_standard = name == STANDARD_INPUT
         # Unbuffered, or a thread waiting on it would hold a lock that Python needs to exit.
         self._pipe = open(0 if is_standard else name, "rb", 0, closefd=not is_standard)  # noqa: SIM115
-        self._copy = SpooledTemporaryFile(16 * CHUNK_BYTES)  # noqa: SIM115
-        self._lock = threading.Lock()
+        self._copy = SpooledTemporaryFile(COPIED_ANYWAY)  # noqa: SIM115
+        self._name, self._bytes_read, self._lock = name, 0, threading.Lock()
+        self.is_copying = True
 
     def read_at(self, offset: int, size: int) -> bytes:
         with self._lock:
-            self._copy.seek(offset)
-            chunk = self._copy.read(size)
-            if not chunk and not self._pipe.closed:
-                chunk = self._pipe.read(size)
+            if offset < self._bytes_read:
+                self._copy.seek(offset)
+                if chunk := self._copy.read(size):
+                    return chunk
+                raise InputError(f"{self._name}: a pipe cannot be read again; save it to a file")
+            if self._pipe.closed or not (chunk := self._pipe.read(size)):
+                self._pipe.close()
+                return b""
+            self._bytes_read += len(chunk)
+            if self.is_copying or self._bytes_read <= COPIED_ANYWAY:
+                self._copy.seek(offset)
                 self._copy.write(chunk)
-                if not chunk:
-                    self._pipe.close()
             return chunk
 
 

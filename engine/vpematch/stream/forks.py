@@ -67,10 +67,8 @@ class Forks:
         (their_requests, requests), (replies, their_replies) = _pipe(), _pipe()
         with their_requests, their_replies:
             if not (child := os.fork()):
-                # With no other writer, the parent's death ends the requests.
-                for pipe in [requests, replies, *sum(self._children.values(), ())]:
-                    pipe.close()
-                _serve(their_requests, their_replies, self._inherited)
+                ours = [requests, replies, *sum(self._children.values(), ())]
+                _serve(their_requests, their_replies, self._inherited, ours)
         self._children[child] = requests, replies
         return child
 
@@ -89,10 +87,14 @@ def _send(message: object, pipe: BinaryIO) -> None:
     pipe.flush()
 
 
-def _serve(requests: BinaryIO, replies: BinaryIO, inherited: Callable[..., Any]) -> NoReturn:
+def _serve(
+    requests: BinaryIO, replies: BinaryIO, inherited: Callable[..., Any], parents: list[BinaryIO]
+) -> NoReturn:
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that a draft is removed.
+        for pipe in parents:
+            pipe.close()  # With no other writer, the parent's death ends the requests.
         _keep_freed_memory()
         gc.freeze()
         while True:

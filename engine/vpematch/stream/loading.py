@@ -11,7 +11,7 @@ from vpematch.corpus.build import concatenate, last_trees
 from vpematch.corpus.shard import Shard
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.formats import reader_for
-from vpematch.stream.cache import Cache, content_key, recipe, status_key
+from vpematch.stream.cache import PARSED, SHARD, Cache, content_key, recipe, status_key
 from vpematch.stream.parts import Batch, Part, parts
 
 Promise = Callable[[], Shard]
@@ -63,6 +63,7 @@ class Loader(NamedTuple):
         list_key = status_key(how, batch, self.listed_at) if cache else None
         listed = cache.load_list(list_key) if cache and list_key else []
         done: list[Part] = []
+        kind = PARSED if batch.is_parsed else SHARD
         for part in listed:
             if not cache or (shard := cache.load(part.key)) is None:
                 break
@@ -71,7 +72,7 @@ class Loader(NamedTuple):
         if listed and len(done) == len(listed):
             return
         for part, blocks in islice(parts(batch, self.options.encoding), len(done), None):
-            part.key = content_key(how, blocks, self.options) if cache else ""
+            part.key = content_key(how, blocks, self.options) + kind if cache else ""
             done.append(part)
             shard = cache.load(part.key) if cache else None
             read = partial(_read, batch.format, blocks, self.options)

@@ -17,6 +17,7 @@ from vpematch.stream.inputs import Listing
 SMALLEST_BATCH = 2_000_000
 LARGEST_BATCH = 6_000_000
 USUAL_COMPRESSION = 6
+GUESS_FOR_PIPE = 20_000_000
 
 
 class Batch(NamedTuple):
@@ -24,8 +25,8 @@ class Batch(NamedTuple):
 
     format: str
     sources: list[Source]
-    is_small: bool
-    """Known to be no more than a shard or two."""
+    weight: int
+    """About how many bytes of text it holds."""
     bytes_before: int
     notes: Mapping[str, int]
     """The listing's, for the first batch."""
@@ -41,7 +42,12 @@ class Batch(NamedTuple):
     @property
     def is_quick(self) -> bool:
         """Whether one worker may as well do all of it."""
-        return self.is_small and not self.is_parsed
+        return self.weight <= LARGEST_BATCH and not self.is_parsed
+
+    @property
+    def most_shards(self) -> int:
+        """Roughly: there is no use for more workers."""
+        return 1 if self.is_quick else self.weight // reader_for(self.format).shard_chars + 2
 
 
 @dataclass
@@ -75,15 +81,15 @@ def batches(listing: Listing) -> Iterator[Batch]:
             if stop < len(sources):
                 earliest = min(bisect_left(ends, ends[start] + SMALLEST_BATCH), stop)
                 stop = min(range(earliest, stop + 1), key=lambda cut: _rank(sources[cut].name))
-            is_small = ends[stop] - ends[start] <= LARGEST_BATCH
-            yield Batch(format_name, sources[start:stop], is_small, bytes_before, notes)
+            weight = ends[stop] - ends[start]
+            yield Batch(format_name, sources[start:stop], weight, bytes_before, notes)
             bytes_before += sum(source.size for source in sources[start:stop])
             start, notes = stop, {}
 
 
 def _weight(source: Source) -> int:
     if source.pipe:
-        return LARGEST_BATCH + 1
+        return GUESS_FOR_PIPE
     return source.size * USUAL_COMPRESSION if source.compression else source.size
 
 

@@ -56,15 +56,20 @@ class ShardStream:
         stream.files = list(dict.fromkeys(file for shard in shards for file in shard.files))
         return stream
 
-    def map(self, work: Callable[[Shard], T], lead: int = 0) -> Generator[T, None, None]:
+    def map(
+        self, work: Callable[[Shard], T], lead: int = 0, last: bool = False
+    ) -> Generator[T, None, None]:
         """Results in corpus order. Closing the generator stops the work.
 
         `work` may run in another process, so it and its results must be picklable. Where a file
-        runs on from the shard before, up to `lead` of its earlier trees stand in front.
+        runs on from the shard before, up to `lead` of its earlier trees stand in front. `last` says
+        that no pass will follow, so a long pipe need not be copied to disk.
         """
         if self._has_run and not self._kept:
             self._list()
         self._has_run = True
+        for pipe in self._pipes.values():
+            pipe.is_copying &= self._keep or not last
         cache = Cache(mapped=not self._keep) if self._uses_cache else None
         task = Task(work, Loader(self._options, cache, self._listing.time), lead)
         with closing(self._results(task)) as results:
@@ -95,8 +100,10 @@ class ShardStream:
             return
         from vpematch.stream.passes import Pass
 
-        jobs = min(self._jobs, size) if is_all_quick else self._jobs
-        with closing(Pass(task, jobs, self._scheduler, may_fork=not self._keep)) as this_pass:
+        jobs = min(self._jobs, size if self._kept else sum(b.most_shards for b in self._batches))
+        with closing(
+            Pass(task, max(jobs, 1), self._scheduler, may_fork=not self._keep)
+        ) as this_pass:
             yield from this_pass.run(self._plan(task, this_pass))
 
     def _plan(self, task: Task, this_pass: "Pass | None") -> Iterator[Job]:
