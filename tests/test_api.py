@@ -80,6 +80,11 @@ def test_each_row_of_a_frequency_table_leads_back_to_its_matches():
         assert {value: len(results.having(expression, value)) for value in table} == table
 
 
+def test_a_name_that_only_another_rule_has_is_missing():
+    results = Corpus(TEXT).run("rule a\n match /^(V)B/#1%i\nrule b\n match MD=m")
+    assert results.count_by("i", "m.word") == {("V", ""): 1, ("", "can"): 1, ("", "may"): 1}
+
+
 def test_all_ways():
     corpus = Corpus(TEXT)
     assert [len(corpus.search("S << VP", all_ways=ways)) for ways in (False, True)] == [2, 3]

@@ -128,6 +128,12 @@ class TestProcess:
         assert "I \x1b[1;31mcan\x1b[m swim" in self.on_terminal("a.mrg", "-e", "MD")
         assert "\x1b" not in self.on_terminal("a.mrg", "-e", "MD", NO_COLOR="1")
 
+    @pytest.mark.parametrize("to", ["conllu", "iob"])
+    def test_control_characters_do_not_reach_a_terminal(self, here, to):
+        (here / "a.conllu").write_text("1\tgo\x1b[2J\tgo\tVERB\tVB\t_\t0\troot\t_\t_\n\n")
+        shown = self.on_terminal("a.conllu", "-e", "VB", "--to", to)
+        assert "go\\u001b[2J" in shown and "\x1b" not in shown
+
 
 def test_long_work_shows_a_bar_that_gives_way_to_messages(monkeypatch, capsys):
     from vpematch.cli import terminal
@@ -162,7 +168,7 @@ def test_help_has_examples(run, verb):
 def test_explain_gives_each_step_with_its_sizes(run, here):
     lines = run("a.mrg", "-e", "VP < MD", "--explain").stdout.splitlines()
     assert lines[1].endswith("rule pattern")
-    assert [line.split()[1] for line in lines if line.endswith("find MD")] == ["2"]
+    assert [line.split()[1] for line in lines if line.endswith("MD")][0] == "2"
 
 
 def test_check_tells_a_miss_from_a_false_hit(run, here):

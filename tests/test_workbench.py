@@ -194,3 +194,22 @@ def test_no_view_is_wider_than_a_phone(page, sample):
     for tab in ("Search", "Label", "Fit"):
         page.click(f"#tabs >> text={tab}")
         assert page.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+def test_a_yes_records_the_rival_on_show(page, tmp_path):
+    (tmp_path / "a.mrg").write_text("(S (VB go) (VB look) (RP up))")
+    (tmp_path / "a.vpm").write_text(
+        "candidates pair\nrule pair\n match RP $-- VB=verb\n"
+        "verdict verb.token\ngold verb_token = verb.token\n"
+    )
+    with Workbench("a.mrg", "--patterns", "a.vpm", "--gold", "new.tsv", cwd=tmp_path) as bench:
+        page.goto(f"{bench.url}#tab=label")
+        expect(page.locator("#question .c0")).to_have_text("look")
+        page.keyboard.press("r")
+        expect(page.locator("#question .c0")).to_have_text("go")
+        expect(page.locator("#evidence .arrow")).to_have_text("verb")
+        page.keyboard.press("y")
+        expect(page.locator("#question")).to_contain_text("Every candidate has a label")
+    assert (tmp_path / "new.tsv").read_text() == (
+        "# partial\nfile\tsentence\ttoken\tword\tlabel\tverb_token\na\t1\t3\tup\tyes\t1\n"
+    )

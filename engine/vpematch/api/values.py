@@ -6,6 +6,7 @@ import numpy as np
 
 from vpematch.api.query import Query
 from vpematch.arrays import NONE
+from vpematch.corpus.strings import Strings
 from vpematch.errors import PatternError
 from vpematch.language.expressions import Expression
 from vpematch.language.load import load_expression
@@ -22,12 +23,14 @@ class Value:
     """With several rules or packs, it is missing on the matches of those that do not know it."""
 
     def __init__(self, text: str, query: Query) -> None:
-        self._text, self._captures = text.strip(), query.captures
+        self._text = text.strip()
+        declared = (n for s in query.searches for r in s.rules for n in r.query.pattern.declares)
+        self._variables = {name[1:] for name in declared if name.startswith("%")}
         self._expressions: list[Expression | None] = []
         errors = []
         for search in query.searches:
             try:
-                self._expressions.append(load_expression(text, self._captures, search.program))
+                self._expressions.append(load_expression(text, query.captures, search.program))
             except PatternError as error:
                 self._expressions.append(None)
                 errors.append(error)
@@ -42,8 +45,9 @@ class Value:
         elif expression is None:
             return np.full(size, (found.pack or found.rule) * (self._text == RULE), object)
         else:
-            captures = dict.fromkeys(self._captures, np.full(size, NONE)) | {**found.rows.captures}
-            rows = replace(found.rows, captures=captures)
+            unbound = Strings(np.full(size, NONE), [])
+            variables = dict.fromkeys(self._variables, unbound) | {**found.rows.variables}
+            rows = replace(found.rows, variables=variables)
             column = matcher.evaluate(expression, rows, _supplied(found))
         return of_strings(as_text(column, found.rows.shard), str)
 

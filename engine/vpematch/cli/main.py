@@ -26,6 +26,7 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
     status = main(sys.argv[1:])
+    terminal.Progress.hide()
     if "distributed" in sys.modules or "multiprocessing" in sys.modules:
         sys.exit(status)
     # All output is flushed, and freeing each object in turn takes longer than a small search.
@@ -36,9 +37,10 @@ def main(words: list[str]) -> int:
     try:
         return _run_verb(words)
     except BrokenPipeError:
+        # Python would try to flush what is left once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
-        terminal.Progress.hide()
         return INTERRUPTED
     except VpematchError as error:
         terminal.note(str(error), "error")

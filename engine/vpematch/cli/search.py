@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Generator
 from contextlib import closing, nullcontext
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from vpematch.cli import terminal
 from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus
 from vpematch.errors import VpematchError
-from vpematch.report.escapes import encoded, printable
+from vpematch.report.escapes import encoded, printable, printable_lines
 
 if TYPE_CHECKING:
     from vpematch.api.corpus import Corpus
@@ -119,7 +120,11 @@ def _output(results: Results, arguments: Namespace) -> Generator[tuple[bytes, in
             text, count = summary(results, arguments)
             yield encoded(text), count
             return
-    yield from results.output(arguments.to, _in_colour(arguments))
+    # These two formats give the input's own bytes back, which suits a file but not a terminal.
+    is_raw = arguments.to in ("conllu", "iob") and sys.stdout.isatty() and not arguments.output
+    with closing(results.output(arguments.to, _in_colour(arguments))) as parts:
+        for part, count in parts:
+            yield encoded(printable_lines(part.decode())) if is_raw else part, count
 
 
 def _in_colour(arguments: Namespace) -> bool:

@@ -18,6 +18,11 @@ def printable(text: str) -> str:
     return text if text.isprintable() else _UNPRINTABLE.sub(_code_point, text)
 
 
+def printable_lines(text: str) -> str:
+    """The same for many lines, whose tabs and line ends stay."""
+    return re.sub(r"(?:(?!\r\n)[^\t\n -~])+", lambda found: printable(found[0]), text)
+
+
 def in_json(text: str) -> str:
     """What goes between the quotes of a JSON string."""
     return printable(encode_basestring(text)[1:-1])

@@ -1,21 +1,14 @@
 """The table of `score` and `fit`, as text or a page, from the plain data of `Scores.as_data`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 from typing import Any, TypeAlias
 
-from vpematch.report.escapes import in_html, printable
+from vpematch.report.escapes import counted, in_html, printable
 
 Data: TypeAlias = Mapping[str, Any]
 
 CONTEXT_WORDS = 14
-STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; display: block;
-  overflow-x: auto }
-th, td { padding: .15rem .7rem; text-align: right; border-bottom: 1px solid #ddd }
-th:first-child, td:first-child { text-align: left } tr:last-child { font-weight: 600 }
-li { margin: .5rem 0 } small { color: #666; display: block } svg { width: 20rem; margin-top: 1rem }
-"""
 
 
 def text(report: Data, errors: bool = False) -> str:
@@ -33,21 +26,26 @@ def text(report: Data, errors: bool = False) -> str:
 
 def page(report: Data) -> str:
     """One self-contained file."""
-    parts = [
-        '<!doctype html><html lang="en"><meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width">',
-        f"<title>{in_html(report['stages'][0]['name'])}: scores</title><style>{STYLE}</style>",
-        *(f"<p>{in_html(note)}</p>" for note in _notes(report)),
-    ]
+    from vpematch.report.page import whole
+    from vpematch.report.tables import html_table
+
+    parts = [f'<p class="soft">{in_html(" ".join(_notes(report)))}</p>']
     for stage in report["stages"]:
         header, *rows = _table(stage)
-        parts += [f"<h3>{in_html(_heading(stage))}</h3><table>", _html_row(header, "th")]
-        parts += [*(_html_row(row, "td") for row in rows), "</table>"]
-        if stage["curve"] and stage["measure"] == "f1":
-            parts.append(_curve(stage))
-        parts += [f"<details><summary>{len(stage['errors'])} errors</summary><ol>"]
-        parts += [*map(_html_error, stage["errors"]), "</ol></details>"]
-    return "\n".join([*parts, "</html>\n"])
+        is_rule = [line["kind"] == "rule" for line in stage["lines"]]
+        tables = "".join(
+            html_table([title, *header[1:]], list(compress(rows, chosen)))
+            for title, chosen in (("", [not own for own in is_rule]), ("each rule alone", is_rule))
+        )
+        curve = _curve(stage) if stage["curve"] and stage["measure"] == "f1" else ""
+        errors = "\n".join(map(_html_error, stage["errors"]))
+        parts += [
+            f"<h2>{in_html(_heading(stage))}</h2>",
+            f'<div class="scores"><div class="scroll">{tables}</div>{curve}</div>',
+            f"<details><summary>{counted(len(stage['errors']), 'error')}</summary>",
+            f'<ol class="concordance">{errors}</ol></details>',
+        ]
+    return whole(f"{report['stages'][0]['name']}: scores", "\n".join(parts))
 
 
 def _heading(stage: Data) -> str:
@@ -109,14 +107,13 @@ def _details(error: Data) -> str:
     return ", ".join(parts) + (f" ({' '.join(error['fired'])})" if error["fired"] else "")
 
 
-def _html_row(cells: Sequence[str], tag: str) -> str:
-    return "<tr>" + "".join(f"<{tag}>{in_html(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-
 def _html_error(error: Data) -> str:
     before, word, after = map(in_html, _context(error))
-    details = in_html(f"{_place(error)}: {_details(error)}")
-    return f"<li>{before} <mark>{word}</mark> {after}<small>{details}</small></li>"
+    return (
+        f'<li><span class="place">{in_html(_place(error))}</span><span class="sentence">{before} '
+        f'<mark>{word}</mark> {after}<small class="details">{in_html(_details(error))}</small>'
+        "</span></li>"
+    )
 
 
 def _curve(stage: Data) -> str:
@@ -133,9 +130,9 @@ def _curve(stage: Data) -> str:
         for x, y in [at(line)]
     )
     return (
-        '<svg viewBox="-10 -4 114 114" font-size="4.5" role="img">'
+        '<svg viewBox="-10 -4 114 114" font-size="3.8" fill="#5b6b80" role="img">'
         '<rect width="100" height="100" fill="none" stroke="#bbb" stroke-width=".4"/>'
-        f'<polyline points="{path}" fill="none" stroke="#1565c0" stroke-width=".8"/>{dots}'
+        f'<polyline points="{path}" fill="none" stroke="#1d4ed8" stroke-width=".8"/>{dots}'
         '<text x="50" y="107" text-anchor="middle">recall, 0 to 100</text>'
         '<text transform="translate(-4 50) rotate(-90)" text-anchor="middle">precision, 0 to 100'
         "</text></svg>"

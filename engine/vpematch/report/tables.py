@@ -33,6 +33,8 @@ def html_table(names: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, list):
         return " ".join(map(_cell, value))
     return "" if value is None else str(plain_number(value) if isinstance(value, float) else value)

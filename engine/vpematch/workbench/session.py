@@ -47,6 +47,7 @@ class Session:
         self._packs = [pack, *(own for own in PackFile.bundled() if own.name != pack.name)]
         self._labels, self._seconds = labels, seconds
         self._fitted: Model | None = None
+        self._reloaded = False
         self._desk = partial(Desk, shards, self._packs, jobs)
         self._worker = Worker(self._desk)
 
@@ -54,6 +55,7 @@ class Session:
         self._worker.close()
 
     def start(self) -> Data:
+        self._reloaded = True
         packs = [
             {"name": p.name, "text": p.text(), "path": str(p.path) if p.writable else None}
             for p in self._packs
@@ -125,6 +127,9 @@ class Session:
         return {"labels": Counter(self._labels.known().values())}
 
     def _search(self, method: str, *arguments: Any) -> Any:
+        if self._reloaded:  # An imported file or a model may have changed on disk.
+            self._reloaded = False
+            self._long_job("use", self._fitted)
         return self._worker.call(method, *arguments, seconds=self._seconds, may_stop=True)
 
     def _long_job(self, method: str, *arguments: Any) -> Any:

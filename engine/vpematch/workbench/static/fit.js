@@ -73,7 +73,8 @@ function mistakes(errors) {
   const items = errors.slice(0, 50).map(({ words, token, kind, score }) => el("li", {},
     `${words.slice(Math.max(0, token - 12), token - 1).join(" ")} `, el("mark", {}, words[token - 1]),
     ` ${words.slice(token, token + 10).join(" ")} `, el("small", {}, kind, score !== null && `, ${score.toFixed(2)}`)));
-  return el("div.mistakes", {}, el("h3", {}, `The reranker makes ${counted(errors.length, "error")}`), el("ul", {}, items));
+  return el("details.mistakes", { open: "" },
+    el("summary", {}, `The reranker makes ${counted(errors.length, "error")}`), el("ul", {}, items));
 }
 
 export function start() {
