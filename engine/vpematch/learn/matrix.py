@@ -7,6 +7,7 @@ import numpy as np
 
 from vpematch.arrays import NONE, Floats
 from vpematch.corpus.strings import Strings
+from vpematch.errors import InputError
 from vpematch.language.program import Program
 from vpematch.learn.tables import Feature, Table, as_feature, as_numbers
 from vpematch.match.matcher import Matcher, Values
@@ -55,7 +56,9 @@ def find_categories(columns: Table, least: int) -> Categories:
 def encode(columns: Table, names: Sequence[str], categories: Categories, size: int) -> Matrix:
     matrix = np.empty((len(names), size), np.float32)
     for place, name in enumerate(names):
-        column = columns[name]
+        column = columns.get(name)
+        if column is None or isinstance(column, Strings) != (name in categories):
+            raise InputError(f"the model's column `{name}` is not the pack's; fit it again")
         if isinstance(column, Strings):
             matrix[place] = _recoding(column, categories[name]).take(column.codes)
         else:

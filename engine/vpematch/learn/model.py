@@ -16,7 +16,8 @@ from vpematch import limits
 from vpematch.arrays import Floats
 from vpematch.errors import InputError, LimitError
 from vpematch.files import replacing
-from vpematch.learn.matrix import Categories, Matrix, encode
+from vpematch.learn.matrix import MOST_CATEGORIES, Categories, Matrix, encode
+from vpematch.learn.soundness import is_sound
 from vpematch.learn.tables import Table
 
 if TYPE_CHECKING:
@@ -91,7 +92,20 @@ class Model:
         if header["checksum"] != _checksum(header["stages"], trees):
             raise InputError(f"{path}: the model was cut short or edited; fit it again")
         stages = zip(header["stages"].items(), trees.split(LAST_LINE)[:-1], strict=True)
-        return cls({name: StageModel(**at, trees=own + LAST_LINE) for (name, at), own in stages})
+        models = {name: StageModel(**at, trees=own + LAST_LINE) for (name, at), own in stages}
+        if not all(map(_is_well_formed, models.values())):
+            raise ValueError
+        return cls(models)
+
+
+def _is_well_formed(stage: StageModel) -> bool:
+    codes = (code for known in stage.categories.values() for code in known.values())
+    return (
+        0 <= stage.threshold <= 1
+        and all(isinstance(name, str) for name in stage.columns)
+        and all(isinstance(code, int) and 0 <= code <= MOST_CATEGORIES for code in codes)
+        and is_sound(stage.trees.removesuffix(LAST_LINE), len(stage.columns))
+    )
 
 
 def is_model(path: Path) -> bool:
