@@ -5,3 +5,5 @@ TORCH=torch==2.13.0
 if [ -n "${PIP_FIND_LINKS:-}" ]; then export UV_FIND_LINKS=$PIP_FIND_LINKS; fi
 # Without bytecode, each of the several hundred commands in the tests would compile NumPy again.
 unset PYTHONDONTWRITEBYTECODE
+
+add_spacy_model() { cp -r "$WORK"/spacy/en_core_web_sm* "$1"/lib/python*/site-packages/; }

@@ -82,12 +82,32 @@ def test_a_file_with_everything():
     rule middle tree (VP ... (RB _) ...)
     rule named tree (VP /^VB/=v _ (PRT=p ...)) where distance(v, p) == 2
     rule bare view bare match VP <: VBZ
+    let headed = @VP < MD|VBZ
+    rule chain view bare match S <+(%headed) RB
+    rule _as_annotated match VP < VP-1
+    rule outward view bare match %_as_annotated
     rule across match VP < VBZ == %bare
     """
     assert counts(text) == {
         **{"word": 2, "tagged": 2, "strict": 1, "refers": 2, "refuses": 3},
-        **{"macro": 1, "middle": 1, "named": 1, "bare": 1, "across": 1},
+        **{"macro": 1, "middle": 1, "named": 1, "bare": 1, "across": 1, "chain": 1, "outward": 1},
     }
+
+
+@pytest.mark.parametrize("trees", ["", "(())", "(S (-NONE- *))", "(S (A a))"])
+def test_a_corpus_with_next_to_nothing_in_it(trees):
+    program = load_text(
+        """
+        rule a match __=x ?.{ %word(b)* _=y skipping _ } ?,,2 B=z ?<{ B* } ?<<# %lemma(b) !$++ /b/
+          emit y.word, z.lemma, x[1].tag, leaf(x, -1), governor, token
+          emit span(x, y), shared(x, y), file
+        """
+    )
+    shard, rule = read_text(trees, ReadOptions("brackets")), program.rules["a"]
+    matcher = Matcher(shard)
+    fired, emits = matcher.apply(rule, matcher.find(rule))
+    assert fired.sum() == len(shard)
+    assert as_text(emits["y.word"], shard).tolist(None) == [None] * len(shard)
 
 
 def test_files_as_people_save_them(tmp_path):

@@ -74,8 +74,12 @@ def load_expression(
     rules = program.rules if program else {}
     if program and program.candidates:
         values |= {**SUPPLIED, **program.kinds, **names_in(program.candidates.query.pattern)}
-    for rule in rules.values() if program and not program.candidates else ():
-        values |= names_in(rule.query.pattern)
+    elif rules:
+        named = [names_in(rule.query.pattern) for rule in rules.values()]
+        # A capture that a rule lacks is just unbound, but every rule must give a variable.
+        values |= {
+            n: k for own in named for n, k in own.items() if k == NODE or all(n in o for o in named)
+        }
     bare = Assembler([], {}).scope(values)
 
     def query(name: str) -> Query:

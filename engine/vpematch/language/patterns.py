@@ -127,7 +127,8 @@ class Relation(Term):
     target: Node
     number: int = 0
     """The child, the leaf, or how many earlier sentences."""
-    via: Description | None = None
+    via: Description | Node | None = None
+    """What a chain passes through; a node where that is a macro."""
 
 
 class Node(Term):

@@ -75,6 +75,12 @@ class Definitions:
                 meaning = self.lookup(name)
                 if isinstance(meaning, p.Node):
                     return _expanded(term.but(constraint=self.resolve(term.constraint)), meaning)
+            case p.Relation(via=p.Description(test=p.Reference()) as description):
+                via = self.resolve(p.Node(description))
+                if via.declares or via.uses:
+                    raise error_at(term.operator, "the nodes along a chain cannot have names")
+                via = via if via.constraint.parts else via.description
+                return term.but(target=self.resolve(term.target), via=via)
             case p.Attribute(test=p.Reference(name=name)):
                 return term.but(test=self._of_kind(name, p.Words, "a word set"))
             case p.Attribute() if not isinstance(term.test, p.Labels | p.Regex):
@@ -88,9 +94,6 @@ class Definitions:
         if isinstance(meaning, p.Item):
             hint = f"use it bare, inside the braces of a sequence: .{{ %{name} }}"
             raise error_at(name, f"`{name}` is a sequence, not a node", hint)
-        if isinstance(meaning, p.Node):
-            # Only a chain's description gets here; it asks of each node just yes or no.
-            meaning = p.Query(meaning, None, None, meaning.uses - meaning.declares)
         if isinstance(meaning, p.Query) and meaning.given:
             hint = "make it a macro with `let`, or join the two rules with `where`"
             problem = f"`{name}` uses a candidate's captures, so it cannot describe a node"

@@ -8,7 +8,8 @@ from vpematch.arrays import NONE, Ints, Mask, marks
 from vpematch.corpus.shard import Shard
 from vpematch.language import patterns as p
 from vpematch.language.regexes import prefixes
-from vpematch.match.labels import CodeSet, fitting_codes, passing
+from vpematch.match.index import index_of
+from vpematch.match.labels import passing
 from vpematch.match.words import WordFacts, WordTest
 from vpematch.once import once
 
@@ -17,14 +18,20 @@ SAMPLING = 127
 
 class Descriptions:
     def __init__(
-        self, shard: Shard, words: WordFacts, answers: Callable[[p.Query, Ints], Mask]
+        self,
+        shard: Shard,
+        view: str | None,
+        words: WordFacts,
+        answers: Callable[[p.Query, Ints], Mask],
     ) -> None:
-        self.shard, self.words = shard, words
+        self.shard, self.view, self.words = shard, view, words
         self._answers = answers
-        self._code_sets: dict[p.Description, CodeSet] = {}
+        self._index = index_of(shard)
         self._estimates: dict[p.Description, int] = {}
 
     def nodes(self, description: p.Description) -> Ints:
+        if isinstance(description.test, p.Labels | p.Regex):
+            return self._index.nodes(description)
         if isinstance(description.test, p.Query):
             return np.flatnonzero(self.fits(description, np.arange(len(self.shard))))
         return np.flatnonzero(self.fits(description, None))
@@ -45,12 +52,18 @@ class Descriptions:
                 found = self._answers(test, nodes)
             case p.Words() | p.Attribute():
                 found = self._word_fits(test, nodes)
-            case p.Regex(source=source) if nodes is not None and not prefixes(source)[0]:
+            case p.Regex() if nodes is not None and self.needs_every_label(description):
                 # Some nodes have few labels among them, while the vocabulary has every word.
                 found = passing(test, shard.label.take(nodes), description.basic)
             case _:
-                found = self._code_set(description).among(of_nodes(shard.label.codes))
+                found = self._index.code_set(description).among(of_nodes(shard.label.codes))
         return ~found if description.negated else found
+
+    def needs_every_label(self, description: p.Description) -> bool:
+        """Whether finding all its nodes would mean trying a regex on the whole vocabulary."""
+        test = description.test
+        unnarrowed = isinstance(test, p.Regex) and not prefixes(test.source)[0]
+        return unnarrowed and not self._index.knows(description)
 
     def estimate(self, description: p.Description) -> int:
         if description not in self._estimates:
@@ -66,12 +79,6 @@ class Descriptions:
     @once
     def _sample(self) -> Ints:
         return np.arange(0, len(self.shard), SAMPLING)
-
-    def _code_set(self, description: p.Description) -> CodeSet:
-        if description not in self._code_sets:
-            codes = fitting_codes(description.test, self.shard.label, description.basic)
-            self._code_sets[description] = CodeSet(codes, len(self.shard.label.vocabulary))
-        return self._code_sets[description]
 
     def _word_fits(self, test: WordTest, nodes: "Ints | None") -> Mask:
         shard = self.shard

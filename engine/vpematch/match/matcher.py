@@ -133,8 +133,9 @@ class Matcher:
     def _searcher(self, shard: Shard) -> Searcher:
         if shard not in self._searchers:
             me = weakref.proxy(self)
+            view = next((name for name, own in self._views.items() if own is shard), "")
             self._searchers[shard] = Searcher(
-                shard, self._words, self._plan, lambda *asked: me._fires(*asked)
+                shard, view, self._words, self._plan, lambda *asked: me._fires(*asked)
             )
         return self._searchers[shard]
 

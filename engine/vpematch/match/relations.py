@@ -51,7 +51,7 @@ def relation_for(written: p.Relation, sieve: Sieve) -> Relation:
         return FIXED[operator]
     if operator in (",,", ":"):
         return Follows(number) if operator == ",," else Anywhere(number)
-    via = written.via and p.Node(written.via)
+    via = p.Node(written.via) if isinstance(written.via, p.Description) else written.via
     if via and operator in (".+", ",+"):
         return Hops(JUST_BEFORE if operator == ".+" else JUST_AFTER, partial(sieve.nodes, via))
     down, up = _vertical(operator.lstrip("<>"), number, sieve)

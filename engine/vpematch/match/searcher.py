@@ -26,13 +26,18 @@ if TYPE_CHECKING:
 
 class Searcher:
     def __init__(
-        self, shard: Shard, words: WordFacts, plan: Plan, fired: Callable[[p.Query, Rows], Mask]
+        self,
+        shard: Shard,
+        view: str | None,
+        words: WordFacts,
+        plan: Plan,
+        fired: Callable[[p.Query, Rows], Mask],
     ) -> None:
         self.shard = shard
         # A cycle would keep the shard and all remembered results until the collector next runs.
         me = weakref.proxy(self)
         self.sieve = Sieve(
-            Descriptions(shard, words, lambda query, nodes: fired(query, Rows(shard, nodes))),
+            Descriptions(shard, view, words, lambda query, nodes: fired(query, Rows(shard, nodes))),
             plan,
             lambda sequence, nodes: me._sequences.holds(sequence, nodes),
         )

@@ -7,7 +7,6 @@ import numpy as np
 from vpematch.arrays import Ints, Mask, distinct
 from vpematch.corpus.heads import Heads
 from vpematch.language import patterns as p
-from vpematch.language.regexes import needle, prefixes
 from vpematch.match.descriptions import Descriptions
 from vpematch.match.links import Relation
 from vpematch.match.plan import Plan
@@ -124,7 +123,7 @@ class Sieve:
         if (
             isinstance(description.test, p.Query)
             and not description.negated
-            and not description.test.view
+            and description.test.view == self.descriptions.view
         ):
             found = self.nodes(relaxed(description.test.pattern))
             return found.compress(self.fits(pattern, found))
@@ -164,11 +163,9 @@ class Sieve:
 
     def _price(self, target: p.Node) -> float:
         """What finding all its matches would cost. A regex may have every label to try."""
-        test = target.description.test
-        unnarrowed = isinstance(test, p.Regex) and not (
-            prefixes(test.source)[0] or needle(test.source)
-        )
-        return len(self.shard) if unnarrowed else self._estimate(target) + len(self.shard) / 16
+        if self.descriptions.needs_every_label(target.description):
+            return len(self.shard)
+        return self._estimate(target) + len(self.shard) / 16
 
     def _cost(self, constraint: p.Constraint) -> tuple[int, float]:
         """Rare targets throw out the most nodes, and sequences cost the most."""

@@ -1,0 +1,53 @@
+"""Where each label occurs in a shard. It grows as labels are asked for, and outlives a search."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from vpematch.arrays import Ints
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+from vpematch.language import patterns as p
+from vpematch.match.labels import CodeSet, fitting_codes
+
+MOST_DESCRIPTIONS = 256
+
+
+class LabelIndex:
+    def __init__(self, label: Strings) -> None:
+        self._label = label
+        self._code_sets: dict[p.Description, CodeSet] = {}
+        self._nodes: dict[p.Description, Ints] = {}
+        self._held = 0
+
+    def knows(self, description: p.Description) -> bool:
+        return description in self._code_sets
+
+    def code_set(self, description: p.Description) -> CodeSet:
+        found = self._code_sets.get(description)
+        if found is None:
+            if len(self._code_sets) > MOST_DESCRIPTIONS:
+                self._code_sets = {}
+            codes = fitting_codes(description.test, self._label, description.basic)
+            found = self._code_sets[description] = CodeSet(codes, len(self._label.vocabulary))
+        return found
+
+    def nodes(self, description: p.Description) -> Ints:
+        found = self._nodes.get(description)
+        if found is None:
+            if self._held > len(self._label) or len(self._nodes) > MOST_DESCRIPTIONS:
+                self._nodes, self._held = {}, 0
+            fitting = self.code_set(description).among(self._label.codes)
+            found = self._nodes[description] = np.flatnonzero(
+                ~fitting if description.negated else fitting
+            )
+            found.flags.writeable = False
+            self._held += len(found)
+        return found
+
+
+_INDEXES: WeakKeyDictionary[Shard, LabelIndex] = WeakKeyDictionary()
+
+
+def index_of(shard: Shard) -> LabelIndex:
+    return _INDEXES.setdefault(shard, LabelIndex(shard.label))
