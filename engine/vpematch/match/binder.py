@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, distinct, marks, pick, spread
+from vpematch.arrays import NONE, Ints, Mask, marks, pick, spread
 from vpematch.corpus.categories import basic_category
 from vpematch.language import patterns as p
 from vpematch.match.labels import search
@@ -118,13 +118,13 @@ class Binder:
 
     def _links(self, item: p.Relation, nodes: Ints, bindings: Bindings) -> Links:
         relation, target = relation_for(item, self.sieve), relaxed(item.target)
-        if item.target.same_as:
-            bound = Ways(nodes, bindings).column(item.target.same_as)
-            targets = distinct(bound.compress(bound >= 0))
-            targets = targets.compress(self.sieve.fits(target, targets))
-        else:
-            targets = self.sieve.targets(relation, target, nodes)
-        return relation.links(self.shard, nodes, targets)
+        if not item.target.same_as:
+            return relation.links(self.shard, nodes, self.sieve.targets(relation, target, nodes))
+        bound = Ways(nodes, bindings).column(item.target.same_as)
+        rows = np.flatnonzero(bound != NONE)
+        rows = rows.compress(relation.joins(self.shard, nodes.take(rows), bound.take(rows)))
+        rows = rows.compress(self.sieve.fits(target, bound.take(rows)))
+        return Links(marks(rows, len(nodes))[:-1].astype(np.intp), lambda rows, _: bound.take(rows))
 
     def _described(self, description: p.Description, nodes: Ints, bindings: Bindings) -> Ways:
         ways, fits = Ways(np.arange(len(nodes)), bindings), np.ones(len(nodes), bool)

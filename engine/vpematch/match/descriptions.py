@@ -60,8 +60,10 @@ class Descriptions:
         return ~found if description.negated else found
 
     def needs_every_label(self, description: p.Description) -> bool:
-        """Whether finding all its nodes would mean trying a regex on the whole vocabulary."""
+        """Whether finding all its nodes would mean trying something on the whole vocabulary."""
         test = description.test
+        if isinstance(test, p.Attribute):
+            return test.name == "lemma"
         unnarrowed = isinstance(test, p.Regex) and not prefixes(test.source)[0]
         return unnarrowed and not self._index.knows(description)
 

@@ -24,6 +24,10 @@ class InRange(Relation):
     def bounds(self, shard: Shard, nodes: Ints) -> tuple[Ints, Ints]:
         raise NotImplementedError
 
+    def joins(self, shard: Shard, nodes: Ints, others: Ints) -> Mask:
+        low, high = self.bounds(shard, nodes)
+        return np.less_equal(low, others) & np.less(others, high)
+
     def links(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
         low, high = (ranks(targets, bound, len(shard)) for bound in self.bounds(shard, nodes))
         return Links.between(targets, low, high)
@@ -45,6 +49,9 @@ class Dominates(InRange):
 
 
 class DominatesLeaf(Dominates):
+    def joins(self, shard: Shard, nodes: Ints, others: Ints) -> Mask:
+        return super().joins(shard, nodes, others) & shard.is_leaf.take(others)
+
     def links(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
         return super().links(shard, nodes, targets.compress(shard.is_leaf.take(targets)))
 
@@ -59,6 +66,9 @@ def lies_within(shard: Shard, nodes: Ints, ancestors: Ints) -> Mask:
 
 
 class DominatedBy(Relation):
+    def joins(self, shard: Shard, nodes: Ints, others: Ints) -> Mask:
+        return Dominates().joins(shard, others, nodes)
+
     def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
         return lies_within(shard, nodes, targets)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from vpematch import limits
-from vpematch.arrays import Ints, Mask, offsets, spread
+from vpematch.arrays import Ints, Mask, distinct, marks, offsets, spread
 from vpematch.corpus.moves import Move
 from vpematch.corpus.shard import Shard
 from vpematch.errors import LimitError
@@ -88,6 +88,11 @@ class Relation:
     def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
         """Which nodes have a target, in time linear in the two sets."""
         return self.links(shard, nodes, targets).counts > 0
+
+    def joins(self, shard: Shard, nodes: Ints, others: Ints) -> Mask:
+        """Whether each node is related to the other on its own row."""
+        rows, targets = self.links(shard, nodes, distinct(others)).pairs()
+        return marks(rows.compress(targets == others.take(rows)), len(nodes))[:-1]
 
     def around(self, shard: Shard, nodes: Ints) -> "Ints | None":
         """At least every node that these are related to, where that is few and quick to list."""

@@ -22,6 +22,10 @@ class Meeting(Relation):
     def near(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
         return Meeting(self.from_target, self.from_node).holds(shard, targets, nodes)
 
+    def joins(self, shard: Shard, nodes: Ints, others: Ints) -> Mask:
+        places = self.from_node(shard, nodes)
+        return np.equal(places, self.from_target(shard, others)) & (places != NONE)
+
     def around(self, shard: Shard, nodes: Ints) -> "Ints | None":
         places = self.from_node(shard, nodes)
         if self.from_target is moves.parent:
@@ -62,6 +66,10 @@ class Sisters(Meeting):
     def __init__(self, earlier: bool, later: bool) -> None:
         super().__init__(moves.parent, moves.parent)
         self.earlier, self.later = earlier, later
+
+    def joins(self, shard: Shard, nodes: Ints, others: Ints) -> Mask:
+        in_order: Mask = (self.earlier & (others < nodes)) | (self.later & (others > nodes))
+        return in_order & super().joins(shard, nodes, others)
 
     def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
         above, above_targets = shard.parent.take(nodes), shard.parent.take(targets)

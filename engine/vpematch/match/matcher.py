@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
@@ -16,7 +16,7 @@ from vpematch.language import patterns as p
 from vpematch.language.expressions import Expression
 from vpematch.language.program import Rule
 from vpematch.match import columns
-from vpematch.match.binder import FIRST, Goal
+from vpematch.match.binder import Goal
 from vpematch.match.labels import fitting_codes
 from vpematch.match.plan import Plan, PlanStep
 from vpematch.match.relax import relaxed
@@ -49,6 +49,7 @@ class Matcher:
         self._searchers: dict[Shard, Searcher] = {}
         self._candidates: Rows | None = None
         self._fired: dict[p.Query, Mask] = {}
+        self._translations: dict[Shard, Rows] = {}
         self._evaluation: Evaluation | None = None
 
     @property
@@ -92,7 +93,7 @@ class Matcher:
         origin, found = self._ways(rule.query, rows, values, "first")
         place = np.full(len(rows), NONE)
         place[origin] = np.arange(len(origin))
-        evaluation = self._evaluate(found, _taken(values, origin))
+        evaluation = self._evaluate_matches(rule.query, rows, values, origin, found)
         emits = {
             name: columns.take(evaluation.of(value), place) for name, value in rule.emits.items()
         }
@@ -102,7 +103,8 @@ class Matcher:
     def evaluate(self, expression: Expression, rows: Rows, values: Values = NO_VALUES) -> Column:
         self._remember(rows)
         if not self._evaluation or self._evaluation.values is not values:
-            self._evaluation = self._evaluate(rows, values)
+            me = weakref.proxy(self)
+            self._evaluation = self._evaluate(rows, values, lambda q: me._fires(q, rows, values))
         column: Column = self._evaluation.of(expression)
         return column
 
@@ -121,7 +123,8 @@ class Matcher:
 
     def _remember(self, rows: Rows) -> None:
         if rows is not self._candidates:
-            self._candidates, self._fired, self._evaluation = rows, {}, None
+            self._candidates, self._evaluation = rows, None
+            self._fired, self._translations = {}, {}
 
     def _view(self, name: str | None) -> Shard:
         if name and name not in self._views:
@@ -151,50 +154,36 @@ class Matcher:
         return Rows(shard, nodes[np.searchsorted(nodes, int(shard.tree_start[shard.lead])) :])
 
     def _moved(self, rows: Rows, shard: Shard) -> Rows:
-        if rows.shard is shard:
-            return rows
-        captures = {
-            name: translate(nodes, rows.shard, shard) for name, nodes in rows.captures.items()
-        }
-        return Rows(shard, translate(rows.nodes, rows.shard, shard), captures, rows.variables)
+        known = self._translations if rows is self._candidates else {}
+        if shard not in known:
+            captures = {
+                n: translate(nodes, rows.shard, shard) for n, nodes in rows.captures.items()
+            }
+            nodes = translate(rows.nodes, rows.shard, shard)
+            known[shard] = Rows(shard, nodes, captures, rows.variables)
+        return known[shard]
 
     def _ways(
         self, query: p.Query, rows: Rows, values: Values, which: Which, sifted: bool = False
     ) -> tuple[Ints, Rows]:
         """The rows that match, and the matches, which are in the query's view."""
-        rows = self._moved(rows, self._view(query.view))
-        searcher, pattern = self._searcher(rows.shard), query.pattern
-        every_binding = Goal("first", pattern.declares)
-        goal = (
-            Goal("all")
-            if which == "all"
-            else every_binding
-            if query.where or which == "distinct"
-            else FIRST
-        )
-        given = Rows(
-            rows.shard, rows.nodes, {n: c for n, c in rows.captures.items() if n in query.given}
-        )
-        ways = searcher.ways(pattern, given, goal, sifted)
-        origin, own, old = (
-            ways.origin,
-            searcher.rows_of(ways, pattern, rows.nodes),
-            rows.take(ways.origin),
-        )
-        found = Rows(
-            own.shard,
-            own.nodes,
-            {**old.captures, **own.captures},
-            {**old.variables, **own.variables},
-        )
+        moved = self._moved(rows, self._view(query.view))
+        searcher, pattern = self._searcher(moved.shard), query.pattern
+        # A condition may turn down the first way, so every way that binds differently is needed.
+        live = pattern.declares if query.where or which == "distinct" else frozenset()
+        goal = Goal("all" if which == "all" else "first", live)
+        origin, found = searcher.matches(pattern, moved, query.given, goal, sifted)
         kept = np.arange(len(origin))
         if query.where:
-            kept = np.flatnonzero(self._evaluate(found, _taken(values, origin)).of(query.where))
+            evaluation = self._evaluate_matches(query, rows, values, origin, found)
+            kept = np.flatnonzero(evaluation.of(query.where))
         if which == "first":
             kept = kept.compress(run_starts(origin.take(kept)))
         elif which == "distinct":
-            keys = [column.take(kept) for column in (origin, *own.captures.values())]
-            kept = kept.take(number_rows(keys)[0])
+            named = [
+                found.captures[name] for name in sorted(pattern.declares & found.captures.keys())
+            ]
+            kept = kept.take(number_rows([column.take(kept) for column in (origin, *named)])[0])
         return origin.take(kept), found.take(kept)
 
     def _fires(self, query: p.Query, rows: Rows, values: Values = NO_VALUES) -> Mask:
@@ -202,20 +191,26 @@ class Matcher:
         if query not in known:
             names_matter = query.where or query.pattern.uses
             asked = query if names_matter else query.but(pattern=relaxed(query.pattern))
-            tried = rows if query.given else Rows(rows.shard, rows.nodes)
-            known[query] = marks(self._ways(asked, tried, values, "first")[0], len(rows))[:-1]
+            known[query] = marks(self._ways(asked, rows, values, "first")[0], len(rows))[:-1]
         return known[query]
 
-    def _evaluate(self, rows: Rows, values: Values) -> Evaluation:
+    def _evaluate_matches(
+        self, query: p.Query, rows: Rows, values: Values, origin: Ints, found: Rows
+    ) -> Evaluation:
+        """For a query's own expressions, in which other rules are asked about the same rows."""
+        own_values = {name: columns.take(column, origin) for name, column in values.items()}
+
+        def fired(other: p.Query) -> Mask:
+            shadowed = not other.given.isdisjoint(query.pattern.declares)
+            if rows is self._candidates and not shadowed:
+                return self._fires(other, rows, values).take(origin)
+            return self._fires(other, found, own_values)
+
+        return self._evaluate(found, own_values, fired)
+
+    def _evaluate(self, rows: Rows, values: Values, fired: Callable[[p.Query], Mask]) -> Evaluation:
         from vpematch.match.attributes import Attributes
         from vpematch.match.evaluation import Evaluation
 
-        me = weakref.proxy(self)
         attributes = Attributes(self._searcher(rows.shard).sieve)
-        return Evaluation(
-            rows, values, attributes, self.tallies, lambda q: me._fires(q, rows, values)
-        )
-
-
-def _taken(values: Values, rows: Ints) -> Values:
-    return {name: columns.take(column, rows) for name, column in values.items()}
+        return Evaluation(rows, values, attributes, self.tallies, fired)

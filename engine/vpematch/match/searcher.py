@@ -60,13 +60,17 @@ class Searcher:
 
         return Ways.merged(in_halves(work, np.flatnonzero(starts >= 0)))
 
-    def rows_of(self, ways: Ways, pattern: p.Node, nodes: Ints) -> Rows:
-        """With a column for every name that the pattern declares, bound or not."""
-        names = sorted(pattern.declares)
-        variables = {
-            name[1:]: Strings.of(self.binder.values).take(ways.column(name))
-            for name in names
-            if name[0] == "%"
-        }
-        captures = {str(name): ways.column(name) for name in names if name[0] != "%"}
-        return Rows(self.shard, nodes.take(ways.origin), captures, variables)
+    def matches(
+        self, pattern: p.Node, rows: Rows, given: frozenset[str], goal: Goal, sifted: bool
+    ) -> tuple[Ints, Rows]:
+        """Each way's row, and that row with every name that the pattern declares, bound or not."""
+        known = {name: nodes for name, nodes in rows.captures.items() if name in given}
+        ways = self.ways(pattern, Rows(self.shard, rows.nodes, known), goal, sifted)
+        old = rows.take(ways.origin)
+        captures, variables = dict(old.captures), dict(old.variables)
+        for name in sorted(pattern.declares):
+            if name.startswith("%"):
+                variables[name[1:]] = Strings.of(self.binder.values).take(ways.column(name))
+            else:
+                captures[str(name)] = ways.column(name)
+        return ways.origin, Rows(self.shard, old.nodes, captures, variables)

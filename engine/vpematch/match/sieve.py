@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from vpematch.arrays import Ints, Mask, distinct
+from vpematch.corpus import moves
 from vpematch.corpus.heads import Heads
 from vpematch.language import patterns as p
 from vpematch.match.descriptions import Descriptions
@@ -94,7 +95,7 @@ class Sieve:
         return self.nodes(target)
 
     def _goes_forward(self, relation: Relation, target: p.Node, nodes: Ints) -> bool:
-        if not (relation.forward and relation.backward):
+        if relation.forward is moves.stay or not (relation.forward and relation.backward):
             return bool(relation.forward)
         return len(nodes) < max(2 * self._estimate(target), 1_000)
 
