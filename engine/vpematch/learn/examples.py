@@ -50,7 +50,12 @@ class Sites(NamedTuple):
         columns: list[Any] = [column.take(places) for column in self]
         return Sites(*columns)
 
-    def keys(self) -> list[tuple[int, str, int, int]]:
+    def stated(self) -> Mask:
+        """Where the gold fills in all of the stage's columns."""
+        whole = [all(cells.split("\t")) for cells in self.expected.vocabulary]
+        return np.array(whole, bool).take(self.expected.codes)
+
+    def identities(self) -> list[tuple[int, str, int, int]]:
         """What identifies each site from one stage to the next."""
         columns = self.corpus, self.file, self.sentence, self.token
         return list(zip(*(column.tolist() for column in columns), strict=True))
@@ -76,6 +81,11 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.site)
+
+    @property
+    def rules(self) -> list[str]:
+        """The columns that say where a rule fired."""
+        return [name for name in self.program.rules if name in self.columns]
 
     @property
     def has_scores(self) -> bool:

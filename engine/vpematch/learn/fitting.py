@@ -14,9 +14,8 @@ from vpematch.learn.examples import Examples, Labelled, Stages
 from vpematch.learn.folds import assign_folds
 from vpematch.learn.grouping import type_examples
 from vpematch.learn.model import Model
-from vpematch.learn.pack import Pack, all_stages, candidate_rule
+from vpematch.learn.pack import Pack, check_stages
 from vpematch.learn.scoring import Scores, measure
-from vpematch.learn.settings import read_settings
 from vpematch.once import once
 
 FOLDS = 5
@@ -41,9 +40,7 @@ def fit(
     program: Program, corpora: Sequence[Labelled], folds: int = FOLDS, jobs: int | None = None
 ) -> Fit:
     """Files of one name, in whichever corpus, are views of one document and share a fold."""
-    candidate_rule(program)
-    for stage in all_stages(program):
-        read_settings(stage)
+    check_stages(program)
     stages = collect(Pack(program), corpora)
     weights = [corpus.weight for corpus in corpora]
     partial = any(corpus.gold.partial for corpus in corpora)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vpematch.arrays import Floats, Ints, Mask
+from vpematch.arrays import Floats, Ints, Mask, marks, number_rows, only
 from vpematch.corpus.build import from_depths
 from vpematch.corpus.strings import Strings
 from vpematch.language.program import Program
@@ -71,39 +71,34 @@ def type_verdict(stage: Program, columns: Table) -> Floats:
 
 def type_examples(tokens: Examples, first: Examples, fold: Ints) -> tuple[Examples, Ints]:
     """The types of each corpus within each fold, with their folds. `first` scores the tokens."""
-    sites = tokens.sites
-    accepted = np.zeros(len(first), bool)
-    accepted[accepted_rows(first)] = True
+    sites, size = tokens.sites, len(tokens)
+    accepted = marks(accepted_rows(first), size)[:-1]
     score = first.score if first.has_scores else accepted.astype(float)
-    items = np.flatnonzero(sites.wanted)
-    names = Strings.join([tokens.answer, sites.expected.take(items)]).map(plain)
-    is_whole = np.array([all(name.split("\t")) for name in names.vocabulary], bool)
-    home = np.concatenate([tokens.site, items])
-    unit = sites.corpus.take(home) * (fold.max(initial=0) + 1) + fold.take(home)
-    keys = unit.astype(np.int64) * len(names.vocabulary) + names.codes
-    own, group = np.unique(keys[: len(tokens)], return_inverse=True)
-    stated = len(tokens) + np.flatnonzero(is_whole.take(names.codes[len(tokens) :]))
-    gold, first_item = np.unique(keys.take(stated), return_index=True)
+    is_stated = sites.wanted & sites.stated()
+    # One list of mentions of a type: by each token, and then by each gold row.
+    home = np.concatenate([tokens.site, np.flatnonzero(is_stated)])
+    names = Strings.join([tokens.answer, sites.expected.take(home[size:])]).map(plain)
+    firsts, kind = number_rows([sites.corpus.take(home), fold.take(home), names.codes])
+    wanted = marks(kind[size:], len(firsts))[:-1]
+    own, group = np.unique(kind[:size], return_inverse=True)
     order = np.argsort(group, kind="stable")
-    best = order.take(best_rivals(group.take(order), score.take(order)))
-    shown = np.concatenate([best, stated.take(first_item)[~np.isin(gold, own)]])
-    wanted = np.isin(keys.take(shown), gold)
-    expected = names.take(np.where(wanted, shown, -1))
-    type_sites = sites.take(home.take(shown))._replace(
-        wanted=wanted, expected=Strings.of(expected.tolist())
-    )
+    firsts[own] = order.take(best_rivals(group.take(order), score.take(order)))
+    expected = Strings.of(names.take(only(firsts, wanted)).tolist())
     columns = type_columns(tokens.columns, group, score, accepted)
     types = Examples(
         program=tokens.program,
-        sites=type_sites,
-        site=np.arange(len(own)),
+        sites=sites.take(home.take(firsts))._replace(wanted=wanted, expected=expected),
+        site=own,
         columns=columns,
-        target=wanted[: len(own)].astype(float),
+        target=wanted.take(own).astype(float),
         verdict=type_verdict(tokens.program, columns),
-        answer=names.take(best),
+        answer=names.take(firsts.take(own)),
         score=np.full(len(own), np.nan),
     )
-    return types, fold.take(home.take(shown))
+    # A right token whose gold row names no type leaves its own in doubt.
+    doubtful = kind[:size][(tokens.target > 0) & ~is_stated.take(tokens.site)]
+    kept = wanted | ~marks(doubtful, len(firsts))[:-1]
+    return types.at(kept), fold.take(home.take(firsts))[kept]
 
 
 def score_types(types: Examples, model: StageModel | None) -> Examples:

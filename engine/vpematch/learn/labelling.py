@@ -87,8 +87,7 @@ class Labeller:
                 # `gold valence = "transitive"` asks yes or no, so rejecting can be right.
                 is_so = self._credit(replace(earlier, stage=stage), right, places) > 0
                 examples = replace(examples, sites=examples.sites._replace(wanted=is_so))
-            cells = examples.sites.expected.tolist()
-            stated = np.array([all(row.split("\t")) for row in cells], bool)
+            stated = examples.sites.stated()
             yield stage_key(stage, self.pack.program), examples.at(stated)
             best = best_rivals(site, target)
             best = best[(target.take(best) > 0) & stated.take(site.take(best))]

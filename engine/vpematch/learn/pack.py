@@ -14,6 +14,7 @@ from vpematch.language.expressions import Expression
 from vpematch.language.program import Program, Rule
 from vpematch.learn.matrix import stage_columns, stage_verdict
 from vpematch.learn.model import Model, StageModel
+from vpematch.learn.settings import read_settings
 from vpematch.learn.tables import Table, best_rivals, take_rows
 from vpematch.match.columns import take
 from vpematch.match.matcher import NO_VALUES, Matcher, Values
@@ -63,7 +64,7 @@ class Pack:
         neural: bool = False,
     ) -> "Pack":
         """Without `model`, the pack's own is used if it has one."""
-        candidate_rule(program)
+        check_stages(program)
         if threshold is not None and not 0 <= threshold <= 1:
             raise VpematchError(f"a threshold lies between 0 and 1, and {threshold} does not")
         if model is None and (own := model_path(program)) and own.exists():
@@ -75,6 +76,10 @@ class Pack:
             return cls(program)
         checked = _checked(model, program)
         checked.prepare()
+        if neural:
+            from vpematch.learn.neural import prepare
+
+            prepare(checked, program.name)
         return cls(program, checked, threshold, neural)
 
     @property
@@ -141,6 +146,11 @@ class Pack:
         if model is None:
             return None, np.nan
         score, threshold = model.predict(columns, len(rows)), model.threshold
+        if stage is self.program and self.neural and self.model:
+            from vpematch.learn.neural import STAGE, rescore
+
+            second = self.model.stages[STAGE]
+            score, threshold = rescore(second, rows, columns, score, stage.lead), second.threshold
         if stage is self.program and self.threshold is not None:
             threshold = self.threshold
         return score, threshold
@@ -208,6 +218,21 @@ def candidate_rule(program: Program) -> Rule:
             f"{program.path or program.name}: no `candidates RULE` line, so nothing to judge"
         )
     return program.candidates
+
+
+def check_stages(program: Program) -> None:
+    candidate_rule(program)
+    stages = list(all_stages(program))
+    keys = [stage_key(stage, program) for stage in stages]
+    for stage, key in zip(stages, keys, strict=True):
+        read_settings(stage)
+        if keys.count(key) > 1:
+            raise PatternError(f"{stage.path}: two stages are called {stage.name}; rename one")
+        if stage.group and (stage is not Pack(program).type_stage or stage.stages):
+            raise PatternError(
+                f"{stage.path}: a pack has one `group` stage, which its first stage names "
+                "and which has no `then` of its own"
+            )
 
 
 def model_path(program: Program) -> Path | None:

@@ -98,14 +98,15 @@ def score(pack: Pack, corpora: Sequence[Labelled]) -> Scores:
 def measure(stages: Stages, partial: bool = False, folds: int | None = None) -> Scores:
     first, *others = stages.values()
     accepted = accepted_rows(first)
-    found = set(first.sites.take(first.site[accepted[first.target[accepted] > 0]]).keys())
+    right = first.site.take(accepted[first.target.take(accepted) > 0])
+    found = set(first.sites.take(right).identities())
     results = [measure_stage(first)]
     for examples in others:
-        later = not examples.program.group
-        if later:
-            examples = examples.at(np.array([key in found for key in examples.sites.keys()], bool))  # noqa: SIM118
-        if len(examples.sites.token):
-            results.append(measure_stage(examples, later))
+        if not examples.program.group:
+            reached = np.array([site in found for site in examples.sites.identities()], bool)
+            results += [measure_stage(examples.at(reached), later=True)] if reached.any() else []
+        elif examples.sites.wanted.any():
+            results.append(measure_stage(examples))
     return Scores(results, partial, folds)
 
 
@@ -147,7 +148,7 @@ def _lines(examples: Examples, later: bool) -> Iterator[Line]:
         )
 
     yield line("all candidates", "candidates", chosen_rows(examples, np.ones(len(examples))))
-    fired = {name: np.asarray(examples.columns[name]) > 0 for name in examples.program.rules}
+    fired = {name: np.asarray(examples.columns[name]) > 0 for name in examples.rules}
     firings = sum(fired.values(), np.zeros(len(examples), int))
     for name, mask in fired.items():
         overlap = float((firings[mask] > 1).sum() / max(mask.sum(), 1))
@@ -189,7 +190,7 @@ def _mistakes(examples: Examples) -> Iterator[Mistake]:
 
 def _mistake(examples: Examples, kind: str, site: int, row: int) -> Mistake:
     sites, columns = examples.sites, examples.columns
-    rules = examples.program.rules if row >= 0 else ()
+    rules = examples.rules if row >= 0 else ()
     answer = examples.answer.vocabulary[examples.answer.codes[row]] if row >= 0 else ""
     return Mistake(
         kind=kind,

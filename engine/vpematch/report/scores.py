@@ -50,11 +50,10 @@ def page(report: Data) -> str:
 
 def _heading(stage: Data) -> str:
     if stage["measure"] == "accuracy":
-        return f"{stage['name']}: {stage['sites']:,} rightly found items that the gold describes"
-    return (
-        f"{stage['name']}: {stage['gold']:,} gold items, {stage['candidates']:,} candidates; "
-        f"{stage['unreachable']:,} gold items have no right candidate and count as misses"
-    )
+        found = counted(stage["sites"], "rightly found item")
+        return f"{stage['name']}: {found} that the gold describes"
+    sizes = f"{counted(stage['gold'], 'gold item')}, {counted(stage['candidates'], 'candidate')}"
+    return f"{stage['name']}: {sizes}; {stage['unreachable']:,} missed for want of a candidate"
 
 
 def _table(stage: Data) -> list[list[str]]:
