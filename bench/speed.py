@@ -28,7 +28,7 @@ class Bench:
     def __init__(self, options, work):
         self.options, self.data, self.work = options, options.data, work
         self.command = Path(options.python).with_name("vpematch")
-        self.disagreements, self.series = [], {}
+        self.failures, self.series = [], {}
         self.corpus, self.tregex = cache(self._corpus), cache(self._tregex)
 
     def _corpus(self, copies, for_peers=False):
@@ -54,7 +54,7 @@ class Bench:
 
     def agree(self, what, ours, theirs):
         if int(ours) != int(theirs):
-            self.disagreements.append(f"{what}: {int(ours)} here, {int(theirs)} there")
+            self.failures.append(f"counts disagree: {what}: {int(ours)} here, {int(theirs)} there")
 
     def against_tregex(self, work, ours, theirs, target=None, note=""):
         return Row(work, ours.seconds, "Tregex", theirs and theirs.seconds, target, note)
@@ -235,15 +235,19 @@ def main():
         os.environ["VPEMATCH_CACHE"] = str(Path(work, "cache"))
         bench = Bench(options, Path(work))
         for section in options.only:
-            for row in getattr(bench, section)():
-                print(row, flush=True)
-                rows.append(row)
+            try:
+                for row in getattr(bench, section)():
+                    print(row, flush=True)
+                    rows.append(row)
+            except RuntimeError as error:
+                bench.failures.append(f"{section}: {error}")
     if options.write:
-        write_table(rows, options.write)
+        names = [name for name, _, _ in tools.queries()]
+        write_table(rows, options.write, has_plot=bool(bench.series))
         if bench.series:
-            write_plot([name for name, _, _ in tools.queries()], bench.series)
-    if bench.disagreements:
-        sys.exit("\n".join(["Counts disagree:", *bench.disagreements]))
+            write_plot(names, bench.series)
+    if bench.failures:
+        sys.exit("\n".join(bench.failures))
 
 
 if __name__ == "__main__":

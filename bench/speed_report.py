@@ -35,11 +35,12 @@ def rounded(number):
     return f"{number:.3g}" if number < 1000 else f"{number:.0f}"
 
 
-def write_table(rows, caption):
+def write_table(rows, caption, has_plot):
     head = (
         "| work | seconds | against | times as fast | target | notes |\n|---|--:|---|--:|---|---|"
     )
-    table = "\n".join([caption, "", head, *map(str, rows)])
+    plot = ["", "![Each query's time, for vpematch and Tregex](images/speed.svg)"] * has_plot
+    table = "\n".join([caption, "", head, *map(str, rows), *plot])
     page = DOCS / "speed.md"
     marked = r"(?s)(?<=<!-- results -->\n).*(?=<!-- end of results -->)"
     page.write_text(re.sub(marked, lambda _: table + "\n", page.read_text("utf-8")), "utf-8")
@@ -60,4 +61,4 @@ def write_plot(names, series):
     axes.xaxis.set_major_formatter("{x:g}")
     axes.grid(color="0.9")
     figure.legend(loc="outside upper center", ncols=len(series), frameon=False)
-    figure.savefig(DOCS / "speed.svg", metadata={"Date": None})
+    figure.savefig(DOCS / "images/speed.svg", metadata={"Date": None})
