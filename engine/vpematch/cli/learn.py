@@ -25,6 +25,7 @@ def add_fit_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="MODEL", help="where to save it (beside a pack of your own)")
     add("--folds", type=positive, default=5, metavar="N", help="for cross-validation (5)")
+    add("--neural", action="store_true", help="fit a second pass too, with a pretrained encoder")
 
 
 def add_score_arguments(parser: ArgumentParser) -> None:
@@ -57,6 +58,10 @@ def fit(arguments: Namespace) -> int:
     corpus = _labelled(arguments)
     output = _output(arguments, program)
     fitted = fitting.fit(program, [corpus], arguments.folds, arguments.jobs)
+    if arguments.neural:
+        from vpematch.learn.neural_fitting import fit_neural
+
+        fitted = fit_neural(fitted, [corpus], arguments.jobs)
     fitted.model.save(output)
     terminal.note(f"saved the model as {output}")
     _show(fitted.scores, corpus, arguments)

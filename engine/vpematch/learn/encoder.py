@@ -1,0 +1,131 @@
+"""A frozen pretrained encoder's view of one word in its context."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vpematch.arrays import Ints
+from vpematch.corpus.shard import Shard
+from vpematch.errors import VpematchError
+from vpematch.learn.matrix import Matrix
+
+DEFAULT_ENCODER = "FacebookAI/roberta-base"
+WORDS_BEFORE, WORDS_AFTER = 22, 10
+WORD_CHARS = 24
+"""A longer word, such as an address, is cut, so that every window fits the encoder."""
+LAYERS = 3
+DEPTH = 5 / 6
+"""The share of the layers to run. The last ones serve the encoder's own task, and do worse."""
+BATCH_WINDOWS = 32
+
+PLAIN_QUOTES = {"``": '"', "''": '"'}
+JOINS_LEFT = re.compile(r"[.,;:!?%)\]”]+|n't|'(s|re|m|ve|d|ll|')", re.IGNORECASE)
+JOINS_RIGHT = ("``", "“", "(", "[")
+
+
+class Window(NamedTuple):
+    text: str
+    place: int
+    """The first character of the word that it is about."""
+
+
+def windows(shard: Shard, words: Ints, lead: int) -> list[Window]:
+    """The text around each word, back into `lead` earlier sentences of its file at most."""
+    trees = shard.tree_of.take(shard.words.take(words))
+    first_trees = np.maximum(trees - lead, shard.file_start.take(shard.file_of.take(trees)))
+    starts = np.maximum(words - WORDS_BEFORE, shard.tree_word_start.take(first_trees))
+    stops = np.minimum(words + WORDS_AFTER + 1, shard.tree_word_start.take(trees + 1))
+    return [
+        _untokenised(shard.label.take(shard.words[start:stop]).tolist(), word - start)
+        for start, word, stop in zip(starts.tolist(), words.tolist(), stops.tolist(), strict=True)
+    ]
+
+
+def _untokenised(words: Sequence[str], number: int) -> Window:
+    """Encoders learnt from running text, so "did n't ," is put back together."""
+    text, place = "", 0
+    for count, word in enumerate(words):
+        plain = word.replace("’", "'")[:WORD_CHARS]
+        if not JOINS_LEFT.fullmatch(plain) and not (count and words[count - 1] in JOINS_RIGHT):
+            text += " "
+        if count == number:
+            place = len(text)
+        text += PLAIN_QUOTES.get(plain, plain)
+    return Window(text.encode(errors="replace").decode(), place)
+
+
+class Encoder:
+    def __init__(self, name: str) -> None:
+        import torch
+        import transformers
+
+        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        # Shards run side by side, and OpenMP's threads would hang in a forked worker.
+        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+        abilities = torch.cpu.get_capabilities()
+        is_bf16_quick = abilities.get("avx512_bf16") or abilities.get("amx_bf16")
+        # A model file may come from a stranger, so the encoder that it names must be data only.
+        safe: dict[str, Any] = {"trust_remote_code": False}
+        config = transformers.AutoConfig.from_pretrained(name, **safe)
+        config.num_hidden_layers = max(1, round(DEPTH * config.num_hidden_layers))
+        self.tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safe)
+        network = transformers.AutoModel.from_pretrained(
+            name, config=config, use_safetensors=True, dtype=torch.float32, **safe
+        )
+        self.signature = float(network.get_input_embeddings().weight.detach()[:100].abs().sum())
+        """Tells this encoder from another of the same shape."""
+        self.network = network.to(torch.bfloat16) if is_bf16_quick else network
+        self.width = config.hidden_size * min(LAYERS, config.num_hidden_layers + 1)
+
+    def states(self, texts: Sequence[Window]) -> Matrix:
+        """A row for each window: the last layers' states at its word, side by side."""
+        import torch
+
+        states = np.zeros((len(texts), self.width), np.float32)
+        by_length = defaultdict(list)  # Windows of one length need no padding.
+        for row, (text, place) in enumerate(texts):
+            pieces = self.tokenizer(text)
+            ids = pieces["input_ids"]
+            at = pieces.char_to_token(place) or 0
+            start = max(0, at - self.tokenizer.model_max_length // 2)
+            ids = ids[start : start + self.tokenizer.model_max_length]
+            by_length[len(ids)].append((row, ids, at - start))
+        for alike in by_length.values():
+            for first in range(0, len(alike), BATCH_WINDOWS):
+                rows, batch, places = map(list, zip(*alike[first:][:BATCH_WINDOWS], strict=True))
+                with torch.inference_mode():
+                    output = self.network(torch.tensor(batch), output_hidden_states=True)
+                layers = [h[range(len(rows)), places] for h in output.hidden_states[-LAYERS:]]
+                states[rows] = torch.cat(layers, dim=1).float().numpy()
+        return states
+
+
+def chosen_encoder(default: str = DEFAULT_ENCODER) -> str:
+    return os.environ.get("VPEMATCH_ENCODER") or default
+
+
+@cache
+def load_encoder(name: str) -> Encoder:
+    """`name` is that of a model on the Hugging Face hub, or a folder."""
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise VpematchError(
+            "--neural needs PyTorch and transformers: pip install 'vpematch[neural]'"
+        )
+    try:
+        return Encoder(name)
+    except (OSError, ValueError) as error:
+        raise VpematchError(
+            f"cannot load the encoder {name}: {str(error).splitlines()[0]}\n"
+            "VPEMATCH_ENCODER may name a folder that holds a copy."
+        ) from None

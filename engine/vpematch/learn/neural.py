@@ -1,0 +1,80 @@
+"""A second pass over the first model's short list, with an encoder's score as one more column."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vpematch.arrays import NONE, Floats, Ints, only
+from vpematch.errors import InputError, VpematchError
+from vpematch.learn.encoder import Encoder, chosen_encoder, load_encoder, windows
+from vpematch.learn.model import Model, StageModel
+from vpematch.learn.tables import Table, take_rows
+from vpematch.match.rows import Rows
+
+STAGE = "neural"
+"""Its name in a model file."""
+FIRST_PASS, ENCODER = "(first pass)", "(encoder)"
+"""The columns that it adds to the pack's."""
+
+
+@dataclass(frozen=True)
+class Head:
+    """Logistic regression on the encoder's states, which is all of it that a model file holds."""
+
+    encoder: str
+    signature: float
+    shortlist: float
+    """The lowest score of the first pass that earns a second."""
+    weights: Sequence[float]
+    bias: float
+
+    def open(self) -> Encoder:
+        name = chosen_encoder(self.encoder)
+        encoder = load_encoder(name)
+        is_same = np.isclose(encoder.signature, self.signature, rtol=1e-4)
+        if not is_same or encoder.width != len(self.weights):
+            raise VpematchError(f"the model was fitted with {self.encoder}, and {name} differs")
+        return encoder
+
+
+def prepare(model: Model, pack_name: str) -> None:
+    """Load the encoder before any worker is forked, so that they share it."""
+    if STAGE not in model.stages:
+        raise VpematchError(f"{pack_name}'s model has no neural pass: `fit --neural` makes one")
+    try:
+        head = Head(**model.stages[STAGE].extra)
+    except TypeError:
+        raise InputError(f"{pack_name}'s model has a broken neural pass; fit it again") from None
+    head.open()
+
+
+def rescore(second: StageModel, rows: Rows, columns: Table, score: Floats, lead: int) -> Floats:
+    """Candidates below the short list keep their score, which no useful threshold accepts."""
+    head = Head(**second.extra)
+    own = _first_words(rows)
+    listed = np.flatnonzero((score >= head.shortlist) & (own != NONE))
+    words, place = np.unique(own.take(listed), return_inverse=True)
+    states = head.open().states(windows(rows.shard, words, lead))
+    opinion = states @ np.asarray(head.weights) + head.bias
+    table = with_opinion(take_rows(columns, listed), score.take(listed), opinion.take(place))
+    rescored = score.copy()
+    rescored[listed] = second.predict(table, len(listed))
+    return rescored
+
+
+def _first_words(rows: Rows) -> Ints:
+    """An empty element goes by the next word of its sentence, or else by the last."""
+    shard = rows.shard
+    trees = shard.tree_of.take(rows.nodes)
+    start, stop = shard.tree_word_start.take(trees), shard.tree_word_start.take(trees + 1)
+    return only(np.minimum(shard.words_before.take(rows.nodes), stop - 1), start < stop)
+
+
+def with_opinion(columns: Table, score: Floats, opinion: Floats) -> Table:
+    return {**columns, FIRST_PASS: log_odds(score), ENCODER: opinion}
+
+
+def log_odds(score: Floats) -> Floats:
+    kept = score.clip(1e-7, 1 - 1e-7)
+    return np.log(kept / (1 - kept))

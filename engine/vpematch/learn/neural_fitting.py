@@ -1,0 +1,124 @@
+"""Fitting the neural pass of a pack whose other stages are fitted."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import partial
+
+import numpy as np
+
+from vpematch.arrays import Floats, Ints
+from vpematch.corpus.shard import Shard
+from vpematch.errors import InputError
+from vpematch.learn.agreement import place_entries
+from vpematch.learn.boosting import fit_stage
+from vpematch.learn.encoder import Window, chosen_encoder, load_encoder, windows
+from vpematch.learn.examples import Examples, Labelled, Sites
+from vpematch.learn.fitting import Fit
+from vpematch.learn.gold import Entry, Gold, document_name
+from vpematch.learn.matrix import Matrix
+from vpematch.learn.model import Model
+from vpematch.learn.neural import STAGE, Head, with_opinion
+
+SHORTLIST_RECALL = 0.995
+"""The share of right candidates that the short list keeps, in cross-validation."""
+HIGHEST_SHORTLIST = 0.01
+SHRINKAGE = 150.0
+SECOND_PASS = {"trees": 150, "leaves": 4, "rate": 0.05, "column_share": 1, "shrinkage": 5}
+
+Place = tuple[str, int, int]
+
+
+def fit_neural(fit: Fit, corpora: Sequence[Labelled], jobs: int | None = None) -> Fit:
+    """The same fit with a neural pass, and with the first stage's scores as that leaves them."""
+    (key, first), *_ = fit.stages.items()
+    lowest = np.quantile(first.score[first.target > 0], 1 - SHORTLIST_RECALL)
+    shortlist = min(float(lowest), HIGHEST_SHORTLIST)
+    rows = np.flatnonzero(first.score >= shortlist)
+    listed = first.take(rows)
+    head, opinion = _fit_head(listed, corpora, fit.fold, shortlist)
+    second = replace(
+        listed,
+        program=replace(first.program, settings=SECOND_PASS),
+        columns=with_opinion(listed.columns, listed.score, opinion),
+    )
+    model, scored = fit_stage(second, fit.fold, fit.weight, jobs=jobs)
+    score = first.score.copy()
+    score[rows] = scored.score
+    return replace(
+        fit,
+        model=Model({**fit.model.stages, STAGE: replace(model, extra=asdict(head))}),
+        stages={**fit.stages, key: replace(first, score=score, threshold=model.threshold)},
+    )
+
+
+def _fit_head(
+    listed: Examples, corpora: Sequence[Labelled], fold: Ints, shortlist: float
+) -> tuple[Head, Floats]:
+    """The head, and each candidate's log-odds from a head that has not seen its fold."""
+    name = chosen_encoder()
+    encoder = load_encoder(name)
+    own = _site_windows(listed.sites.take(listed.site), corpora, listed.program.lead)
+    # The views of a document, and the rivals at a word, share one window.
+    numbers = {window: number for number, window in enumerate(dict.fromkeys(own))}
+    place = np.array([numbers[window] for window in own])
+    target, own_fold = np.zeros(len(numbers)), np.zeros(len(numbers), int)
+    np.maximum.at(target, place, listed.target)
+    own_fold[place] = fold.take(listed.site)
+    if len(np.unique(own_fold)) < 2:
+        raise InputError("the neural pass needs likely candidates in two folds or more")
+    states = encoder.states(list(numbers))
+    opinion = np.zeros(len(numbers))
+    for held in (own_fold == number for number in np.unique(own_fold)):
+        weights, bias = _regress(states[~held], target[~held])
+        opinion[held] = states[held] @ weights + bias
+    weights, bias = _regress(states, target)
+    rounded = [float(f"{weight:.4g}") for weight in weights]
+    return Head(name, encoder.signature, shortlist, rounded, bias), opinion.take(place)
+
+
+def _regress(states: Matrix, target: Floats) -> tuple[Floats, float]:
+    """Logistic regression on standardised columns, as weights for the raw ones."""
+    import torch
+
+    mean, spread = states.mean(axis=0), states.std(axis=0) + 1e-6
+    inputs, wanted = torch.from_numpy((states - mean) / spread), torch.from_numpy(target).float()
+    weights, bias = (torch.zeros(size, requires_grad=True) for size in (len(mean), 1))
+    optimiser = torch.optim.LBFGS([weights, bias], max_iter=60, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimiser.zero_grad()
+        misfit = torch.nn.functional.binary_cross_entropy_with_logits(
+            inputs @ weights + bias, wanted, reduction="sum"
+        )
+        total = misfit + SHRINKAGE / 2 * weights @ weights
+        torch.autograd.backward(total)
+        return total
+
+    optimiser.step(loss)  # type: ignore[no-untyped-call]
+    raw = weights.detach().numpy() / spread
+    return raw.astype(float), bias.item() - float(raw @ mean)
+
+
+def _site_windows(sites: Sites, corpora: Sequence[Labelled], lead: int) -> list[Window]:
+    """A second reading of the corpora, since a site does not keep the sentences before it."""
+    lengths = [text.count("\t") + 1 for text in sites.text.tolist()]
+    places = sites._replace(token=np.minimum(sites.token, lengths)).identities()
+    wanted = [Gold() for _ in corpora]
+    for corpus, file, sentence, token in places:
+        wanted[corpus].documents.setdefault(document_name(file), {})[sentence, token] = Entry(
+            file, {}
+        )
+    found: dict[tuple[int, str, int, int], Window] = {}
+    for number, labelled in enumerate(corpora):
+        for part in labelled.stream.map(partial(_shard_windows, wanted[number], lead), lead):
+            found |= {(number, *place): window for place, window in part}
+    return [found[place] for place in places]
+
+
+def _shard_windows(wanted: Gold, lead: int, shard: Shard) -> list[tuple[Place, Window]]:
+    placed = [place[:2] for place in place_entries(wanted, shard)]
+    trees, tokens = np.array(placed, int).reshape(-1, 2).T
+    files = [shard.files[number] for number in shard.file_of.take(trees)]
+    places = zip(files, shard.sentence_of.take(trees).tolist(), tokens.tolist(), strict=True)
+    words = shard.tree_word_start.take(trees) + tokens - 1
+    return list(zip(places, windows(shard, words, lead), strict=True))
