@@ -81,8 +81,8 @@ def test_each_row_of_a_frequency_table_leads_back_to_its_matches():
 
 
 def test_a_name_that_only_another_rule_has_is_missing():
-    results = Corpus(TEXT).run("rule a\n match /^(V)B/#1%i\nrule b\n match MD=m")
-    assert results.count_by("i", "m.word") == {("V", ""): 1, ("", "can"): 1, ("", "may"): 1}
+    results = Corpus(TEXT).run("rule a\n match VB=v\nrule b\n match MD=m")
+    assert results.count_by("v.word", "m.word") == {("swim", ""): 1, ("", "can"): 1, ("", "may"): 1}
 
 
 def test_all_ways():

@@ -152,6 +152,12 @@ def test_a_span_is_filled_in_given_as_an_object_and_pointed_at(tmp_path):
     assert lone[0].antecedent is None and "[" not in lone.render() and "arrow" not in lone[0].svg()
 
 
+def test_the_concordance_names_the_verdicts_rules_first_and_counts_the_rest():
+    rules = "".join(f"rule r{n}\n match A|B{n}\n" for n in range(5))
+    results = Corpus("(A x)").run(f"candidates c\nrule c\n match A\n{rules}verdict r3")
+    assert results.render().endswith("(r3 r0 r1 +2)\n") and len(results[0].fired) == 5
+
+
 def test_an_arrow_to_an_earlier_sentence_quotes_it(tmp_path):
     trees = "(S (NP (NN Someone)) (VP (VBD rang))) (S (VP (VB Guess) (SBAR (WHNP (WP who)))) (. .))"
     [match] = Corpus(trees).run(write_pack(tmp_path))

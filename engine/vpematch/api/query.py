@@ -103,11 +103,11 @@ class Run:
 
     def _pack(self, pack: Pack, matcher: Matcher) -> Found:
         if not self.query.rejected:
-            return pack.find(matcher)
+            return _telling_first(pack.program, pack.find(matcher))
         # Later stages are slow on so many rows, and mean little on rejected ones.
         pack = replace(pack, program=replace(pack.program, stages=()))
         judged = pack.judge(matcher)
-        found = pack.report(matcher, judged, judged.best)
+        found = _telling_first(pack.program, pack.report(matcher, judged, judged.best))
         accepted = judged.accepted.take(judged.best)
         return replace(found, fields={"accepted": accepted, **found.fields})
 
@@ -117,6 +117,13 @@ class Run:
         rows = matcher.find(rule, self.query.ways)
         emits = {name: matcher.evaluate(value, rows) for name, value in rule.emits.items()}
         return Found(rule.name, rows, emits)
+
+
+def _telling_first(program: Program, found: Found) -> Found:
+    """A concordance shows only a few fired rules: the verdict's, then those that emit nothing."""
+    named = set(program.verdict.walk()) if program.verdict else set()
+    rules = sorted(program.rules.values(), key=lambda r: (r.query not in named, bool(r.emits)))
+    return replace(found, fired={rule.name: found.fired[rule.name] for rule in rules})
 
 
 def _viewed(shard: Shard, name: str | None) -> Shard:

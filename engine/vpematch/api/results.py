@@ -207,7 +207,9 @@ class Results:
 
     def _map(self, work: Callable[[Run], T]) -> Generator[T]:
         notes = Notes()
-        outcomes = self.corpus.stream.map(partial(_on_shard, self.query, work), self.query.lead)
+        outcomes = self.corpus.stream.map(
+            partial(_on_shard, self.query, work), self.query.lead, last=True
+        )
         with closing(outcomes):
             for result, noted in outcomes:
                 notes.add(noted)

@@ -1,12 +1,8 @@
 """Something to count or filter matches by: an expression, an output field, or `rule`."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from vpematch.api.query import Query
-from vpematch.arrays import NONE
-from vpematch.corpus.strings import Strings
 from vpematch.errors import PatternError
 from vpematch.language.expressions import Expression
 from vpematch.language.load import load_expression
@@ -24,8 +20,6 @@ class Value:
 
     def __init__(self, text: str, query: Query) -> None:
         self._text = text.strip()
-        declared = (n for s in query.searches for r in s.rules for n in r.query.pattern.declares)
-        self._variables = {name[1:] for name in declared if name.startswith("%")}
         self._expressions: list[Expression | None] = []
         errors = []
         for search in query.searches:
@@ -45,10 +39,7 @@ class Value:
         elif expression is None:
             return np.full(size, (found.pack or found.rule) * (self._text == RULE), object)
         else:
-            unbound = Strings(np.full(size, NONE), [])
-            variables = dict.fromkeys(self._variables, unbound) | {**found.rows.variables}
-            rows = replace(found.rows, variables=variables)
-            column = matcher.evaluate(expression, rows, _supplied(found))
+            column = matcher.evaluate(expression, found.rows, _supplied(found))
         return of_strings(as_text(column, found.rows.shard), str)
 
     def keep(self, wanted: str, search: int, matcher: Matcher, found: Found) -> Found:

@@ -18,6 +18,7 @@ Marks = tuple[str, str]
 """What goes before and after."""
 
 CAPTURE_COLOURS = 6
+MOST_FIRED = 3
 
 
 class Style(NamedTuple):
@@ -29,7 +30,6 @@ class Style(NamedTuple):
     fired: Marks
     captures: tuple[Marks, ...] = ()
     end: str = "\n"
-    most_fired: int | None = None
 
 
 PLAIN = Style(printable, ("", ": "), ("**", "**"), (" [", "]"), ("\t", ""), (" (", ")"))
@@ -41,7 +41,6 @@ TERMINAL = Style(
     details=("\n    \x1b[36m", "\x1b[m"),
     fired=("  \x1b[2m", ""),
     captures=(("\x1b[4m", "\x1b[24m"),),
-    most_fired=5,
 )
 HTML = Style(
     in_html,
@@ -139,9 +138,9 @@ def _is_clitic(shard: Shard, words: Ints) -> Mask:
     return np.array([bool(re.match(r"\w?['’]\w", form)) for form in forms.tolist()], bool)
 
 
-def _listed(names: list[str], most: int | None) -> str:
-    shown = names[:most]
-    return " ".join(shown) + (f" and {len(names) - len(shown)} more" if shown != names else "")
+def _listed(names: list[str]) -> str:
+    more = len(names) - MOST_FIRED
+    return " ".join(names[:MOST_FIRED]) + (f" +{more}" if more > 0 else "")
 
 
 def _details(found: Found, text: Text, style: Style) -> list[Piece]:
@@ -160,7 +159,7 @@ def _details(found: Found, text: Text, style: Style) -> list[Piece]:
         fired = Names(found.fired, len(found.rows)).lists(list(map(escape, found.fired)))
         pieces += [
             style.fired[0],
-            texts(_listed(list(own), style.most_fired) for own in fired),
+            texts(_listed(list(own)) for own in fired),
             style.fired[1],
         ]
     return [*pieces, style.details[1]]
