@@ -5,7 +5,7 @@ import pytest
 from vpematch.errors import InputError
 from vpematch.language.load import load_text
 from vpematch.learn.examples import Labelled
-from vpematch.learn.gold import read_gold
+from vpematch.learn.gold import document_name, read_gold
 from vpematch.learn.pack import Pack
 from vpematch.learn.scoring import score
 from vpematch.stream.shards import ShardStream
@@ -47,6 +47,7 @@ REFUSED = {
     "contradiction": (CLEAN + "a\t1\t2\tcan\tno\n", ":5: the label contradicts .*:2"),
     "long row": (HEADER + "a\t1\t2\tcan\tyes\tno\n", ":2: this row has more columns"),
     "twin columns": ("file\tsentence\ttoken\tToken\n", ":1: two columns"),
+    "misspelt": (CLEAN.replace("label", "Labels"), ":1: rename `labels` to `label`"),
     "open quote": (CLEAN + 'a\t1\t1\t"Ann\tno\n', ":5: a badly quoted cell"),
 }
 
@@ -80,6 +81,11 @@ def test_faults_are_named_with_their_line(tmp_path, name):
 def test_another_encoding_is_named(tmp_path):
     with pytest.raises(InputError, match="gold.tsv:1: not UTF-8"):
         first_stage(tmp_path, CLEAN, "utf-16")
+
+
+def test_a_files_accents_may_be_stored_apart(tmp_path):
+    (tmp_path / "gold.tsv").write_text(HEADER + "caf\xe9\t1\t1\t\tyes\n", "utf-8")
+    assert document_name("x/cafe\u0301.MRG.GZ") in read_gold([tmp_path / "gold.tsv"]).documents
 
 
 def test_subset_ignores_other_files(tmp_path):

@@ -4,7 +4,9 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path, PurePath
+from unicodedata import normalize
 
 from vpematch.errors import InputError
 
@@ -59,7 +61,7 @@ class Gold:
     def add(self, entry: Entry, partial: bool) -> None:
         if "file" not in entry.cells:
             raise InputError(f"{entry.origin}: the `file` column is empty")
-        document = entry.cells["file"]
+        document = normalize("NFC", entry.cells["file"])
         entries = self.documents.setdefault(document, {})
         place = entry.number("sentence"), entry.number("token")
         earlier = entries.get(place, entry)
@@ -73,7 +75,7 @@ class Gold:
 
 def document_name(path: str) -> str:
     """What gold calls a corpus file: its name without folder or extension."""
-    name = PurePath(path)
+    name = PurePath(normalize("NFC", path))  # macOS stores accents apart from their letters.
     return (name.with_suffix("") if name.suffix.lower() == ".gz" else name).stem
 
 
@@ -115,10 +117,7 @@ def find_header(lines: Sequence[str], path: str | Path) -> tuple[int, str]:
 def _entries(lines: Sequence[str], top: int, separator: str, path: str | Path) -> Iterator[Entry]:
     rows = _rows(lines, top, separator, path)
     origin, titles = next(rows)
-    header = [title.lower() for title in titles]
-    for name in header:
-        if name and header.count(name) > 1:
-            raise InputError(f"{origin}: two columns are called `{name}`")
+    header = _checked_header(titles, origin)
     for origin, row in rows:
         is_comment = row and row[0].startswith("#") and not any(row[1:])
         if not any(row) or is_comment or row == titles:
@@ -129,6 +128,16 @@ def _entries(lines: Sequence[str], top: int, separator: str, path: str | Path) -
         if "label" in header and "label" not in cells:
             raise InputError(f"{origin}: the label is empty; write yes, no or unsure")
         yield Entry(origin, cells)
+
+
+def _checked_header(titles: Sequence[str], origin: str) -> list[str]:
+    header = [title.lower() for title in titles]
+    for name in header:
+        if name and header.count(name) > 1:
+            raise InputError(f"{origin}: two columns are called `{name}`")
+    if "label" not in header and (near := get_close_matches("label", header, 1, 0.8)):
+        raise InputError(f"{origin}: rename `{near[0]}` to `label`, or every row would be a yes")
+    return header
 
 
 def _rows(
