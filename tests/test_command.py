@@ -216,3 +216,10 @@ def test_why_accounts_for_the_score_of_accepted_and_rejected_candidates(run, her
     assert "++ no_clause = true" in run(*pack, "--why", "mystery:20").stdout
     assert "has no sentence 99" in run(*pack, "--why", "99").stderr
     assert run(*pack, "--why", "kitchen:1").returncode == 1
+
+
+def test_a_pattern_in_another_script_under_an_ascii_locale(run, tmp_path):
+    (tmp_path / "zh.mrg").write_text("(IP (NP (NN 中国)) (VP (VV 发展)))", "utf-8")
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = run(tmp_path / "zh.mrg", "-e", "NN < 中国", "--count-by", "text", env=ascii_only)
+    assert done.stdout == "中国\t1\n"

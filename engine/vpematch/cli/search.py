@@ -36,7 +36,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.usage, parser.epilog = USAGE, EXAMPLES
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     add = parser.add_argument_group("what to find").add_argument
-    add("-e", "--expression", action="append", metavar="PATTERN", help="one Tregex-style pattern")
+    add(
+        "-e",
+        "--expression",
+        action="append",
+        type=_typed,
+        metavar="PATTERN",
+        help="one Tregex-style pattern",
+    )
     packs = "vpe, vpc, a .vpm file or a folder; repeatable; alone, all bundled packs"
     add("--patterns", action="append", nargs="?", metavar="PACK", help=packs)
     add("--rule", metavar="NAME", help="only this rule's own matches")
@@ -55,10 +62,21 @@ def _add_output_options(parser: ArgumentParser) -> None:
     add("--output", metavar="FILE", help="write to this file, whole or not at all")
     add = group.add_mutually_exclusive_group().add_argument
     add("--count", action="store_true", help="only the number of matches of each rule")
-    add("--count-by", action="append", metavar="EXPR", help="a frequency table; repeatable")
+    add(
+        "--count-by",
+        action="append",
+        type=_typed,
+        metavar="EXPR",
+        help="a frequency table; repeatable",
+    )
     add("--types", action="store_true", help="a row for each type, for packs that group matches")
     add("--why", metavar="[FILE:]N", help="how each candidate in sentence N was judged")
     add("--explain", action="store_true", help="each rule's plan, with sizes and times")
+
+
+def _typed(text: str) -> str:
+    """In an ASCII locale, what a UTF-8 terminal sent arrives undecoded."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def main(arguments: Namespace) -> int:
