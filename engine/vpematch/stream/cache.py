@@ -3,7 +3,6 @@
 Any entry may be missing, damaged or impossible to write. That is never an error, only a miss.
 """
 
-import hashlib
 import json
 import mmap
 import os
@@ -153,6 +152,8 @@ def _code_digest() -> str:
 
 
 def _digest(pieces: Iterable[bytes]) -> str:
+    import hashlib
+
     digest = hashlib.sha256()
     for piece in pieces:
         digest.update(piece)

@@ -4,31 +4,27 @@ A fork has its parent's imports and rules for nothing, and is ready in a millise
 `multiprocessing` takes longer than that just to import.
 """
 
-import ctypes
 import gc
 import os
 import pickle
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, BinaryIO, NoReturn
 
-import numpy as np
-
 from vpematch.errors import VpematchError
+from vpematch.stream.memory import keep_freed_memory
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
-HEAP_BYTES = 128 << 20
 PIPE_BYTES = 1 << 20
 
 
 class Forks:
-    """`inherited` is a function that the workers have already, so it is never pickled."""
+    """`inherited` are objects that the workers have already, so a call sends only their ids."""
 
-    def __init__(self, count: int, inherited: Callable[..., Any]) -> None:
-        self._inherited = inherited
+    def __init__(self, count: int, inherited: Sequence[object]) -> None:
+        self._inherited = {id(shared): shared for shared in inherited}
         self._children: dict[int, tuple[BinaryIO, BinaryIO]] = {}
         self._idle: SimpleQueue[int] = SimpleQueue()
         try:
@@ -43,7 +39,11 @@ class Forks:
         child = self._idle.get()
         requests, replies = self._children[child]
         try:
-            _send((None if function is self._inherited else function, arguments), requests)
+            request = [
+                (id(x), None if id(x) in self._inherited else x) for x in (function, *arguments)
+            ]
+            pickle.dump(request, requests, pickle.HIGHEST_PROTOCOL)
+            requests.flush()
             result, error = pickle.load(replies)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             raise VpematchError("a worker was killed; if memory ran out, try --jobs 1") from None
@@ -82,41 +82,31 @@ def _pipe() -> tuple[BinaryIO, BinaryIO]:
     return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
 
 
-def _send(message: object, pipe: BinaryIO) -> None:
+def _reply(message: object, pipe: BinaryIO) -> None:
+    """Whole or not at all, so that a result that cannot be pickled can still be reported."""
     pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
     pipe.flush()
 
 
 def _serve(
-    requests: BinaryIO, replies: BinaryIO, inherited: Callable[..., Any], parents: list[BinaryIO]
+    requests: BinaryIO, replies: BinaryIO, inherited: dict[int, Any], parents: list[BinaryIO]
 ) -> NoReturn:
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that a draft is removed.
         for pipe in parents:
             pipe.close()  # With no other writer, the parent's death ends the requests.
-        _keep_freed_memory()
+        keep_freed_memory()
         gc.freeze()
         while True:
-            function, arguments = pickle.load(requests)
+            function, *arguments = (inherited.get(*sent) for sent in pickle.load(requests))
             try:
-                _send(((function or inherited)(*arguments), None), replies)
+                _reply((function(*arguments), None), replies)
             except Exception as error:
                 import traceback
 
                 error.add_note(traceback.format_exc())
-                _send((None, error), replies)
+                _reply((None, error), replies)
             gc.collect()  # One cycle can hold a whole shard, and the collector counts only objects.
     finally:
         os._exit(0)
-
-
-def _keep_freed_memory() -> None:
-    """Left alone, glibc returns each large array to the system, and a third of the time goes on
-    faulting pages in again. NumPy asks for huge pages under a large array, and the heap keeps them.
-    """
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(M_MMAP_THRESHOLD, 2 * HEAP_BYTES)
-        mallopt(M_TRIM_THRESHOLD, 2 * HEAP_BYTES)
-        with suppress(MemoryError):
-            np.empty(HEAP_BYTES, np.uint8)

@@ -4,23 +4,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
-import numpy as np
-
 from vpematch.readers.base import Block
+from vpematch.stream import memory
 from vpematch.stream.jobs import Job, Reference, Task
 from vpematch.stream.loading import Loaded, Promise
 from vpematch.stream.parts import Batch
 from vpematch.stream.workers import Ahead, Workers
 
+SHARDS_BETWEEN_TRIMS = 20
 WORTH_PROCESSES = 100_000
 """Characters to parse, below which loading a parser in each process takes longer than it saves."""
 
 
 class Pass:
-    def __init__(self, task: Task, jobs: int, scheduler: str | None, may_fork: bool) -> None:
+    def __init__(
+        self, task: Task, jobs: int, scheduler: str | None, inherited: Sequence[object]
+    ) -> None:
         self._task = task
         self._exits = ExitStack()
-        workers = Workers(jobs, scheduler, task if may_fork else None)
+        workers = Workers(jobs, scheduler, inherited)
         self._workers = self._exits.enter_context(closing(workers))
         self._to_parse = 0
 
@@ -29,12 +31,14 @@ class Pass:
 
     def load(self, batches: Sequence[Batch]) -> Iterator[Loaded]:
         """Cut here, read by the workers, and brought back to have their sentences numbered."""
-        # Having once freed so large a block, glibc reuses smaller ones instead of mapping each.
-        np.empty(31 << 20, np.uint8)
+        memory.reuse_large_blocks()
         self._to_parse += sum(s.size for batch in batches if batch.is_parsed for s in batch.sources)
         loader = self._task.loader
         begun = (part for batch in batches for part in loader.begin(batch, self._read))
-        return loader.finish(self._ahead(begun))
+        for number, loaded in enumerate(loader.finish(self._ahead(begun)), 1):
+            yield loaded
+            if not number % SHARDS_BETWEEN_TRIMS:
+                memory.return_unused_memory()
 
     def run(self, jobs: Iterable[Job]) -> Iterator[tuple[Any, int]]:
         submitted = ((job, self._workers.submit(self._task, self._light(job))) for job in jobs)

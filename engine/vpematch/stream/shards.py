@@ -92,19 +92,17 @@ class ShardStream:
         self.files = [source.name for source in self._listing.sources]
 
     def _results(self, task: Task) -> Generator[tuple[Any, int], None, None]:
-        is_all_quick = not self._kept and all(batch.is_quick for batch in self._batches)
-        size = len(self._kept[0]) if self._kept else len(self._batches)
-        if not self._scheduler and size <= 1 and (is_all_quick or self._kept):
+        most = len(self._kept[0]) if self._kept else sum(b.most_shards for b in self._batches)
+        if most <= 1 and not self._scheduler:
             for job in self._plan(task, None):
                 yield from task(job)
             return
         from vpematch.stream.passes import Pass
 
-        jobs = min(self._jobs, size if self._kept else sum(b.most_shards for b in self._batches))
-        with closing(
-            Pass(task, max(jobs, 1), self._scheduler, may_fork=not self._keep)
-        ) as this_pass:
-            yield from this_pass.run(self._plan(task, this_pass))
+        # What a fork derives from a kept shard would be lost with it.
+        inherited = [] if self._keep else [task, *self._batches]
+        with closing(Pass(task, min(self._jobs, most or 1), self._scheduler, inherited)) as this:
+            yield from this.run(self._plan(task, this))
 
     def _plan(self, task: Task, this_pass: "Pass | None") -> Iterator[Job]:
         def load(run: Sequence[Batch]) -> Iterator[Loaded]:

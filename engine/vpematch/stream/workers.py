@@ -3,7 +3,7 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
@@ -21,11 +21,9 @@ CONNECT_SECONDS = 10
 
 
 class Workers:
-    """The executors of one pass. Given a function to inherit, they are forks where that is safe."""
+    """The executors of one pass. Given objects to inherit, they are forks where that is safe."""
 
-    def __init__(
-        self, jobs: int, scheduler: str | None, inherited: Callable[..., Any] | None = None
-    ) -> None:
+    def __init__(self, jobs: int, scheduler: str | None, inherited: Sequence[object]) -> None:
         self.width = jobs
         """How many tasks run at once."""
         self._exits = ExitStack()
@@ -51,7 +49,7 @@ class Workers:
             self._parsers = self._executor
             self._exits.close()
 
-    def _forks(self, inherited: Callable[..., Any]) -> "Forks":
+    def _forks(self, inherited: Sequence[object]) -> "Forks":
         from vpematch.stream.forks import Forks
 
         return self._exits.enter_context(closing(Forks(self.width, inherited)))
