@@ -73,7 +73,7 @@ class _Learner:
     ) -> None:
         columns = examples.columns
         self.matrix: Matrix = encode(columns, list(columns), categories, len(examples))
-        self.target, self.weight = examples.target, weight
+        self.target, self.weight = examples.target ** settings["credit_power"], weight
         self.categorical = [i for i, c in enumerate(columns.values()) if isinstance(c, Strings)]
         is_soft = ((self.target > 0) & (self.target < 1)).any()
         self.parameters: dict[str, Any] = FIXED | lightgbm_parameters(settings)

@@ -21,7 +21,7 @@ from vpematch.learn.neural import STAGE, Head, with_opinion
 
 SHORTLIST_RECALL = 0.995
 """The share of right candidates that the short list keeps, in cross-validation."""
-HIGHEST_SHORTLIST = 0.01
+HIGHEST_SHORTLIST = 0.002
 SHRINKAGE = 150.0
 SECOND_PASS = {"trees": 150, "leaves": 4, "rate": 0.05, "column_share": 1, "shrinkage": 5}
 

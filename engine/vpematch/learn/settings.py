@@ -30,6 +30,7 @@ SETTINGS = {
     "smallest_string_group": Setting(20, 1, 1e6, "min_data_per_group"),
     "rarest_string": Setting(3, 1, 1e6),
     "easy_share": Setting(0.1, 0.001, 1),
+    "credit_power": Setting(1.0, 1, 20),
     "threshold": Setting(-1.0, 0, 1),
     "seed": Setting(0, 0, 2**31 - 1, "seed"),
 }
