@@ -95,6 +95,12 @@ def test_compressed_files(small_shards, tmp_path, suffix):
         streamed(path)
 
 
+def test_a_compressed_pipe_is_named_as_such():
+    packed = gzip.compress(TREE.encode())
+    done = subprocess.run([*COMMAND, "-", "-e", "VP"], input=packed, capture_output=True)
+    assert done.returncode == 2 and b"gunzip" in done.stderr
+
+
 def test_limits_on_expansion_and_on_text_without_a_break(small_shards, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "EXPANSION_FREE_BYTES", 10_000)
     (tmp_path / "x.mrg.xz").write_bytes(lzma.compress(TREE.encode() * 50_000))

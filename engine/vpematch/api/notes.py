@@ -34,7 +34,7 @@ class Notes:
 
     def messages(self) -> Iterator[str]:
         for note, count in self._counts.items():
-            yield f"{count:,} {note}"
+            yield f"{note}: {count:,}"
         for label, extensions in sorted((self._missing or {}).items()):
             yield f"the label {label} occurs nowhere in the corpus{self._hint(label, extensions)}"
 

@@ -1,5 +1,6 @@
 """Bracketed trees, as in the Penn Treebank."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -12,6 +13,7 @@ from vpematch.errors import InputError, LimitError
 from vpematch.readers.base import Block, Reader, ReadOptions, as_letters
 from vpematch.readers.brackets_nodes import CLOSE, NEWLINE, OPEN, RETURN
 from vpematch.readers.brackets_scan import Scan, scan
+from vpematch.readers.brackets_tidy import split_trees, without_comments
 
 NO_TREE = "()"
 USUAL_REACH = 50_000
@@ -19,16 +21,11 @@ USUAL_REACH = 50_000
 
 
 def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
-    texts = [block.text for block in blocks]
     notes: Counter[str] = Counter()
-    found = scan(texts)
-    if found.faults:
-        for irregular in sorted(found.faults):
-            texts[irregular] = _tidied(blocks[irregular], options, notes)
-        found = scan(texts)
+    found = _scan_tidily(blocks, options, notes)
     _check_depth(found, blocks)
     shard = from_depths(found.label, found.depth, found.tree_start, found.piece_start)
-    notes["files hold no trees"] = sum(
+    notes["files that hold no trees"] = sum(
         not trees and not block.first_char
         for block, trees in zip(blocks, np.diff(found.piece_start).tolist(), strict=True)
     )
@@ -36,21 +33,34 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
     return shard
 
 
+def _scan_tidily(blocks: Sequence[Block], options: ReadOptions, notes: Counter[str]) -> Scan:
+    """Each block gets no more tidying than it needs, as that is slower than the scan itself."""
+    texts = [b.text if re.match(r"\s*\(", b.text) else without_comments(b.text) for b in blocks]
+    found = scan(texts)
+    if commented := [piece for piece in found.faults if texts[piece] is blocks[piece].text]:
+        for piece in commented:
+            texts[piece] = without_comments(texts[piece])
+        found = scan(texts)
+    if found.faults:
+        for piece in sorted(found.faults):
+            texts[piece] = _tidied(blocks[piece], options, notes)
+        found = scan(texts)
+    return found
+
+
 def _tidied(block: Block, options: ReadOptions, notes: Counter[str]) -> str:
     """The block's trees alone, one to a line, with an empty tree in place of each bad one."""
-    from vpematch.readers.brackets_tidy import split_trees
-
     passages, passed_over = split_trees(block.text)
     if passed_over and not passages:
         raise InputError(f"{block.file}:{block.first_line}: no bracketed trees here; try --from")
-    notes["pieces of text outside any tree were ignored"] += passed_over
+    notes["pieces of text ignored outside the trees"] += passed_over
     trees = [passage.text.replace("\n", " ") for passage in passages]
     for bad, reason in sorted(scan(trees).faults.items()):
         if not options.skip_bad:
             line = block.first_line + passages[bad].line
             raise InputError(f"{block.file}:{line}: {reason} (--skip-bad leaves such trees out)")
         trees[bad] = NO_TREE
-        notes[f"bad trees were skipped in {block.file}"] += 1
+        notes[f"bad trees skipped in {block.file}"] += 1
     return "\n".join(trees)
 
 

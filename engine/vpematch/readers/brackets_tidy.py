@@ -1,19 +1,18 @@
 """Finding the trees in an irregular file: one with comments, a header or bad trees."""
 
 import re
-from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
-# Compiled on first use, by `re`, as most runs meet no irregular file.
-BLOCK_COMMENT = r"(?ms)^[ \t]*/~?\*.*?(\*~?/|\Z)"
-LINE_COMMENT = r"(?m)^(?:[#%;](?![ \t]*\))|//|\*x\*).*"
+# These two begin with the line end before them, which is much quicker to search for than `^`.
+BLOCK_COMMENT = r"(?s)\n[ \t]*+/~?\*.*?(\*~?/|\Z)"
+LINE_COMMENT = r"\n(?:[#%;](?![ \t]*\))|//|\*x\*).*"
 TREE_OPENING = r"\([^\s()]*[ \t]*\(|\([^\s()]*[ \t]*$"
 ROOT_LABEL = r"\(\s*([^\s()]*)"
 LOOSE_LABEL = r"\(\s*([^\s()]+)\s?"
 
 
-@dataclass
-class Passage:
+class Passage(NamedTuple):
     """What should be one tree, or several that share a line."""
 
     line: int
@@ -21,11 +20,17 @@ class Passage:
     text: str
 
 
+def without_comments(text: str) -> str:
+    """Every line keeps its number, and ends in LF."""
+    text = "\n" + text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
+    if "/*" in text or "/~*" in text:
+        text = re.sub(BLOCK_COMMENT, _blanked, text)
+    return re.sub(LINE_COMMENT, "\n", text)[1:]
+
+
 def split_trees(text: str) -> tuple[list[Passage], int]:
     """The passages that hold trees, and how many pieces of unmarked text were passed over."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
-    text = re.sub(BLOCK_COMMENT, _blanked, text)
-    paragraphs = _paragraphs(re.sub(LINE_COMMENT, "", text))
+    paragraphs = _paragraphs(without_comments(text))
     depths = [0, *accumulate(part.count("(") - part.count(")") for part in paragraphs)]
     lowest_from = list(accumulate(reversed(depths), min))[::-1]
     lines = [0, *accumulate(part.count("\n") for part in paragraphs)]

@@ -14,6 +14,7 @@ from vpematch.readers.base import Block, Reader, count_line_ends
 from vpematch.readers.formats import SAMPLE_CHARS
 
 STANDARD_INPUT = "-"
+GZIP_START = b"\x1f\x8b"
 CHUNK_BYTES = 1 << 20
 COPIED_ANYWAY = 16 << 20
 """So much of a pipe is held in memory."""
@@ -126,6 +127,8 @@ def _undecodable(source: Source, encoding: str) -> InputError:
             before = text[-1:]
             if fault:
                 break
+    if source.pipe and source.pipe.read_at(0, 2) == GZIP_START:
+        return InputError(f"{source.name}: this is compressed; pipe it through gunzip first")
     return InputError(
         f"{source.name}:{line}: this is not {encoding.removesuffix('-sig').upper()} text; "
         "if it is text, name its encoding, as in --encoding latin-1 or --encoding utf-16"

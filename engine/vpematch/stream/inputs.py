@@ -79,9 +79,7 @@ def _in_folder(folder: str, options: ReadOptions, notes: Counter[str]) -> list[S
     if not sources:
         raise InputError(f"{folder}: this folder holds no corpus files")
     if others:
-        notes[f"files were passed over as no part of the corpus, such as {others[0].name}"] += len(
-            others
-        )
+        notes[f"files passed over as no corpus, such as {others[0].name}"] += len(others)
     return sources
 
 
