@@ -1,8 +1,9 @@
 """Accuracy and speed of the readers, the views and the lemmas.
 
-Usage: python bench/readers.py DATA [chunks|brackets|lemmas|speed|text ...]
+Usage: python bench/readers.py DATA [text|speed|chunks|brackets|lemmas ...]
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -129,8 +130,6 @@ for doc in pipeline.pipe(paragraphs, batch_size=32): pass
 
 def cost(*arguments):
     """A Python command's processor seconds, and its peak memory in megabytes."""
-    import os
-
     child = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     assert status == 0
@@ -150,6 +149,7 @@ def text(data):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (chunks, brackets, lemmas, speed, text)}
+    # `text` comes first, as a child's peak memory starts from its parent's.
+    parts = {part.__name__: part for part in (text, speed, chunks, brackets, lemmas)}
     for part in sys.argv[2:] or parts:
         parts[part](Path(sys.argv[1]).resolve())

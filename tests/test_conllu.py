@@ -41,6 +41,10 @@ def test_as_people_save_it(text):
     assert trees(read(text)) == trees(read(TEXT))
 
 
+def test_forms_are_literal_but_for_spelt_out_brackets():
+    assert words(read(conllu("-LRB-/X/0/root \\*/X/1/dep"))) == ["(", "\\*"]
+
+
 def test_spaces_for_tabs():
     assert trees(read(GOOD.replace("\t", "   "))) == trees(read(GOOD))
 

@@ -11,7 +11,9 @@ from vpematch.corpus.tables import load_table
 from vpematch.readers.arcs import projective
 
 UD = {
-    "Ann/NNP/4/nsubj might/MD/4/aux have/VB/4/aux left/VBN/0/root ././4/punct": "(S (NP-SBJ Ann) (VP might (VP have (VP left))) .)",
+    "Ann/NNP/4/nsubj might/MD/4/aux have/VB/4/aux left/VBN/0/root ././4/punct": (
+        "(S (NP-SBJ Ann) (VP might (VP have (VP left))) .)"
+    ),
     "I/PRP/2/nsubj can/MD/0/root not/RB/2/advmod": "(S (NP-SBJ I) (VP can not))",
     "We/PRP/2/nsubj hope/VBP/0/root to/TO/2/xcomp": "(S (NP-SBJ We) (VP hope (S (VP to))))",
     "She/PRP/5/nsubj is/VBZ/5/cop not/RB/5/advmod very/RB/5/advmod tall/JJ/0/root": (
@@ -38,6 +40,10 @@ UD = {
     "I/PRP/3/nsubj will/MD/3/aux sit/VB/0/root and/CC/5/cc wait/VB/3/conj": (
         "(S (NP-SBJ I) (VP will (VP (VP sit) and (VP wait))))"
     ),
+    "It/PRP/3/expl is/VBZ/3/cop hard/JJ/0/root to/TO/5/mark row/VB/3/csubj": (
+        "(S (NP-SBJ It) (VP is (ADJP-PRD hard) (S (VP to (VP row)))))"
+    ),
+    "There/EX/2/expl is/VBZ/0/root tea/NN/2/nsubj": "(S (NP-SBJ There) (VP is (NP-PRD tea)))",
     # The arc from "What" to "about" crosses others.
     "What/WP/4/obl did/VBD/4/aux you/PRP/4/nsubj ask/VB/0/root about/IN/1/case": (
         "(SBARQ (WHNP What) (SQ did (NP-SBJ you) (VP ask (PP about))))"

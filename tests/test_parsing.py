@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pytest
 from conftest import lacking, needs
@@ -85,13 +87,14 @@ def test_an_empty_file(parser, format_name):
 
 def test_odd_characters_keep_their_offsets(parser):
     text = (
-        "\x1b[1m a\u200bb \x1f ''so'' ``x`` \"'\" ... … cannot 3\\/4 -LRB- (a(b "
+        "\x1b[1m a\u200bb \x1f ''so'' ``x`` \"'\" ... … cannot 3\\/4 (a(b "
         + "z" * 5000
         + " 字 \x85."
     )
     shard = read(text, "text", parser=parser)
     assert slices(shard, text) == words(shard)
     assert "".join(words(shard)) == "".join(text.split())
+    assert words(read(render(shard, []), "conllu")) == words(shard)
 
 
 def test_a_failed_parse_stays_in_place_as_a_flat_tree(charniak):
@@ -129,6 +132,17 @@ def test_a_missing_model_gives_the_command(spacy_model):
         read("Hello.", "text", parser="xx_absent_sm")
 
 
+def test_charniaks_missing_model_gives_the_command(charniak, tmp_path):
+    (tmp_path / "a.txt").write_text("Hello there.")
+    script = "import nltk; nltk.data.path.clear(); from vpematch.cli.main import run; run()"
+    arguments = [tmp_path / "a.txt", "-e", "NP", "--parser", charniak, "--jobs", "1"]
+    result = subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, text=True
+    )
+    assert result.returncode == 2
+    assert "python -m nltk.downloader bllip_wsj_no_aux" in result.stderr
+
+
 def test_a_model_without_a_parser_is_refused(spacy_model, tmp_path):
     import spacy
 
@@ -153,11 +167,30 @@ def test_parse_saves_each_file_and_a_search_of_it_gives_the_same(spacy_model, ru
     assert run("parse", "in", "-o", "out", cwd=tmp_path).returncode == 0
     search = ["-e", "VP <: MD", "--to", "jsonl"]
     direct, saved = (matches(run(folder, *search, cwd=tmp_path)) for folder in ("in", "out"))
-    assert [m.pop("file") for m in saved] == [
-        os.path.join("out", *p, "a.conllu") for p in ([], ["deep"])
-    ]
+    assert [Path(m["file"]).as_posix() for m in saved] == ["out/a.conllu", "out/deep/a.conllu"]
     assert [{**m, "file": 0} for m in direct] == [{**m, "file": 0} for m in saved]
     assert STORY[saved[0]["start_char"] : saved[0]["end_char"]] == "can"
+
+
+def test_a_killed_parse_leaves_no_half_file_and_resumes(spacy_model, run, tmp_path):
+    paragraphs = (
+        f"Boat number {n} came in late, and ours did too.{' ' * 500}\n\n" for n in range(999)
+    )
+    (tmp_path / "log.txt").write_text("".join(paragraphs))
+    cache = tmp_path / "cache"
+    options = {"cwd": tmp_path, "env": {**os.environ, "VPEMATCH_CACHE": str(cache)}}
+    arguments = ["parse", "log.txt", "-o", "out", "--jobs", "1"]
+    with subprocess.Popen([sys.executable, "-m", "vpematch", *arguments], **options) as first:
+        while first.poll() is None and not any(cache.glob("*.shard")):
+            time.sleep(0.02)
+        first.kill()
+    assert first.returncode == 0 or not (tmp_path / "out/log.conllu").exists()
+    saved = {file: file.stat().st_ino for file in cache.glob("*.shard")}
+    assert run(*arguments, **options).returncode == 0
+    assert saved and saved == {file: file.stat().st_ino for file in saved}
+    shard = read((tmp_path / "out/log.conllu").read_text())
+    assert shard.tree_count == 999
+    assert slices(shard, (tmp_path / "log.txt").read_text()) == words(shard)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,8 @@ def test_tags():
     ("tree", "expected"),
     [
         (
-            "(VP (MD may) (RB not) (VP (VB want) (S (NP-SBJ (-NONE- *)) (VP (TO to) (VP (VB go))))))",
+            "(VP (MD may) (RB not) (VP (VB want) (S (NP-SBJ (-NONE- *))"
+            " (VP (TO to) (VP (VB go))))))",
             "(VP may not want to go)",
         ),
         (
@@ -101,8 +102,8 @@ def test_lemmas_go_by_the_tag():
         "Saw/VBD saw/VB saw/NN left/VBN left/JJ lay/VBD lay/VBP ca/MD n’t/RB ’s/VBZ 's/POS "
         "Mice/NNS Mice/NNP better/JJR zorbling/VBG glorped/VBD blickies/NNS"
     )
-    assert lemmas(read(text, "tagged")).tolist() == (
-        ["see", "saw", "saw", "leave", "left", "lie", "lay", "can", "not", "be", "'s", "mouse", "Mice", "good", "zorble", "glorp", "blicky"]
+    assert " ".join(lemmas(read(text, "tagged")).tolist()) == (
+        "see saw saw leave left lie lay can not be 's mouse Mice good zorble glorp blicky"
     )
 
 

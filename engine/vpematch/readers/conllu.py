@@ -7,7 +7,7 @@ from itertools import compress, pairwise, repeat
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, run_starts
-from vpematch.corpus.build import unescape_word
+from vpematch.corpus.build import BRACKET_ESCAPES
 from vpematch.corpus.labels import masked, passing, phrase_labels
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import Phrases
@@ -105,7 +105,7 @@ class _Sentences:
         refuse(rows[astray], "HEAD must be 0, _ or the ID of a word in this sentence")
         strings = {"lemma": columns["lemma"], "upos": columns["upos"], "dep": columns["deprel"]}
         strings = {name: _given(column) for name, column in strings.items()}
-        words = columns["form"].map(unescape_word)
+        words = _unescaped(columns["form"])
         tags = best_tags(_given(columns["xpos"]), strings["upos"])
         parsed = Parsed(words, tags, strings, governor, tree_word_start, self.file_start)
         refuse(
@@ -159,6 +159,13 @@ def _read_misc(misc: Strings, shard: Shard) -> None:
             shard.word_strings[key] = column
         else:
             shard.word_numbers[key] = _numbers(column, NONE)
+
+
+def _unescaped(forms: Strings) -> Strings:
+    """Forms are literal, but treebanks converted from Penn's may still spell out brackets."""
+    if all(forms.code(escape) == NONE for escape in BRACKET_ESCAPES):
+        return forms
+    return forms.map(lambda form: BRACKET_ESCAPES.get(form, form))
 
 
 def _given(column: Strings) -> Strings:

@@ -1,5 +1,6 @@
 """Parsing with a spaCy pipeline."""
 
+import gc
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 UNUSED_COMPONENTS = ("ner", "senter", "textcat", "entity_linker")
 BATCH_SENTENCES = 128
 BATCH_PASSAGES = 32
+MOST_WORDS_REMEMBERED = 50_000
 
 
 def version(name: str) -> str:
@@ -37,24 +39,31 @@ def version(name: str) -> str:
 
 
 def parse_tokens(name: str, sentences: Sequence[list[str]]) -> Shard:
-    pipeline = load(name)
+    pipeline = _lean_pipeline(name)
     from spacy.tokens import Doc
 
-    with pipeline.memory_zone():
-        docs = (
-            Doc(pipeline.vocab, words, sent_starts=[n == 0 for n in range(len(words))])
-            for words in sentences
-        )
-        shard = _parse(pipeline, docs, BATCH_SENTENCES)
+    docs = (
+        Doc(pipeline.vocab, words, sent_starts=[n == 0 for n in range(len(words))])
+        for words in sentences
+    )
+    shard = _parse(pipeline, docs, BATCH_SENTENCES)
     del shard.word_numbers["start_char"], shard.word_numbers["end_char"]
     return shard
 
 
 def parse_text(name: str, passages: Sequence[str]) -> Shard:
-    pipeline = load(name)
-    # The zone forgets new words afterwards, or memory would grow with the file.
-    with pipeline.memory_zone():
-        return _parse(pipeline, passages, BATCH_PASSAGES)
+    return _parse(_lean_pipeline(name), passages, BATCH_PASSAGES)
+
+
+def _lean_pipeline(name: str) -> "Language":
+    """A pipeline remembers every word, so it is renewed before memory grows with the file.
+
+    spaCy's memory zones would do too, but they turn off the tokenizer's cache.
+    """
+    if len(load(name).vocab) > MOST_WORDS_REMEMBERED:
+        load.cache_clear()
+        gc.collect()
+    return load(name)
 
 
 def _parse(pipeline: "Language", inputs: "Iterable[str | Doc]", batch_size: int) -> Shard:

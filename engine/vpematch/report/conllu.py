@@ -33,7 +33,7 @@ def sentences(shard: Shard) -> list[str]:
     """Each sentence's lines and a blank one; as they came, if the input was CoNLL-U."""
     if SOURCE in shard.tree_strings:
         return [text + "\n\n" for text in shard.tree_strings[SOURCE].tolist()]
-    words = of_strings(shard.label.take(shard.words), printable)
+    words = of_strings(shard.label.take(shard.words), _cell)
     is_joined = _is_joined_to_next(shard)
     rows = _rows(shard, words, is_joined)
     spaced = (words + when(is_joined, "", " ")).tolist()
@@ -56,11 +56,7 @@ def _is_joined_to_next(shard: Shard) -> Mask:
 
 def _rows(shard: Shard, words: Texts, is_joined: Mask) -> list[str]:
     def cells(strings: Strings | None) -> Piece:
-        return (
-            BLANK
-            if strings is None
-            else of_strings(strings, lambda s: printable(s) or BLANK, BLANK)
-        )
+        return BLANK if strings is None else of_strings(strings, _cell, BLANK)
 
     strings, count = shard.word_strings, len(words)
     number = np.arange(count) - shard.tree_word_start.take(shard.tree_of.take(shard.words)) + 1
@@ -129,6 +125,10 @@ def _places(shard: Shard, spans: Spans, own_trees: Ints) -> Texts:
         spans.tree == own_trees, "", of_integers(shard.sentence_of.take(spans.tree)) + ":"
     )
     return np.where(spans.tree >= 0, sentence + words, BLANK)
+
+
+def _cell(text: str) -> str:
+    return re.sub(r"[\t\r\n]", " ", text) or BLANK
 
 
 def _escaped(text: str) -> str:
