@@ -81,7 +81,7 @@ def test_a_bad_row_gives_its_line_or_is_skipped_in_place(bad, line, reason):
         read(text, "conllu")
     shard = read(text, "conllu", skip_bad=True)
     assert trees(shard) == [*trees(read(GOOD)), None, *trees(read(GOOD))]
-    assert shard.notes == {"bad sentences were skipped in in": 1}
+    assert shard.notes == {"bad sentences skipped in in": 1}
 
 
 def test_too_long_a_sentence_is_refused():

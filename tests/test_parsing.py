@@ -15,6 +15,7 @@ from vpematch.errors import VpematchError
 from vpematch.readers import text as text_reader
 from vpematch.readers.parsers import FAILED
 from vpematch.report.conllu import render
+from vpematch.stream.cache import PARSED
 
 STORY = (
     "A TITLE\r\n\r\n  “Zoë 🙂 likes the\r\nsea,” Mr. Ames said, “but her brother doesn’t.”\r\n"
@@ -181,11 +182,11 @@ def test_a_killed_parse_leaves_no_half_file_and_resumes(spacy_model, run, tmp_pa
     options = {"cwd": tmp_path, "env": {**os.environ, "VPEMATCH_CACHE": str(cache)}}
     arguments = ["parse", "log.txt", "-o", "out", "--jobs", "1"]
     with subprocess.Popen([sys.executable, "-m", "vpematch", *arguments], **options) as first:
-        while first.poll() is None and not any(cache.glob("*.shard")):
+        while first.poll() is None and not any(cache.glob(f"*{PARSED}")):
             time.sleep(0.02)
         first.kill()
     assert first.returncode == 0 or not (tmp_path / "out/log.conllu").exists()
-    saved = {file: file.stat().st_ino for file in cache.glob("*.shard")}
+    saved = {file: file.stat().st_ino for file in cache.glob(f"*{PARSED}")}
     assert run(*arguments, **options).returncode == 0
     assert saved and saved == {file: file.stat().st_ino for file in saved}
     shard = read((tmp_path / "out/log.conllu").read_text())

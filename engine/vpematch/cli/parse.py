@@ -60,7 +60,7 @@ def main(arguments: Namespace) -> int:
         with replacing(targets[name]) as stream:
             stream.writelines(text.encode(errors="backslashreplace") for _, text in own)
     for message, count in notes.items():
-        note(f"{count:,} {message}")
+        note(f"{message}: {count:,}")
     return 0
 
 

@@ -79,7 +79,7 @@ class Lines:
                 files = (
                     self.blocks[block].file for block in self.block_of.take(fault.lines[first])
                 )
-                notes.update(f"bad sentences were skipped in {file}" for file in files)
+                notes.update(f"bad sentences skipped in {file}" for file in files)
             else:
                 shard.notes |= notes
                 return shard

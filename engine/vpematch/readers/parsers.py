@@ -15,7 +15,7 @@ from vpematch.readers.base import ReadOptions
 CHARNIAK = "charniak"
 SHARD_CHARS = 100_000
 """A few seconds of parsing, which is all that an interruption loses."""
-FAILED = "sentences could not be parsed and were kept as flat trees"
+FAILED = "sentences that could not be parsed, kept as flat trees"
 
 one_at_a_time = Lock()
 """Neither parser may be used from two threads at once."""
