@@ -10,6 +10,7 @@ from vpematch.language.load import load_file
 from vpematch.learn.examples import Labelled
 from vpematch.learn.fitting import fit
 from vpematch.learn.gold import read_gold
+from vpematch.learn.neural_fitting import fit_neural
 from vpematch.learn.pack import model_path
 from vpematch.readers.base import ReadOptions
 from vpematch.report import scores
@@ -53,16 +54,19 @@ def refit(data, parsed=None):
     for pack in PACKS:
         program = load_file(FOLDER / pack)
         fitted = fit(program, corpora)
+        print(scores.text(fitted.scores.as_data()), flush=True)
+        if pack == "pack.vpm":
+            fitted = fit_neural(fitted, corpora)
+            print(f"With --neural: F1 {100 * fitted.scores.stages[0].final.f1:.1f}\n")
         fitted.model.save(model_path(program))
-        print(scores.text(fitted.scores.as_data()))
 
 
-def parse_arguments(description):
+def argument_parser(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the corpora")
     parser.add_argument("--parsed", type=Path, help="a folder of `vpematch parse` output per set")
-    return parser.parse_args()
+    return parser
 
 
 if __name__ == "__main__":
-    refit(**vars(parse_arguments(__doc__)))
+    refit(**vars(argument_parser(__doc__).parse_args()))

@@ -10,19 +10,18 @@ from pathlib import Path
 from vpematch.resources import PATTERNS
 
 SOURCES = {
-    "erg": ("the English Resource Grammar (MIT licence)", ["erg2007", "erg2025_semi"]),
-    "propbank": ("PropBank (CC BY-SA 4.0)", ["propbank"]),
-    "wordnet": ("WordNet 3.0 (Princeton University, WordNet licence)", ["wordnet"]),
+    "erg": ("the 2007 English Resource Grammar (MIT licence)", "erg2007"),
+    "erg-2025": ("the 2025 English Resource Grammar (MIT licence)", "erg2025_semi"),
+    "propbank": ("PropBank (CC BY-SA 4.0)", "propbank"),
+    "wordnet": ("WordNet 3.0 (Princeton University, WordNet licence)", "wordnet"),
 }
 VALENCES = {"": "", "-transitive": "trans", "-intransitive": "intrans"}
 
 
 def main(data):
-    for name, (credit, tables) in SOURCES.items():
-        rows = []
-        for table in tables:
-            with (data / "lexicons" / f"{table}.tsv").open(encoding="utf-8") as stream:
-                rows += csv.DictReader(stream, delimiter="\t")
+    for name, (credit, table) in SOURCES.items():
+        with (data / "lexicons" / f"{table}.tsv").open(encoding="utf-8") as stream:
+            rows = list(csv.DictReader(stream, delimiter="\t"))
         for suffix, valence in VALENCES.items():
             pairs = {
                 f"{row['verb']} {row['particle']}".lower()
