@@ -46,9 +46,7 @@ def find_nodes(pieces: Sequence[bytes]) -> Nodes:
     text = np.frombuffer(b"\n".join([b"", *pieces, b" " * MARGIN]), np.uint8)
     bounds = offsets(np.array([len(piece) + 1 for piece in pieces], int)) + 1
     letters = bytearray(len(text))
-    # No text holds more nodes than bytes, and pages that are never written cost nothing.
-    place, depth, keys = (np.empty(len(text), kind) for kind in (np.int32, np.int32, np.uint64))
-    longer, bound_depth, count, level = [], [], 0, 0
+    blocks, count, level = [], 0, 0
     for start in range(1, bounds[-1] + 1, BYTES_AT_ONCE):
         stop = min(start + BYTES_AT_ONCE, bounds[-1] + 1)
         events = _events(text, start, stop, letters)
@@ -59,20 +57,19 @@ def find_nodes(pieces: Sequence[bytes]) -> Nodes:
         levels[1:] = opens.view(np.int8) - closes.view(np.int8)
         level = levels.cumsum(out=levels)[-1]
         inside = bounds[bounds.searchsorted(start) : bounds.searchsorted(stop)]
-        bound_depth.append(levels.take(events.searchsorted(inside - start)))
-        chosen = np.flatnonzero(~closes)
-        rows = slice(count, count + len(chosen))
-        starts = events.take(chosen)
-        starts += opens.take(chosen)
+        at_bounds = levels.take(events.searchsorted(inside - start))
+        rows = np.flatnonzero(~closes)
+        starts = events.take(rows)
+        starts += opens.take(rows)
         starts += start
-        place[rows], depth[rows] = starts, levels.take(chosen)
-        keys[rows], unfinished = label_keys(letters, starts)
-        longer.append(unfinished + count)
-        count = rows.stop
-    codes, labels = number_labels(letters, place, keys[:count], np.concatenate(longer))
-    vocabulary = b"\n".join(labels).decode().split("\n")
+        keys, longer = label_keys(letters, starts)
+        blocks.append((at_bounds, starts.astype(np.int32), levels.take(rows), keys, longer + count))
+        count += len(rows)
+    bound_depth, place, depth, keys, longer = map(np.concatenate, zip(*blocks, strict=True))
+    blocks.clear()
+    codes, labels = number_labels(letters, place, keys, longer)
     return Nodes(
-        text, bounds, np.concatenate(bound_depth), place[:count], depth[:count], codes, vocabulary
+        text, bounds, bound_depth, place, depth, codes, b"\n".join(labels).decode().split("\n")
     )
 
 

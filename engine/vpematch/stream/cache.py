@@ -111,7 +111,8 @@ class Cache:
             if total > target or abandoned:
                 path.unlink(missing_ok=True)
                 total -= status.st_size
-        return min(self.limit - total, self.limit // 10)
+        # Other workers are writing too, and each takes only a share of the room.
+        return (self.limit - total) // (2 * (os.cpu_count() or 1))
 
 
 def recipe(format_name: str, options: ReadOptions) -> bytes:
