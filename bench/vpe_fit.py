@@ -4,10 +4,11 @@ python bench/vpe_fit.py DATA [--parsed FOLDER]
 """
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from vpc_fit import argument_parser, stream
-from vpe_written import write_set
+from vpe_written import TAUGHT, WRITTEN, write_set
 
 from vpematch.language.load import load_file
 from vpematch.learn.examples import Labelled
@@ -36,6 +37,8 @@ MIX = {
     "ewt-dev": ("gold", "Charniak", "spaCy"),
     "craft": ("gold", "bare", "spaCy"),
 }
+PARTS = [(name, kind) for name, kinds in MIX.items() for kind in kinds]
+PASSAGES = [(WRITTEN, "en_core_web_sm"), (WRITTEN, "charniak"), (TAUGHT, "en_core_web_sm")]
 
 
 def labelled(data, parsed, name, kind):
@@ -43,26 +46,34 @@ def labelled(data, parsed, name, kind):
     return Labelled(stream(data, parsed, name, folder), read_gold([data / name / "vpe.tsv"]), view)
 
 
-def written(folder):
-    write_set(folder)
-    gold = read_gold([folder / "vpe.tsv"])
-    options = ReadOptions("tokens"), ReadOptions("tokens", parser="charniak")
-    return [Labelled(ShardStream([folder / "tokens"], each), gold) for each in options]
+def passages(source, work, parser):
+    folder = work / source.name
+    write_set(source, folder)
+    tokens = ShardStream([folder / "tokens"], ReadOptions("tokens", parser=parser))
+    return Labelled(tokens, read_gold([folder / "vpe.tsv"]))
 
 
 def fitting_corpora(data, parsed, work):
-    """The sets of MIX in its order, then the written passages, which are saved under `work`."""
-    real = [labelled(data, parsed, name, kind) for name, kinds in MIX.items() for kind in kinds]
-    return real + written(work)
+    """Those of PARTS and then of PASSAGES, which are saved under `work`."""
+    real = [labelled(data, parsed, *part) for part in PARTS]
+    return real + [passages(source, work, parser) for source, parser in PASSAGES]
+
+
+def of_first(fitted, count):
+    """A fit, as far as it concerns the first so many corpora."""
+    kept = fitted.stages["pack"].sites.corpus < count
+    stages = {key: stage.at(stage.sites.corpus < count) for key, stage in fitted.stages.items()}
+    return replace(fitted, stages=stages, fold=fitted.fold[kept], weight=fitted.weight[kept])
 
 
 def refit(data, parsed=None):
     program = load_file(FOLDER / "pack.vpm")
     with tempfile.TemporaryDirectory() as work:
         corpora = fitting_corpora(data, parsed, Path(work))
-        fitted = fit_neural(fit(program, corpora), corpora)
+        # The encoder labelled the last corpus, and has nothing to learn from it.
+        fitted = fit_neural(of_first(fit(program, corpora), len(corpora) - 1), corpora[:-1])
     fitted.model.save(model_path(program))
-    print(scores.text(fitted.scores.as_data()))
+    print(scores.text(of_first(fitted, len(PARTS)).scores.as_data()))
 
 
 if __name__ == "__main__":

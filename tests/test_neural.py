@@ -1,0 +1,102 @@
+"""The neural pass: fitted on a tiny encoder made here, and as shipped with the ellipsis pack."""
+
+import json
+import os
+import random
+
+import numpy as np
+import pytest
+from conftest import needs
+
+import vpematch
+from vpematch.learn.encoder import windows
+from vpematch.learn.model import Model
+
+# No rule looks at the word that decides, so only the encoder can find it.
+PACK = """\
+candidates bell
+rule bell
+  match BELL
+feature token
+"""
+WORDS = ["[UNK]", "[CLS]", "[SEP]", "[PAD]", "[MASK]", "loud", "soft", "bell"]
+
+
+def save_encoder(folder, seed):
+    needs("transformers", "neural")
+    import torch
+    import transformers
+
+    torch.manual_seed(seed)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+    config = transformers.BertConfig(
+        vocab_size=len(WORDS), num_hidden_layers=2, initializer_range=0.2, **sizes
+    )
+    transformers.BertModel(config).save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(WORDS))
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def bells(tmp_path_factory, run):
+    folder = tmp_path_factory.mktemp("bells")
+    chance = random.Random(0)
+    words = [chance.choice(["loud", "soft"]) for _ in range(300)]
+    trees = (f"(S (V ring{n}) (A {word}) (BELL bell))\n" for n, word in enumerate(words))
+    (folder / "bells.mrg").write_text("".join(trees))
+    loud = [number for number, word in enumerate(words, 1) if word == "loud"]
+    rows = "".join(f"bells\t{number}\t3\n" for number in loud)
+    (folder / "gold.tsv").write_text("file\tsentence\ttoken\n" + rows)
+    (folder / "bells.vpm").write_text(PACK)
+    environment = os.environ | {"VPEMATCH_ENCODER": save_encoder(folder / "encoder", 0)}
+    arguments = "bells.mrg", "--patterns", "bells.vpm", "--gold", "gold.tsv", "--neural"
+    result = run("fit", *arguments, cwd=folder, env=environment)
+    assert result.returncode == 0, result.stderr
+    return folder, loud
+
+
+def search(folder, **options):
+    return vpematch.Corpus(folder / "bells.mrg").run(folder / "bells.vpm", **options)
+
+
+def test_the_encoder_sees_what_the_rules_do_not(bells):
+    folder, loud = bells
+    assert [match.sentence for match in search(folder, neural=True)] == loud
+    assert [match.sentence for match in search(folder)] != loud
+
+
+def test_another_encoder_is_refused(bells, tmp_path, monkeypatch):
+    monkeypatch.setenv("VPEMATCH_ENCODER", save_encoder(tmp_path, 1))
+    with pytest.raises(vpematch.VpematchError, match="differs"):
+        list(search(bells[0], neural=True))
+
+
+def test_a_folder_with_no_encoder_is_an_error(bells, tmp_path, monkeypatch):
+    monkeypatch.setenv("VPEMATCH_ENCODER", str(tmp_path))
+    with pytest.raises(vpematch.VpematchError, match="cannot load the encoder"):
+        list(search(bells[0], neural=True))
+
+
+def test_a_model_without_the_pass_says_how_to_fit_one(bells, tmp_path):
+    stages = Model.load(bells[0] / "bells.model").stages
+    Model({"pack": stages["pack"]}).save(tmp_path / "plain.model")
+    with pytest.raises(vpematch.VpematchError, match="fit --neural"):
+        list(search(bells[0], neural=True, model=tmp_path / "plain.model"))
+
+
+def test_a_window_is_running_text_and_stays_within_its_lead(tmp_path):
+    (tmp_path / "two.mrg").write_text(
+        "(S (VB Row) (. !)) (S (`` ``) (PRP I) (MD ca) (RB n’t) (, ,) (NN Per) ('' ''))", "utf-8"
+    )
+    [shard] = vpematch.Corpus(tmp_path / "two.mrg").stream.shards()
+    assert windows(shard, np.array([4]), 0) == [(' "I can\'t, Per"', 4)]
+    assert windows(shard, np.array([0, 4]), 1) == [(" Row!", 1), (' Row! "I can\'t, Per"', 9)]
+
+
+def test_the_shipped_head_in_forked_workers(run, data):
+    needs("transformers", "neural")
+    corpus = data / "ewt-test" / "charniak", data / "wsj" / "trees" / "wsj_0018.mrg"
+    arguments = *corpus, "--patterns", "vpe", "--gold", data / "ewt-test" / "vpe.tsv"
+    result = run("score", *arguments, "--neural", "--jobs", "2", "--to", "json")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert json.loads(result.stdout)["stages"][0]["lines"][-1]["recall"] >= 0.8
