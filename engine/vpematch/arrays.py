@@ -71,8 +71,25 @@ def ranks(ordered: Ints, values: Ints, size: int) -> Ints:
 
 def number_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
     """Group equal rows: each group's first row, in sorted order, and each row's group."""
-    order = np.lexsort(columns[::-1])
-    starts = np.logical_or.reduce([run_starts(column.take(order)) for column in columns])
+    keys = _packed(columns)
+    order = np.argsort(keys[0], kind="stable") if len(keys) == 1 else np.lexsort(keys[::-1])
+    starts = np.logical_or.reduce([run_starts(key.take(order)) for key in keys])
     groups = np.empty(len(order), np.intp)
     groups[order] = np.cumsum(starts) - 1
     return order.compress(starts), groups
+
+
+def _packed(columns: Sequence[Ints]) -> list[Ints]:
+    """Fewer columns that sort the same way, since each costs a pass of the sort."""
+    keys: list[Ints] = []
+    room = 0
+    for column in columns:
+        whole = column.dtype.kind == "i" and len(column) > 0
+        low = int(column.min()) if whole else 0
+        span = int(column.max()) - low + 1 if whole else 2**63
+        if span <= room:
+            keys[-1], room = keys[-1] * span + (column.astype(np.int64) - low), room // span
+        else:
+            keys.append(column.astype(np.int64) - low if whole else column)
+            room = 2**62 // span
+    return keys

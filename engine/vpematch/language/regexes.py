@@ -21,8 +21,8 @@ JAVA_SPELLINGS = {
     "(?U)": "",
 }
 JAVA_SYNTAX = r"\\Q(.*?)(?:\\E|$)|\\[pP]\{Punct\}|\(\?U\)|\\."
-LITERAL = r"(?:[\w,:'`-]|\\\W)"
-PLAIN = r"(?:\\.|\[[^]\[\\|]+\]|[^|()\[\\])"
+LITERAL = r"(?:[\w,:'`\x80-\U0010ffff-]|\\\W)"
+PLAIN = r"(?:\\.|\[\^?+[^]\[\\]+\]|[^|()\[\\])"
 NOT_OPTIONAL = r"(?![?*{])"
 
 
@@ -48,24 +48,34 @@ def _from_java(found: re.Match[str]) -> str:
 @lru_cache(maxsize=4096)
 def prefixes(source: str) -> tuple[str, ...]:
     """Strings of which every match starts with one; just "" unless that is plain to see."""
-    start = re.match(rf"\^(?:\((?:\?:)?(?!\?)((?:{PLAIN}|\|)*)\)(?![?*{{]))?", source)
-    if not start or not _is_one_path(source[start.end() :]):
-        return ("",)
-    branches = [source[1:]] if start[1] is None else re.findall(rf"\|({PLAIN}*)", "|" + start[1])
-    found = {prefix for branch in branches for prefix in _openings(branch)}
+    found: set[str] = set()
+    for branch in _branches(source):
+        group = re.match(rf"\^\((?:\?:)?(?!\?)((?:{PLAIN}|\|)*)\){NOT_OPTIONAL}", branch)
+        starts = _branches(group[1]) if group else [branch[1:] if branch[:1] == "^" else ""]
+        found.update(*map(_openings, starts))
     return ("",) if "" in found else tuple(sorted(found))
 
 
 @lru_cache(maxsize=4096)
 def needle(source: str) -> str:
     """Text that every match contains; "" unless that is plain to see."""
-    openings = _openings(source)
-    return openings[0] if len(openings) == 1 and _is_one_path(source) else ""
+    openings = [opening for branch in _branches(source) for opening in _openings(branch)]
+    return openings[0] if len(openings) == 1 else ""
 
 
-def _is_one_path(source: str) -> bool:
-    """It has no alternatives, and no flags that could change what its start means."""
-    return not re.search(r"\||\(\?[^:=!]", source)
+def _branches(source: str) -> list[str]:
+    """The outermost alternatives; just "" if flags or odd syntax could change what they mean."""
+    tokens = re.findall(rf"{PLAIN}|[()|]", source)
+    if "".join(tokens) != source or re.search(r"\(\?[^:=!]|\(\*|\\Q", source):
+        return [""]
+    branches, depth = [""], 0
+    for token in tokens:
+        depth += (token == "(") - (token == ")")
+        if token == "|" and not depth:
+            branches.append("")
+        else:
+            branches[-1] += token
+    return branches
 
 
 def _openings(branch: str) -> list[str]:

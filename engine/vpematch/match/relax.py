@@ -7,6 +7,8 @@ from vpematch.language import patterns as p
 from vpematch.language.term import Term
 
 NOTHING_ASKED = p.All(())
+NEAREST = {"<": ("<", 1), "<<": ("<", 1), ">>": (">", 0), "$++": ("$+", 0), "$--": ("$-", 0)}
+"""If any node will do as the target, the nearest will, and that is one move away."""
 
 
 def relaxed(term: Term) -> Any:
@@ -38,6 +40,11 @@ def _relax(term: Term) -> Any:
         case p.Relation() if term.target.same_as:
             # With the name gone, any node would do as the target.
             return NOTHING_ASKED
+        case p.Relation(operator=operator, number=0) if (
+            operator in NEAREST and relaxed(term.target) == p.ANYTHING
+        ):
+            nearest, number = NEAREST[operator]
+            return p.Relation(nearest, p.ANYTHING, number)
         case p.Maybe():
             return NOTHING_ASKED
         case p.Not() | p.Sequence() if term.uses:

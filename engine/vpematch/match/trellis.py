@@ -123,8 +123,18 @@ class Trellis:
             for step in noted
         ]
         rows = np.flatnonzero(alive.take(starts))
+        # Rows that start at one vertex have the same routes, so those are followed once.
+        firsts, start_of = number_rows([starts.take(rows)])
         follow = self._follow_one if first_only else self._follow_all
-        return follow(rows, starts.take(rows), sources, ends.take(live), notes)
+        owners, held = follow(
+            np.arange(len(firsts)), starts.take(rows.take(firsts)), sources, ends.take(live), notes
+        )
+        bounds = offsets(np.bincount(owners, minlength=len(firsts)))
+        shared = Links.between(
+            np.arange(len(owners)), bounds.take(start_of), bounds.take(start_of + 1)
+        )
+        sharers, routes = shared.pairs()
+        return rows.take(sharers), [column.take(routes) for column in held]
 
     def _follow_one(
         self, rows: Ints, starts: Ints, sources: Ints, ends: Ints, notes: list[Ints]
