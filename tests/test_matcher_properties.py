@@ -7,7 +7,9 @@ import pytest
 
 from vpematch import limits
 from vpematch.errors import PatternError
-from vpematch.language.load import load_pattern
+from vpematch.language.load import load_pattern, load_text
+from vpematch.match.columns import as_text
+from vpematch.match.focus import focused
 from vpematch.match.matcher import Matcher
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.formats import read_text
@@ -156,3 +158,25 @@ def test_deep_and_wide_trees(tree, pattern, nodes, ways):
     )
     assert len(matcher.find(rule)) == nodes
     assert ways is None or matcher.count(rule, "all") == ways
+
+
+def test_rules_give_the_same_on_just_the_trees_around_their_candidates():
+    rng = random.Random(5)
+    shard = read_text("\n".join(str(random_tree(rng)) for _ in range(300)))
+    program = load_text(
+        """
+        rule some match C <: (B-2=child < y)
+        candidates some
+        rule earlier match __ ,,2 (@A=a ,,1 B=b) : (=child . __=c)
+          emit span(a, a), b.sentence, c.token, distance(this, b), leaf(a, -1).label, file
+        """
+    )
+    whole, rule = Matcher(shard), program.rules["earlier"]
+    rows = whole.find(program.candidates, "distinct")
+    narrow = focused(whole, rows, program.reach)
+    assert narrow is not whole
+    (fired, emits), (expected, wanted) = narrow.apply(rule, rows), whole.apply(rule, rows)
+    assert fired.tolist() == expected.tolist() and fired.any()
+    for name, column in emits.items():
+        assert as_text(column, shard).tolist() == as_text(wanted[name], shard).tolist()
+    assert listed(narrow.extend(rule, rows)[1]) == listed(whole.extend(rule, rows)[1])

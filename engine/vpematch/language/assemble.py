@@ -146,7 +146,8 @@ class Assembler:
             rule.name: (rule.query, rule.emits) for rule in [*columns.values(), *tallies.values()]
         }
         learned = (candidates and (candidates.query, candidates.emits), asked, fields["feature"])
-        reach = [_reach(rule.query) for rule in rules.values()]
+        reach = max((rule.reach for rule in rules.values() if rule is not candidates), default=0)
+        later = max((stage.lead for stage in stages), default=0)
         return Program(
             name,
             path,
@@ -161,7 +162,8 @@ class Assembler:
             fields["group"],
             {str(line.name): line.value for line in every(self.statements, "set")},
             stages,
-            max([0, *reach, *(stage.lead for stage in stages)]),
+            reach,
+            (candidates.reach if candidates else 0) + max(reach, later),
             kinds,
             fingerprint((*learned, fields["group"])) if candidates or fields["group"] else "",
         )
@@ -203,9 +205,3 @@ def _names_used(term: Term) -> set[str]:
     if isinstance(term, p.Query):
         return set(term.given)
     return {term.name} if isinstance(term, Name) else set().union(*map(_names_used, term.parts))
-
-
-def _reach(query: p.Query) -> int:
-    """An upper bound on how many sentences back it looks, as its steps back may add up."""
-    steps = (term for term in query.walk() if isinstance(term, p.Relation))
-    return sum(step.number for step in steps if step.operator in (",,", ":"))

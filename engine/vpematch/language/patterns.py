@@ -130,6 +130,11 @@ class Relation(Term):
     via: Description | Node | None = None
     """What a chain passes through; a node where that is a macro."""
 
+    @once
+    def reach(self) -> int:
+        goes_back = self.operator in (",,", ":") and not self.target.same_as
+        return self.number * goes_back + sum(part.reach for part in self.parts)
+
 
 class Node(Term):
     description: Description

@@ -36,6 +36,10 @@ class Rule:
         """The candidate's captures that it uses; such a rule cannot run without a candidate."""
         return self.query.given
 
+    @property
+    def reach(self) -> int:
+        return self.query.reach + max((value.reach for value in self.emits.values()), default=0)
+
 
 @dataclass(frozen=True, eq=False)
 class Program:
@@ -65,6 +69,8 @@ class Program:
     """`set` lines, for the learner."""
     stages: tuple[Program, ...] = ()
     """`then` lines: later stages, which are given this one's candidates and their captures."""
+    reach: int = 0
+    """How many sentences its rules look back from a candidate's nodes."""
     lead: int = 0
     """How many earlier sentences it and its later stages reach into."""
     kinds: Mapping[str, str] = field(default_factory=dict)

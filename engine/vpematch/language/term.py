@@ -71,6 +71,11 @@ class Term:
         """The names and variables that it refers back to."""
         return frozenset().union(*(part.uses for part in self.parts))
 
+    @once
+    def reach(self) -> int:
+        """At most how many sentences back it looks, given that its steps back may add up."""
+        return sum(part.reach for part in self.parts)
+
     def walk(self) -> Iterator[Term]:
         """Each distinct term within this one, in the order written."""
         seen: set[int] = set()

@@ -17,6 +17,7 @@ from vpematch.learn.model import Model, StageModel
 from vpematch.learn.settings import read_settings
 from vpematch.learn.tables import Table, best_rivals, take_rows
 from vpematch.match.columns import take
+from vpematch.match.focus import focused
 from vpematch.match.matcher import NO_VALUES, Matcher, Values
 from vpematch.match.rows import Column, Found, Rows
 from vpematch.match.tallies import Tally, count_tallies, merge_tallies
@@ -132,6 +133,7 @@ class Pack:
         self, stage: Program, matcher: Matcher, rows: Rows, site: Ints, given: Values = NO_VALUES
     ) -> Judged:
         """Rows with the same `site` are rivals."""
+        matcher = focused(matcher, rows, stage.reach)
         columns = stage_columns(stage, matcher, rows, given)
         score, threshold = self._predict(stage, rows, columns)
         strength = stage_verdict(stage, matcher, rows, given) if score is None else score
@@ -161,6 +163,7 @@ class Pack:
         """The reports of a stage and of its later ones: all, or those that come `before` one."""
         rows = judged.rows.take(places)
         given = judged.outcome(places)
+        matcher = focused(matcher, rows, judged.stage.lead)
         fields = evaluated(judged.stage.reports, matcher, rows, given)
         for later in takewhile(lambda stage: stage is not before, judged.stage.stages):
             if not later.group:
@@ -171,6 +174,7 @@ class Pack:
         self, stage: Program, matcher: Matcher, earlier: Rows, given: Values
     ) -> tuple[Ints, Judged]:
         """A later stage's candidates, each with its row of `earlier`."""
+        matcher = focused(matcher, earlier, stage.lead)
         origin, rows = matcher.extend(candidate_rule(stage), earlier, given)
         return origin, self.judge_rows(stage, matcher, rows, origin, taken(given, origin))
 

@@ -1,0 +1,106 @@
+"""Trying rules on just the trees around some candidates, often a small part of a shard."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, Mask, offsets, only, spread
+from vpematch.corpus.build import narrowed
+from vpematch.corpus.shard import Shard
+from vpematch.language.expressions import Expression
+from vpematch.language.program import Rule
+from vpematch.match.matcher import NO_VALUES, Matcher, Values
+from vpematch.match.rows import Column, Rows, Spans
+
+
+def focused(matcher: Matcher, rows: Rows, earlier: int) -> Matcher:
+    """One that answers as `matcher` does, for these rows and rules that reach so far back."""
+    shard = matcher.shard
+    if rows.shard is not shard:
+        return matcher
+    needed = np.zeros(shard.tree_count, bool)
+    trees = shard.tree_of.take(
+        np.concatenate([nodes[nodes != NONE] for nodes in (rows.nodes, *rows.captures.values())])
+    )
+    for back in range(earlier + 1):
+        needed[np.maximum(trees - back, 0)] = True
+    kept = matcher.kept if isinstance(matcher, Focus) else np.ones_like(needed)
+    sizes = np.diff(shard.tree_start)
+    if not (needed > kept).any() and 2 * sizes[needed].sum() >= sizes[kept].sum():
+        return matcher
+    return Focus(matcher, needed)
+
+
+def _emptied(shard: Shard, kept: Mask) -> Shard:
+    """The same trees, with no nodes in those that are not kept."""
+    sizes = np.diff(shard.tree_start) * kept
+    tree_start = offsets(sizes)
+    trees, place = spread(sizes)
+    nodes = shard.tree_start.take(trees) + place
+    shift = (tree_start - shard.tree_start).take(trees)
+    parent = shard.parent.take(nodes)
+    words = shard.words_before.take(nodes.compress(shard.is_word.take(nodes)))
+    return replace(
+        shard,
+        label=narrowed(shard.label.take(nodes).compact()),
+        parent=only(parent + shift, parent != NONE),
+        end=shard.end.take(nodes) + shift,
+        tree_start=tree_start,
+        word_strings={name: column.take(words) for name, column in shard.word_strings.items()},
+        word_numbers={name: column.take(words) for name, column in shard.word_numbers.items()},
+        source=None,
+        origin=None,
+    )
+
+
+def _moved_rows(rows: Rows, target: Shard) -> Rows:
+    def moved(nodes: Ints) -> Ints:
+        if not len(rows.shard):
+            return nodes
+        shift = (target.tree_start - rows.shard.tree_start).take(rows.shard.tree_of.take(nodes))
+        return only(nodes + shift, nodes != NONE)
+
+    captures = {name: moved(nodes) for name, nodes in rows.captures.items()}
+    return Rows(target, moved(rows.nodes), captures, rows.variables)
+
+
+def _moved_column(column: Column, source: Shard, target: Shard) -> Column:
+    if not isinstance(column, Spans):
+        return column
+    shift = (target.tree_word_start - source.tree_word_start).take(column.tree)
+    return Spans(column.tree, column.start + shift, column.stop + shift)
+
+
+class Focus(Matcher):
+    """It takes and gives the rows of the whole shard."""
+
+    def __init__(self, whole: Matcher, kept: Mask) -> None:
+        super().__init__(whole.shard, whole.tallies)
+        self.kept = kept
+        self._inner = Matcher(_emptied(whole.shard, kept), whole.tallies)
+        self._plan = self._inner._plan = whole._plan
+        self._last: tuple[Rows, Values, Rows, Values] | None = None
+
+    def extend(self, rule: Rule, rows: Rows, values: Values = NO_VALUES) -> tuple[Ints, Rows]:
+        origin, found = self._inner.extend(rule, *self._inward(rows, values))
+        return origin, _moved_rows(found, self.shard)
+
+    def apply(
+        self, rule: Rule, rows: Rows, values: Values = NO_VALUES
+    ) -> tuple[Mask, dict[str, Column]]:
+        fired, emits = self._inner.apply(rule, *self._inward(rows, values))
+        return fired, {name: self._outward(column) for name, column in emits.items()}
+
+    def evaluate(self, expression: Expression, rows: Rows, values: Values = NO_VALUES) -> Column:
+        return self._outward(self._inner.evaluate(expression, *self._inward(rows, values)))
+
+    def _inward(self, rows: Rows, values: Values) -> tuple[Rows, Values]:
+        """The same objects for the same rows, since results are remembered by them."""
+        if not self._last or self._last[0] is not rows or self._last[1] is not values:
+            inner = self._inner.shard
+            moved = {name: _moved_column(own, self.shard, inner) for name, own in values.items()}
+            self._last = rows, values, _moved_rows(rows, inner), moved
+        return self._last[2:]
+
+    def _outward(self, column: Column) -> Column:
+        return _moved_column(column, self._inner.shard, self.shard)
