@@ -24,7 +24,8 @@ class Meeting(Relation):
 
     def joins(self, shard: Shard, nodes: Ints, others: Ints) -> Mask:
         places = self.from_node(shard, nodes)
-        return np.equal(places, self.from_target(shard, others)) & (places != NONE)
+        meet: Mask = (places == self.from_target(shard, others)) & (places != NONE)
+        return meet
 
     def around(self, shard: Shard, nodes: Ints) -> "Ints | None":
         places = self.from_node(shard, nodes)
