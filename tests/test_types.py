@@ -85,6 +85,7 @@ def test_a_fitted_lexicon_is_the_same_in_any_order_and_split(tmp_path):
     whole = corpus.run(tmp_path, model=model).types()
     assert "then kinds" in model.stages
     assert sum(int(row["verb"][1:]) % 3 == 0 for row in whole) > 0.9 * max(len(whole), 50)
+    assert len(corpus.run(tmp_path, model=model, threshold=0).types()) == 150
     for parts in (2, 7):
         chance.shuffle(lines)
         shards = ["".join(lines[start::parts]) for start in range(parts)]

@@ -1,7 +1,7 @@
 """A corpus's types, for a pack with a `group` stage."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
@@ -33,6 +33,9 @@ def find_types(pack: Pack, stream: ShardStream) -> list[dict[str, Any]]:
     stage = pack.type_stage
     if stage is None:
         raise PatternError(f"{pack.name} has no `group` stage, so it gives no types")
+    model = pack.stage_model(stage)
+    if model and pack.threshold is not None:  # Here it is types that the user wants cut off.
+        model, pack = replace(model, threshold=pack.threshold), replace(pack, threshold=None)
     work = _Tokens(pack, stage, pack.tally(stream, types=True))
     parts = list(stream.map(work, pack.program.lead))
     if not parts:
@@ -41,7 +44,6 @@ def find_types(pack: Pack, stream: ShardStream) -> list[dict[str, Any]]:
     member, group = number_rows([cast(Strings, key).codes for key in keys.values()])
     token_score, accepted = np.asarray(facts["score"], float), np.asarray(facts["accepted"], bool)
     columns = type_columns(tokens, group, token_score, accepted)
-    model = pack.stage_model(stage)
     score = model.predict(columns, len(member)) if model else type_verdict(stage, columns)
     stands = score >= model.threshold if model else score > 0
     texts = cast(Strings, facts["text"])
