@@ -169,7 +169,7 @@ class Bench:
         self.ours(corpus, "-e", QUERY, "--count", repeat=1)
         commands = [self.ours(corpus, "-e", pattern, "--count") for pattern in patterns]
         inside = self.time([self.options.python, INSIDE, "vpematch", corpus, *patterns], 1)
-        counts, api = zip(*json.loads(inside.output), strict=True)
+        counts, api, again = zip(*json.loads(inside.output), strict=True)
         theirs = [self.tregex(pattern, self.corpus(8, True), 1) for pattern in translations]
         for name, command, count, seconds, peer in zip(
             names, commands, counts, api, theirs, strict=True
@@ -187,6 +187,7 @@ class Bench:
             "11M words, cached", names, self.series["command, cached"], peer_times, 40, 15
         )
         yield from _summary("11M words, in a running Python", names, api, peer_times, 200, None)
+        yield _summary("the same, asked again", names, again, peer_times, None, None)[0]
 
     def scale(self):
         search = ["-e", QUERY, "--count", "--no-cache"]

@@ -14,13 +14,14 @@ def vpematch(folder, *patterns):
     import vpematch
 
     corpus, results = vpematch.Corpus(folder), []
+    corpus.search("_ROOT_").count()
     for pattern in patterns:
         times = []
         for _ in range(6):
             began = time.perf_counter()
             count = corpus.search(pattern).count()
             times.append(time.perf_counter() - began)
-        results.append([count, statistics.median(times[1:])])
+        results.append([count, times[0], statistics.median(times[1:])])
     return results
 
 
