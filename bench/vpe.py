@@ -12,13 +12,13 @@ from fetch import read_sources
 from matplotlib.figure import Figure
 from vpc_fit import argument_parser
 from vpc_gold import print_table
-from vpe_fit import FOLDER, PARTS, fitting_corpora, labelled
+from vpe_fit import FOLDER, PARTS, UNTAUGHT, fitting_corpora, labelled
 
 from vpematch.language.load import load_file
 from vpematch.learn.boosting import fit_stage
 from vpematch.learn.collect import collect
 from vpematch.learn.gold import document_name
-from vpematch.learn.measures import accepted_rows, counts_by
+from vpematch.learn.measures import accepted_rows, best_threshold, counts_by
 from vpematch.learn.pack import Pack
 from vpematch.learn.scoring import measure
 from vpematch.learn.tables import best_rivals
@@ -47,7 +47,7 @@ def percent(share):
 def nearest_vp(phrases, triggers):
     """The baseline's mean overlap: the last VP to start, as far as its end or the gap's clause."""
     found = set(triggers.sites.take(triggers.site.take(accepted_rows(triggers))).identities())
-    phrases = phrases.at(np.array([key in found for key in phrases.sites.keys()]))  # noqa: SIM118
+    phrases = phrases.at(np.array([key in found for key in phrases.sites.identities()]))
     columns = phrases.columns
     is_vp = np.array(columns["feature: phrase.label"].tolist()) == "VP"
     is_whole = columns["whole"] | columns["stops_at_gap"] & ~columns["enters_clause"]
@@ -91,16 +91,15 @@ def genre_folds(sites):
 
 
 def ablations(program, examples):
-    """Each variant's name and examples. pack.vpm's rules sum up the others, so go with them."""
+    """Each variant's name and examples."""
 
     def without(file):
-        rules = program.rules.values()
-        gone = {rule.name for rule in rules if Path(rule.file).name in (file, "pack.vpm")}
+        gone = {rule.name for rule in program.rules.values() if Path(rule.file).name == file}
         kept = {name: c for name, c in examples.columns.items() if name.split(":")[0] not in gone}
         return replace(examples, columns=kept)
 
     yield "nothing", examples
-    yield "taught passages", examples.at(examples.sites.corpus < examples.sites.corpus.max())
+    yield "taught passages", examples.at(examples.sites.corpus < UNTAUGHT)
     yield "all passages", examples.at(examples.sites.corpus < len(PARTS))
     for file in ("constructions.vpm", "lookalikes.vpm", "context.vpm"):
         yield file, without(file)
@@ -120,6 +119,9 @@ def ablation_table(data, parsed):
     for name, variant in ablations(program, examples):
         fold = genre_folds(variant.sites)
         scored = fit_stage(variant, fold, np.ones(len(fold)))[1]
+        real = scored.at(scored.sites.corpus < len(PARTS))
+        threshold = best_threshold(real, np.ones(len(real.sites.token)), later=False)
+        scored = replace(real, threshold=threshold)
         f1 = counts_by(scored, accepted_rows(scored), scored.sites.corpus).f1
         results[name] = [f1[PARTS.index(part)] for part in shown]
     titles = [" ".join(part) for part in shown]

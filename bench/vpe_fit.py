@@ -14,6 +14,8 @@ from vpematch.language.load import load_file
 from vpematch.learn.examples import Labelled
 from vpematch.learn.fitting import fit
 from vpematch.learn.gold import read_gold
+from vpematch.learn.measures import best_threshold
+from vpematch.learn.model import Model
 from vpematch.learn.neural_fitting import fit_neural
 from vpematch.learn.pack import model_path
 from vpematch.readers.base import ReadOptions
@@ -38,7 +40,9 @@ MIX = {
     "craft": ("gold", "bare", "spaCy"),
 }
 PARTS = [(name, kind) for name, kinds in MIX.items() for kind in kinds]
-PASSAGES = [(WRITTEN, "en_core_web_sm"), (WRITTEN, "charniak"), (TAUGHT, "en_core_web_sm")]
+PARSERS = ("en_core_web_sm", "charniak")
+UNTAUGHT = len(PARTS) + len(PARSERS)
+"""How many of the corpora come before those that the encoder labelled."""
 
 
 def labelled(data, parsed, name, kind):
@@ -54,9 +58,9 @@ def passages(source, work, parser):
 
 
 def fitting_corpora(data, parsed, work):
-    """Those of PARTS and then of PASSAGES, which are saved under `work`."""
+    """Those of PARTS, then the written and the taught passages, which are saved under `work`."""
     real = [labelled(data, parsed, *part) for part in PARTS]
-    return real + [passages(source, work, parser) for source, parser in PASSAGES]
+    return real + [passages(s, work, parser) for s in (WRITTEN, TAUGHT) for parser in PARSERS]
 
 
 def of_first(fitted, count):
@@ -66,12 +70,20 @@ def of_first(fitted, count):
     return replace(fitted, stages=stages, fold=fitted.fold[kept], weight=fitted.weight[kept])
 
 
+def with_real_threshold(fitted):
+    """The passages are easier than real text and richer in ellipses, so they get no say in it."""
+    real = of_first(fitted, len(PARTS))
+    threshold = best_threshold(real.stages["pack"], real.weight, later=False)
+    first = replace(fitted.model.stages["pack"], threshold=threshold)
+    return replace(fitted, model=Model({**fitted.model.stages, "pack": first}))
+
+
 def refit(data, parsed=None):
     program = load_file(FOLDER / "pack.vpm")
     with tempfile.TemporaryDirectory() as work:
         corpora = fitting_corpora(data, parsed, Path(work))
-        # The encoder labelled the last corpus, and has nothing to learn from it.
-        fitted = fit_neural(of_first(fit(program, corpora), len(corpora) - 1), corpora[:-1])
+        fitted = with_real_threshold(fit(program, corpora))
+        fitted = fit_neural(of_first(fitted, UNTAUGHT), corpora[:UNTAUGHT])
     fitted.model.save(model_path(program))
     print(scores.text(of_first(fitted, len(PARTS)).scores.as_data()))
 

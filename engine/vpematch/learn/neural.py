@@ -77,4 +77,5 @@ def with_opinion(columns: Table, score: Floats, opinion: Floats) -> Table:
 
 def log_odds(score: Floats) -> Floats:
     kept = score.clip(1e-7, 1 - 1e-7)
-    return np.log(kept / (1 - kept))
+    odds: Floats = np.log(kept / (1 - kept))
+    return odds
