@@ -6,7 +6,7 @@ import oracle
 import pytest
 
 from vpematch import limits
-from vpematch.errors import PatternError
+from vpematch.errors import LimitError, PatternError
 from vpematch.language.load import load_pattern, load_text
 from vpematch.match.columns import as_text
 from vpematch.match.focus import focused
@@ -180,3 +180,18 @@ def test_rules_give_the_same_on_just_the_trees_around_their_candidates():
     for name, column in emits.items():
         assert as_text(column, shard).tolist() == as_text(wanted[name], shard).tolist()
     assert listed(narrow.extend(rule, rows)[1]) == listed(whole.extend(rule, rows)[1])
+
+
+def test_a_condition_sifts_the_ways_before_the_limit_counts_them(monkeypatch):
+    rule = load_text("rule r match A << __=a << __=b where a.token == b.token + 3").rules["r"]
+    shard = read_text("(A (B x) (B y) (C x x))\n" * 50)
+    monkeypatch.setattr(limits, "BINDINGS", 300)
+    assert len(Matcher(shard).find(rule, "all")) == 100
+
+
+@pytest.mark.parametrize("pattern", ["X $++ X", "X .+(__) X=b"])
+def test_too_many_ways_are_refused_before_they_fill_the_memory(pattern, monkeypatch):
+    monkeypatch.setattr(limits, "BINDINGS", 100_000)
+    matcher = Matcher(read_text(WIDE, ReadOptions("brackets")))
+    with pytest.raises(LimitError, match="more ways"):
+        matcher.find(load_pattern(pattern).rules["pattern"], "all")

@@ -44,7 +44,7 @@ class Path(Relation):
         assert self.back
         sources = Links.of_pairs(len(targets), self._meetings(self.back, shard, targets, nodes))
         rows, found = sources.pairs()
-        return Links.by_key(nodes, found, targets.take(rows))
+        return Links.keyed(found, targets.take(rows))(nodes)
 
     def around(self, shard: Shard, nodes: Ints) -> "Ints | None":
         if not self.onward:
@@ -84,32 +84,28 @@ class Hops(Relation):
 
     def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
         between = self.passable()
-        order = np.argsort(leave := self.leave(shard, between), kind="stable")
-        leave, enter = leave.take(order), self.enter(shard, between).take(order)
+        hops_back = Links.keyed(self.leave(shard, between), self.enter(shard, between))
         good = marks(self.enter(shard, targets), len(shard))
         frontier = np.flatnonzero(good)
         while len(frontier):
-            bounds = np.searchsorted(
-                leave, frontier.astype(leave.dtype) + np.array([[0], [1]], leave.dtype)
-            )
-            _, earlier = Links.between(enter, *bounds).pairs()
-            frontier = np.unique(earlier.compress((earlier != NONE) & ~good.take(earlier)))
+            _, earlier = hops_back(frontier).pairs()
+            frontier = distinct(earlier.compress((earlier != NONE) & ~good.take(earlier)))
             good[frontier] = True
         return good.take(self.leave(shard, nodes))
 
     def links(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
         between = self.passable()
         between = between.compress(self.near(shard, nodes, between))
-        enter, leave = self.enter(shard, between), self.leave(shard, between)
+        hops = Links.keyed(self.enter(shard, between), self.leave(shard, between))
         rows, places = np.arange(len(nodes)), self.leave(shard, nodes)
         rounds, total = [(rows, places)], 0
         while len(rows):
-            hopped, places = Links.by_key(places, enter, leave).pairs()
+            hopped, places = hops(places).pairs()
             kept, _ = number_rows([rows := rows.take(hopped), places])
             rounds.append((rows := rows.take(kept), places := places.take(kept)))
             check_rows(total := total + len(rows))
         rows, places = (np.concatenate(part) for part in zip(*rounds, strict=True))
         nearest_first, _ = number_rows([rows, abs(places - nodes.take(rows)), places])
         rows, places = rows.take(nearest_first), places.take(nearest_first)
-        arrived, found = Links.by_key(places, self.enter(shard, targets), targets).pairs()
+        arrived, found = Links.keyed(self.enter(shard, targets), targets)(places).pairs()
         return Links.of_pairs(len(nodes), [(rows.take(arrived), found)])

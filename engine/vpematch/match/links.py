@@ -1,6 +1,6 @@
 """What a relation must be able to do, and the ways of listing related nodes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -27,14 +27,17 @@ def check_rows(count: int) -> None:
         raise TooManyRows
 
 
-def in_halves(work: Callable[[Ints], Result], rows: Ints) -> list[Result]:
-    """Do the work in as few parts as keep it within the limit on rows."""
+def in_halves(work: Callable[[Ints], Result], rows: Ints, parts: int = 1) -> Iterator[Result]:
+    """Do the work in as few parts as keep each within the limit on rows."""
     try:
-        return [work(rows)]
+        yield work(rows)
     except TooManyRows:
-        if len(rows) < 2:
+        if len(rows) < 2 or parts >= limits.BINDING_PARTS:
             raise
-    return [part for half in np.array_split(rows, 2) for part in in_halves(work, half)]
+    else:
+        return
+    for half in np.array_split(rows, 2):
+        yield from in_halves(work, half, 2 * parts)
 
 
 class Links(NamedTuple):
@@ -60,13 +63,18 @@ class Links(NamedTuple):
         return cls.between(targets.take(np.argsort(rows, kind="stable")), bounds[:-1], bounds[1:])
 
     @classmethod
-    def by_key(cls, keys: Ints, target_keys: Ints, targets: Ints) -> "Links":
-        """Targets with an equal key, in the order given. NONE is equal to nothing."""
+    def keyed(cls, target_keys: Ints, targets: Ints) -> Callable[[Ints], "Links"]:
+        """From keys to the targets that have them, in the order given. NONE has no targets."""
         order = np.argsort(target_keys, kind="stable")
-        ordered = target_keys.take(order)
-        low = np.searchsorted(ordered, keys)
-        high = np.where(keys >= 0, np.searchsorted(ordered, keys, "right"), low)
-        return cls.between(targets.take(order), low, high)
+        ordered, targets = target_keys.take(order).astype(np.intp), targets.take(order)
+
+        def links(keys: Ints) -> "Links":
+            low = ordered.searchsorted(keys)
+            return cls.between(
+                targets, low, np.where(keys >= 0, ordered.searchsorted(keys, "right"), low)
+            )
+
+        return links
 
     def pairs(self) -> tuple[Ints, Ints]:
         check_rows(int(self.counts.sum()))

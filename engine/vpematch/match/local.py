@@ -41,7 +41,7 @@ class Meeting(Relation):
         return None
 
     def links(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
-        return Links.by_key(self.from_node(shard, nodes), self.from_target(shard, targets), targets)
+        return Links.keyed(self.from_target(shard, targets), targets)(self.from_node(shard, nodes))
 
 
 class OneMove(Meeting):
@@ -56,7 +56,7 @@ class OneMove(Meeting):
 class SelfOrChild(Relation):
     def links(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
         keys = np.concatenate([targets, shard.parent.take(targets)])
-        return Links.by_key(nodes, keys, np.tile(targets, 2))
+        return Links.keyed(keys, np.tile(targets, 2))(nodes)
 
     def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
         keys = np.concatenate([targets, shard.parent.take(targets)])

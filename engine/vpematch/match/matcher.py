@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, marks, number_rows, run_starts
+from vpematch.arrays import NONE, Ints, Mask, marks, number_rows
 from vpematch.corpus.shard import Shard
 from vpematch.errors import LimitError, PatternError
 from vpematch.language import patterns as p
@@ -18,6 +18,7 @@ from vpematch.language.program import Rule
 from vpematch.match import columns
 from vpematch.match.binder import Goal
 from vpematch.match.labels import fitting_codes
+from vpematch.match.links import check_rows, in_halves
 from vpematch.match.plan import Plan, PlanStep
 from vpematch.match.relax import relaxed
 from vpematch.match.rows import Column, Rows
@@ -67,8 +68,13 @@ class Matcher:
         if ways != "all" or query.where:
             return len(self.find(rule, ways))
         rows = self._sifted(rule)
-        found = self._searcher(rows.shard).ways(query.pattern, rows, Goal("count"), sifted=True)
-        total = found.weights().sum()
+        searcher = self._searcher(rows.shard)
+
+        def count_of(some: Ints) -> float:
+            ways = searcher.ways(query.pattern, rows.take(some), Goal("count"), sifted=True)
+            return float(ways.weights().sum())
+
+        total = sum(in_halves(count_of, np.arange(len(rows))))
         if total >= 2**53:
             raise LimitError("the pattern matches in more ways than the limit of 2**53")
         return int(total)
@@ -172,19 +178,25 @@ class Matcher:
         # A condition may turn down the first way, so every way that binds differently is needed.
         live = pattern.declares if query.where or which == "distinct" else frozenset()
         goal = Goal("all" if which == "all" else "first", live)
-        origin, found = searcher.matches(pattern, moved, query.given, goal, sifted)
-        kept = np.arange(len(origin))
-        if query.where:
-            evaluation = self._evaluate_matches(query, rows, values, origin, found)
-            kept = np.flatnonzero(evaluation.of(query.where))
-        if which == "first":
-            kept = kept.compress(run_starts(origin.take(kept)))
-        elif which == "distinct":
-            named = [
-                found.captures[name] for name in sorted(pattern.declares & found.captures.keys())
-            ]
-            kept = kept.take(number_rows([column.take(kept) for column in (origin, *named)])[0])
-        return origin.take(kept), found.take(kept)
+
+        def ways_of(some: Ints) -> tuple[Ints, Rows]:
+            origin, found = searcher.matches(pattern, moved.take(some), query.given, goal, sifted)
+            origin, kept = some.take(origin), np.arange(len(origin))
+            if query.where:
+                evaluation = self._evaluate_matches(query, rows, values, origin, found)
+                kept = np.flatnonzero(evaluation.of(query.where))
+            if which != "all":
+                names = sorted(live & found.captures.keys()) if which == "distinct" else []
+                keys = [origin, *(found.captures[name] for name in names)]
+                kept = kept.take(number_rows([key.take(kept) for key in keys])[0])
+            return origin.take(kept), found.take(kept)
+
+        origins, parts = [], []
+        for origin, found in in_halves(ways_of, np.arange(len(rows))):
+            origins.append(origin)
+            parts.append(found)
+            check_rows(sum(map(len, origins)))
+        return np.concatenate(origins), Rows.join(parts)
 
     def _fires(self, query: p.Query, rows: Rows, values: Values = NO_VALUES) -> Mask:
         known = self._fired if rows is self._candidates else {}

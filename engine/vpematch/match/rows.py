@@ -1,8 +1,10 @@
 """Tables of matches: a node and its captures on each row, and the columns that go with them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from vpematch.arrays import Floats, Ints, Mask
 from vpematch.corpus.shard import Shard
@@ -17,6 +19,19 @@ class Rows:
     captures: Mapping[str, Ints] = field(default_factory=dict)
     """NONE where a name is unbound."""
     variables: Mapping[str, Strings] = field(default_factory=dict)
+
+    @classmethod
+    def join(cls, parts: Sequence["Rows"]) -> "Rows":
+        """They have the same shard and the same names."""
+        first = parts[0]
+        if len(parts) == 1:
+            return first
+        return cls(
+            first.shard,
+            np.concatenate([part.nodes for part in parts]),
+            {n: np.concatenate([part.captures[n] for part in parts]) for n in first.captures},
+            {n: Strings.join([part.variables[n] for part in parts]) for n in first.variables},
+        )
 
     def __len__(self) -> int:
         return len(self.nodes)

@@ -12,7 +12,6 @@ from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
 from vpematch.match.binder import Binder, Goal
 from vpematch.match.descriptions import Descriptions
-from vpematch.match.links import in_halves
 from vpematch.match.plan import Plan
 from vpematch.match.rows import Rows
 from vpematch.match.sieve import Sieve
@@ -53,12 +52,9 @@ class Searcher:
         """`sifted` says that the rows' nodes are known to pass the sieve."""
         solve = self.binder.bind if sifted else self.binder.match
         starts = rows.captures[pattern.same_as] if pattern.same_as else rows.nodes
-
-        def work(some: Ints) -> Ways:
-            bindings = take_bindings(rows.captures, some)
-            return solve(pattern, starts.take(some), bindings, goal).traced(some)
-
-        return Ways.merged(in_halves(work, np.flatnonzero(starts >= 0)))
+        bound = np.flatnonzero(starts >= 0)
+        bindings = take_bindings(rows.captures, bound)
+        return solve(pattern, starts.take(bound), bindings, goal).traced(bound)
 
     def matches(
         self, pattern: p.Node, rows: Rows, given: frozenset[str], goal: Goal, sifted: bool
