@@ -15,7 +15,7 @@ from vpematch.corpus.strings import Strings
 from vpematch.learn.examples import Examples
 from vpematch.learn.matrix import Categories, Matrix, encode, find_categories
 from vpematch.learn.measures import best_threshold
-from vpematch.learn.model import LAST_LINE, StageModel, predict
+from vpematch.learn.model import LAST_LINE, StageModel, predict, shifted, votes
 from vpematch.learn.settings import lightgbm_parameters, read_settings
 from vpematch.learn.tables import take_rows
 
@@ -57,14 +57,15 @@ def fit_stage(
     with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
         final = pool.submit(learner.train, kept)
         list(pool.map(hold_out, np.unique(row_fold).tolist()))
-    scored = replace(examples, score=scores)
+    vote = 0.0 if examples.program.group else settings["verdict_vote"]
+    scored = replace(examples, score=shifted(scores, votes(examples.verdict, vote)))
     threshold = settings["threshold"]
     if threshold < 0:
         threshold = best_threshold(scored, weight, later)
     names = list(examples.columns)
     known = _used_categories(final.result(), names, categories)
     model = StageModel(examples.program.fingerprint, threshold, names, known, _text(final.result()))
-    return model, replace(scored, threshold=threshold)
+    return replace(model, vote=vote), replace(scored, threshold=threshold)
 
 
 class _Learner:

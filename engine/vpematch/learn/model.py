@@ -18,12 +18,13 @@ from vpematch.errors import InputError, LimitError
 from vpematch.files import replacing
 from vpematch.learn.matrix import MOST_CATEGORIES, Categories, Matrix, encode
 from vpematch.learn.soundness import is_sound
-from vpematch.learn.tables import Table
+from vpematch.learn.tables import Feature, Table
 
 if TYPE_CHECKING:
     from lightgbm import Booster
 
 FORMAT = 1
+VERDICT = "(verdict)"
 LAST_LINE = "end of trees\n"
 SETTLED_MARGIN = 15.0
 """Twice the log-odds past which a candidate skips the remaining trees, as most soon do."""
@@ -38,9 +39,12 @@ class StageModel:
     trees: str
     extra: Mapping[str, Any] = field(default_factory=dict)
     """Plain data for a column that no rule gives, such as the weights of a neural head."""
+    vote: float = 0.0
+    """What the verdict adds to the trees' log-odds, or takes away. It needs a VERDICT column."""
 
     def predict(self, columns: Table, size: int) -> Floats:
-        return predict(_booster(self.trees), encode(columns, self.columns, self.categories, size))
+        score = predict(_booster(self.trees), encode(columns, self.columns, self.categories, size))
+        return shifted(score, votes(columns[VERDICT], self.vote)) if self.vote else score
 
     def contributions(self, columns: Table, size: int) -> dict[str, Floats]:
         """What each column adds to each row's log-odds."""
@@ -49,7 +53,8 @@ class StageModel:
             return dict.fromkeys(names, np.zeros(0))
         matrix = encode(columns, self.columns, self.categories, size)
         shares = _booster(self.trees).predict(matrix, pred_contrib=True, num_threads=1)
-        return dict(zip(names, np.asarray(shares).T, strict=True))
+        added = {VERDICT: votes(columns[VERDICT], self.vote)} if self.vote else {}
+        return dict(zip(names, np.asarray(shares).T, strict=True)) | added
 
 
 @dataclass(frozen=True)
@@ -115,6 +120,16 @@ def is_model(path: Path) -> bool:
     with path.open("rb") as stream:
         start = stream.read(40)
     return not start or b'{"vpematch_model"' in start
+
+
+def votes(verdict: Feature, vote: float) -> Floats:
+    return np.where(np.asarray(verdict) > 0, vote, -vote)
+
+
+def shifted(score: Floats, log_odds: Floats) -> Floats:
+    weighted = score * np.exp(log_odds)
+    result: Floats = weighted / (weighted + 1 - score)
+    return result
 
 
 def predict(booster: Booster, matrix: Matrix) -> Floats:

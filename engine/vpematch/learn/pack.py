@@ -13,7 +13,7 @@ from vpematch.errors import InputError, PatternError, VpematchError
 from vpematch.language.expressions import Expression
 from vpematch.language.program import Program, Rule
 from vpematch.learn.matrix import stage_columns, stage_verdict
-from vpematch.learn.model import Model, StageModel
+from vpematch.learn.model import VERDICT, Model, StageModel
 from vpematch.learn.settings import read_settings
 from vpematch.learn.tables import Table, best_rivals, take_rows
 from vpematch.match.columns import take
@@ -135,6 +135,8 @@ class Pack:
         """Rows with the same `site` are rivals."""
         matcher = focused(matcher, rows, stage.reach)
         columns = stage_columns(stage, matcher, rows, given)
+        if (model := self.stage_model(stage)) and model.vote:
+            columns = {**columns, VERDICT: stage_verdict(stage, matcher, rows, given)}
         score, threshold = self._predict(stage, rows, columns)
         strength = stage_verdict(stage, matcher, rows, given) if score is None else score
         best = best_rivals(site, strength)

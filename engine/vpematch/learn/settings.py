@@ -31,6 +31,7 @@ SETTINGS = {
     "rarest_string": Setting(3, 1, 1e6),
     "easy_share": Setting(0.1, 0.001, 1),
     "credit_power": Setting(1.0, 1, 20),
+    "verdict_vote": Setting(0.0, 0, 10),
     "threshold": Setting(-1.0, 0, 1),
     "seed": Setting(0, 0, 2**31 - 1, "seed"),
 }
