@@ -101,8 +101,12 @@ def ablations(program, examples):
     yield "nothing", examples
     yield "taught passages", examples.at(examples.sites.corpus < UNTAUGHT)
     yield "all passages", examples.at(examples.sites.corpus < len(PARTS))
+    # The verdict draws on every file, so it stays out from here on.
+    silent = replace(examples.program, settings={**program.settings, "verdict_vote": 0})
+    examples = replace(examples, program=silent)
+    yield "the verdict's vote", examples
     for file in ("constructions.vpm", "lookalikes.vpm", "context.vpm"):
-        yield file, without(file)
+        yield f"the vote and {file}", without(file)
     paper = load_file(FOLDER / "nielsen.vpm")
     names = {*paper.rules, *(f"feature: {name}" for name in paper.emits)}
     kept = {name: c for name, c in examples.columns.items() if names & {name, name.split(":")[0]}}
@@ -115,12 +119,12 @@ def ablation_table(data, parsed):
         corpora = fitting_corpora(data, parsed, Path(work))
         examples = collect(Pack(replace(program, stages=())), corpora)["pack"]
     shown = [*(("masc-train", kind) for kind in KINDS), ("ewt-train", "spaCy"), ("craft", "spaCy")]
-    results = {}
+    weights, results = np.array([corpus.weight for corpus in corpora]), {}
     for name, variant in ablations(program, examples):
         fold = genre_folds(variant.sites)
-        scored = fit_stage(variant, fold, np.ones(len(fold)))[1]
+        scored = fit_stage(variant, fold, weights.take(variant.sites.corpus))[1]
         real = scored.at(scored.sites.corpus < len(PARTS))
-        threshold = best_threshold(real, np.ones(len(real.sites.token)), later=False)
+        threshold = best_threshold(real, weights.take(real.sites.corpus), later=False)
         scored = replace(real, threshold=threshold)
         f1 = counts_by(scored, accepted_rows(scored), scored.sites.corpus).f1
         results[name] = [f1[PARTS.index(part)] for part in shown]

@@ -32,34 +32,37 @@ INPUTS = {
     "spaCy": ("tokens", None),
     "tagged": ("charniak", "tags"),
 }
-# Every view of a set at once, so that one model serves any input.
+# Every view of a set at once, so that one model serves any input, each with its weight. Only gold
+# trees show what empty elements mean, so they count for more.
 MIX = {
-    "masc-train": ("gold", "bare", "Charniak", "spaCy", "tagged"),
-    "ewt-train": ("gold", "Charniak", "spaCy"),
-    "ewt-dev": ("gold", "Charniak", "spaCy"),
-    "craft": ("gold", "bare", "spaCy"),
+    "masc-train": {"gold": 3, "bare": 1.5, "Charniak": 1, "spaCy": 2, "tagged": 0.5},
+    "ewt-train": {"gold": 1, "Charniak": 1, "spaCy": 1},
+    "ewt-dev": {"gold": 1, "Charniak": 1, "spaCy": 1},
+    "craft": {"gold": 2, "bare": 1, "spaCy": 1},
 }
+PASSAGE_WEIGHT = 0.7
 PARTS = [(name, kind) for name, kinds in MIX.items() for kind in kinds]
 PARSERS = ("en_core_web_sm", "charniak")
 UNTAUGHT = len(PARTS) + len(PARSERS)
 """How many of the corpora come before those that the encoder labelled."""
 
 
-def labelled(data, parsed, name, kind):
+def labelled(data, parsed, name, kind, weight=1):
     folder, view = INPUTS[kind]
-    return Labelled(stream(data, parsed, name, folder), read_gold([data / name / "vpe.tsv"]), view)
+    gold = read_gold([data / name / "vpe.tsv"])
+    return Labelled(stream(data, parsed, name, folder), gold, view, weight)
 
 
 def passages(source, work, parser):
     folder = work / source.name
     write_set(source, folder)
     tokens = ShardStream([folder / "tokens"], ReadOptions("tokens", parser=parser))
-    return Labelled(tokens, read_gold([folder / "vpe.tsv"]))
+    return Labelled(tokens, read_gold([folder / "vpe.tsv"]), weight=PASSAGE_WEIGHT)
 
 
 def fitting_corpora(data, parsed, work):
     """Those of PARTS, then the written and the taught passages, which are saved under `work`."""
-    real = [labelled(data, parsed, *part) for part in PARTS]
+    real = [labelled(data, parsed, name, kind, MIX[name][kind]) for name, kind in PARTS]
     return real + [passages(s, work, parser) for s in (WRITTEN, TAUGHT) for parser in PARSERS]
 
 

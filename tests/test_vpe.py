@@ -2,10 +2,14 @@
 
 import json
 
+import numpy as np
 import pytest
 from conftest import needs
 
 import vpematch
+from vpematch.language.load import load_file
+from vpematch.learn.pack import Pack
+from vpematch.match.matcher import Matcher
 from vpematch.resources import PATTERNS
 
 GOLD = """\
@@ -90,3 +94,12 @@ def test_accuracy_on_masc(run, data, folder, floor):
     triggers, antecedents = first_stages(run, data, "masc-test", folder)
     assert triggers["lines"][-1]["f1"] >= floor
     assert antecedents["lines"][-1]["accuracy"] >= 0.7
+
+
+def test_the_verdicts_vote_is_part_of_the_score():
+    pack = Pack.open(load_file(PATTERNS / "vpe" / "pack.vpm"))
+    judged = pack.judge(Matcher(vpematch.Corpus.sample().stream.shards()[0]))
+    places = np.flatnonzero((judged.score > 0.01) & (judged.score < 0.99))
+    shares = pack.contributions(judged, places)
+    assert set(shares["(verdict)"]) == {-0.75, 0.75}
+    assert 1 / (1 + np.exp(-sum(shares.values()))) == pytest.approx(judged.score[places], abs=1e-3)
