@@ -25,17 +25,16 @@ from vpematch.learn.tables import best_rivals
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 KINDS = ("gold", "bare", "Charniak", "spaCy")
+ONLY_LAST = (False, False, False, True)
 REPORTED = [
     *(("masc-test", kind, False) for kind in KINDS),
     ("masc-test", "spaCy", True),
     ("masc-test", "tagged", False),
     *(
-        (name, kind, False)
+        (name, kind, neural)
         for name in ("wsj", "ewt-test")
-        for kind in ("gold", "Charniak", "spaCy")
+        for kind, neural in zip(("gold", "Charniak", "spaCy", "spaCy"), ONLY_LAST, strict=True)
     ),
-    ("wsj", "spaCy", True),
-    ("ewt-test", "spaCy", True),
 ]
 FOLDS = 3
 
@@ -160,7 +159,7 @@ def plot_ablation(results):
     axes.set(xlabel="F1", ylabel="without")
     axes.invert_yaxis()
     axes.grid(axis="y", color="0.9")
-    axes.legend(frameon=False, loc="upper left")
+    axes.legend(loc="upper left", framealpha=1, facecolor="0.95")
     axes.figure.savefig(IMAGES / "vpe-ablation.png")
 
 

@@ -97,6 +97,10 @@ def test_the_shipped_head_in_forked_workers(run, data):
     needs("transformers", "neural")
     corpus = data / "ewt-test" / "charniak", data / "wsj" / "trees" / "wsj_0018.mrg"
     arguments = *corpus, "--patterns", "vpe", "--gold", data / "ewt-test" / "vpe.tsv"
-    result = run("score", *arguments, "--neural", "--jobs", "2", "--to", "json")
-    assert (result.returncode, result.stderr) == (0, "")
-    assert json.loads(result.stdout)["stages"][0]["lines"][-1]["recall"] >= 0.8
+    plain, neural = (
+        run("score", *arguments, *more, "--jobs", "2", "--to", "json")
+        for more in ([], ["--neural"])
+    )
+    assert (neural.returncode, neural.stderr) == (0, "")
+    before, after = (json.loads(r.stdout)["stages"][0]["lines"][-1]["f1"] for r in (plain, neural))
+    assert after > before
