@@ -29,11 +29,14 @@ PROMISING = re.compile(
 )
 
 
-def promising_sentences(path):
+def read_sentences(path):
     text = re.sub(r"[_\[\]^*]|(?<=\b[MD]r)\.|(?<=\bMrs)\.", "", path.read_text("latin-1"))
-    sentences = map(TOKEN.findall, SENTENCE_BREAK.split(" ".join(text.split())))
+    return map(TOKEN.findall, SENTENCE_BREAK.split(" ".join(text.split())))
+
+
+def promising_sentences(path):
     last = None
-    for before, words in pairwise(sentences):
+    for before, words in pairwise(read_sentences(path)):
         if len(words) <= LONGEST and PROMISING.search(f" {' '.join(words)} "):
             if before is not last and len(before) <= LONGEST_BEFORE:
                 yield before
