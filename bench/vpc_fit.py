@@ -4,21 +4,28 @@ python bench/vpc_fit.py DATA [--parsed FOLDER]
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from vpematch.language.load import load_file
-from vpematch.learn.examples import Labelled
-from vpematch.learn.fitting import fit
-from vpematch.learn.gold import read_gold
+from vpematch.learn.boosting import fit_stage
+from vpematch.learn.collect import collect
+from vpematch.learn.examples import Labelled, join_examples
+from vpematch.learn.fitting import FOLDS, fit
+from vpematch.learn.gold import Gold, read_gold
+from vpematch.learn.measures import best_threshold
+from vpematch.learn.model import Model
 from vpematch.learn.neural_fitting import fit_neural
-from vpematch.learn.pack import model_path
+from vpematch.learn.pack import Pack, model_path
 from vpematch.readers.base import ReadOptions
 from vpematch.report import scores
 from vpematch.resources import PATTERNS
 from vpematch.stream.shards import ShardStream
 
 FOLDER = PATTERNS / "vpc"
-PACKS = ("pack.vpm", "no-lists.vpm")
+UNLABELLED = Path(__file__).parent / "unlabelled"
 # Set, folder, view and weight. EWT marks far fewer particles than the Penn guidelines ask for, so
 # its parsed text counts for less: at equal weight, cross-validated F1 on MASC falls by 2.
 MIX = [
@@ -33,6 +40,10 @@ MIX = [
     ("masc-train", "trees", None, 0.3),
     ("ewt-train", "trees", None, 0.3),
 ]
+RELABELLED = [("ewt-train", "tokens"), ("ewt-dev", "tokens")]
+TAUGHT_WEIGHT = 0.6
+SURELY_WRONG = 0.002
+"""A lower score becomes a plain no, most of which fitting can then skip."""
 
 
 def stream(data, parsed, name, folder):
@@ -49,16 +60,37 @@ def labelled(data, parsed, name, folder, view=None, weight=1.0):
     return Labelled(stream(data, parsed, name, folder), gold, view, weight)
 
 
+def taught_stage(program, teacher):
+    """The first stage again, with the neural pass's scores as labels for EWT and UNLABELLED."""
+    real = teacher.stages["pack"]
+    stream = ShardStream(sorted(UNLABELLED.glob("*.txt")), ReadOptions("tokens"))
+    extra = collect(Pack.open(program, teacher.model, neural=True), [Labelled(stream, Gold())])
+    both, added = join_examples([real, extra["pack"]]), extra["pack"].sites.sentence
+    is_relabelled = np.array([part[:2] in RELABELLED for part in MIX])[real.sites.corpus]
+    is_taught = np.concatenate([is_relabelled, np.ones(len(added), bool)])
+    opinion = np.where(both.score < SURELY_WRONG, 0, both.score)
+    stage, scored = fit_stage(
+        replace(both, target=np.where(is_taught[both.site], opinion, both.target)),
+        fold=np.concatenate([teacher.fold, added % FOLDS]),
+        weight=np.where(is_taught, TAUGHT_WEIGHT, np.pad(teacher.weight, (0, len(added)))),
+    )
+    against_gold = replace(real, score=scored.score[: len(real)])
+    return replace(
+        stage,
+        threshold=best_threshold(against_gold, teacher.weight, later=False),
+        # The two predict alike, but LightGBM stops early on a settled candidate only for `binary`.
+        trees=stage.trees.replace("objective=cross_entropy", "objective=binary sigmoid:1"),
+    )
+
+
 def refit(data, parsed=None):
     corpora = [labelled(data, parsed, *part) for part in MIX]
-    for pack in PACKS:
-        program = load_file(FOLDER / pack)
-        fitted = fit(program, corpora)
-        print(scores.text(fitted.scores.as_data()), flush=True)
-        if pack == "pack.vpm":
-            fitted = fit_neural(fitted, corpora)
-            print(f"With --neural: F1 {100 * fitted.scores.stages[0].final.f1:.1f}\n")
-        fitted.model.save(model_path(program))
+    listless, program = (load_file(FOLDER / name) for name in ("no-lists.vpm", "pack.vpm"))
+    fit(listless, corpora).model.save(model_path(listless))
+    teacher = fit_neural(fit(program, corpora), corpora)
+    print(f"The teacher, which is --neural:\n{scores.text(teacher.scores.as_data())}", flush=True)
+    stages = {**teacher.model.stages, "pack": taught_stage(program, teacher)}
+    Model(stages).save(model_path(program))
 
 
 def argument_parser(description):
