@@ -25,6 +25,6 @@ def codes_in_category(vocabulary: Sequence[str], category: str) -> list[int]:
     return [
         code
         for code in starting_with(vocabulary, category)
-        if not vocabulary[code][size : size + 1].isalnum()
-        and basic_category(vocabulary[code]) == category
+        if not (label := vocabulary[code])[size : size + 1].isalnum()
+        and basic_category(label) == category
     ]

@@ -8,12 +8,10 @@ from vpematch.arrays import NONE, Ints, Mask, marks
 from vpematch.corpus.shard import Shard
 from vpematch.language import patterns as p
 from vpematch.language.regexes import prefixes
-from vpematch.match.index import index_of
+from vpematch.match.index import SAMPLING, index_of
 from vpematch.match.labels import passing
 from vpematch.match.words import WordFacts, WordTest
 from vpematch.once import once
-
-SAMPLING = 127
 
 
 class Descriptions:
@@ -73,6 +71,10 @@ class Descriptions:
             if isinstance(test, p.Query):
                 whole = description.negated or test.view or test.pattern.description.test.uses
                 size = len(self.shard) if whole else self.estimate(test.pattern.description)
+            elif isinstance(test, p.AnyLabel):
+                size = len(self.shard)
+            elif isinstance(test, p.Labels | p.Regex) and not self.needs_every_label(description):
+                size = self._index.estimate(description)
             else:
                 size = (int(np.count_nonzero(self.fits(description, self._sample))) + 1) * SAMPLING
             self._estimates[description] = size

@@ -9,8 +9,10 @@ from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
 from vpematch.match.labels import CodeSet, fitting_codes
+from vpematch.once import once
 
 MOST_DESCRIPTIONS = 256
+SAMPLING = 127
 
 
 class LabelIndex:
@@ -22,6 +24,17 @@ class LabelIndex:
 
     def knows(self, description: p.Description) -> bool:
         return description in self._code_sets
+
+    @once
+    def _sample(self) -> Ints:
+        return self._label.codes[::SAMPLING].astype(np.intp)
+
+    def estimate(self, description: p.Description) -> int:
+        found = self._nodes.get(description)
+        if found is not None:
+            return len(found)
+        fitting = int(np.count_nonzero(self.code_set(description).table.take(self._sample)))
+        return ((len(self._sample) - fitting if description.negated else fitting) + 1) * SAMPLING
 
     def code_set(self, description: p.Description) -> CodeSet:
         found = self._code_sets.get(description)
@@ -50,4 +63,4 @@ _INDEXES: WeakKeyDictionary[Shard, LabelIndex] = WeakKeyDictionary()
 
 
 def index_of(shard: Shard) -> LabelIndex:
-    return _INDEXES.setdefault(shard, LabelIndex(shard.label))
+    return _INDEXES.get(shard) or _INDEXES.setdefault(shard, LabelIndex(shard.label))

@@ -1,8 +1,10 @@
 """Testing strings: each distinct one once, however many nodes carry it."""
 
+import operator
 import time
 from collections.abc import Sequence
-from itertools import compress
+from functools import reduce
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -78,17 +80,25 @@ class CodeSet:
 
     def __init__(self, codes: Ints, size: int) -> None:
         self.table = marks(codes, size)
-        starts = np.flatnonzero(run_starts(codes - np.arange(len(codes))))
-        lengths = np.diff(starts, append=len(codes))
-        self._runs = list(zip(codes.take(starts).tolist(), lengths.tolist(), strict=True))
+        starts = run_starts(codes - np.arange(len(codes))).nonzero()[0].tolist()
+        bounds = pairwise([*starts[: FEW_RUNS + 1], len(codes)])
+        self._runs = [(int(codes[start]), stop - start) for start, stop in bounds]
+
+    def __bool__(self) -> bool:
+        return bool(self._runs)
 
     def among(self, codes: Ints) -> Mask:
         # On a whole column, a few comparisons beat one look-up in a table.
-        if len(self._runs) > FEW_RUNS or len(codes) < 2_000 * len(self._runs):
-            return self.table.take(codes)
-        found = np.zeros(len(codes), bool)
-        for first, length in self._runs:
-            found |= (
-                codes == first if length == 1 else (codes >= first) & (codes <= first + length - 1)
-            )
+        if not 0 < len(self._runs) <= FEW_RUNS or len(codes) < 2_000 * len(self._runs):
+            return self.table.take(codes) if self._runs else np.zeros(len(codes), bool)
+        in_runs = (_in_run(codes, first, length) for first, length in self._runs)
+        found: Mask = reduce(operator.ior, in_runs)
         return found
+
+
+def _in_run(codes: Ints, first: int, length: int) -> Mask:
+    if length == 1:
+        return np.equal(codes, first)
+    found = np.greater_equal(codes, first)
+    found &= codes <= first + length - 1
+    return found

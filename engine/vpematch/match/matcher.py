@@ -17,7 +17,7 @@ from vpematch.language.expressions import Expression
 from vpematch.language.program import Rule
 from vpematch.match import columns
 from vpematch.match.binder import Goal
-from vpematch.match.labels import fitting_codes
+from vpematch.match.index import index_of
 from vpematch.match.links import check_rows, in_halves
 from vpematch.match.plan import Plan, PlanStep
 from vpematch.match.relax import relaxed
@@ -116,13 +116,12 @@ class Matcher:
 
     def labels_missing(self, rule: Rule) -> set[str]:
         """Labels that the rule asks for by name, where no node has any of a list of them."""
-        label = self._view(rule.query.view).label
+        index = index_of(self._view(rule.query.view))
         lists = (term for term in rule.query.pattern.walk() if isinstance(term, p.Description))
         return {
             member
             for each in lists
-            if isinstance(each.test, p.Labels)
-            and not len(fitting_codes(each.test, label, each.basic))
+            if isinstance(each.test, p.Labels) and not index.code_set(relaxed(each))
             for member in each.test.members
             if not (len(member) > 2 and member[0] == member[-1] == '"')
         }

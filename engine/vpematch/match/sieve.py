@@ -112,7 +112,7 @@ class Sieve:
         """Keep of `found` only the nodes where every item holds."""
         if not items:
             return found
-        rows = np.flatnonzero(found)
+        rows = found.nonzero()[0]
         for item in sorted(items, key=self._cost) if len(items) > 1 and len(rows) else items:
             rows = rows.compress(self.holds(item, nodes.take(rows)))
         found = np.zeros(len(nodes), bool)
@@ -136,7 +136,9 @@ class Sieve:
             rest = p.Node(description, None, p.All(tuple(i for i in items if i is not rarest)))
             return found.compress(self.fits(rest, found))
         found = self.nodes(p.Node(description))
-        return found.compress(self.holds(pattern.constraint, found))
+        for item in sorted(items, key=self._cost):
+            found = found.compress(self.holds(item, found))
+        return found
 
     def _sources(self, constraint: p.Constraint) -> Ints:
         """The nodes where it holds, found from its targets."""
