@@ -4,10 +4,12 @@ python bench/vpc_fit.py DATA [--parsed FOLDER]
 """
 
 import argparse
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from vpc_unlabelled import write_unlabelled
 
 from vpematch.language.load import load_file
 from vpematch.learn.boosting import fit_stage
@@ -25,7 +27,6 @@ from vpematch.resources import PATTERNS
 from vpematch.stream.shards import ShardStream
 
 FOLDER = PATTERNS / "vpc"
-UNLABELLED = Path(__file__).parent / "unlabelled"
 # Set, folder, view and weight. EWT marks far fewer particles than the Penn guidelines ask for, so
 # its parsed text counts for less: at equal weight, cross-validated F1 on MASC falls by 2.
 MIX = [
@@ -60,10 +61,10 @@ def labelled(data, parsed, name, folder, view=None, weight=1.0):
     return Labelled(stream(data, parsed, name, folder), gold, view, weight)
 
 
-def taught_stage(program, teacher):
-    """The first stage again, with the neural pass's scores as labels for EWT and UNLABELLED."""
+def taught_stage(program, teacher, unlabelled):
+    """The first stage again, with the neural pass's scores as labels for EWT and other text."""
     real = teacher.stages["pack"]
-    stream = ShardStream(sorted(UNLABELLED.glob("*.txt")), ReadOptions("tokens"))
+    stream = ShardStream(sorted(unlabelled.glob("*.txt")), ReadOptions("tokens"))
     extra = collect(Pack.open(program, teacher.model, neural=True), [Labelled(stream, Gold())])
     both, added = join_examples([real, extra["pack"]]), extra["pack"].sites.sentence
     is_relabelled = np.array([part[:2] in RELABELLED for part in MIX])[real.sites.corpus]
@@ -89,7 +90,9 @@ def refit(data, parsed=None):
     fit(listless, corpora).model.save(model_path(listless))
     teacher = fit_neural(fit(program, corpora), corpora)
     print(f"The teacher, which is --neural:\n{scores.text(teacher.scores.as_data())}", flush=True)
-    stages = {**teacher.model.stages, "pack": taught_stage(program, teacher)}
+    with tempfile.TemporaryDirectory() as work:
+        first = taught_stage(program, teacher, write_unlabelled(Path(work)))
+    stages = {**teacher.model.stages, "pack": first}
     Model(stages).save(model_path(program))
 
 

@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from vpc_fit import argument_parser, stream
-from vpe_written import TAUGHT, WRITTEN, write_set
+from vpe_teach import write_taught
+from vpe_written import WRITTEN, write_set
 
 from vpematch.language.load import load_file
 from vpematch.learn.examples import Labelled
@@ -63,7 +64,8 @@ def passages(source, work, parser):
 def fitting_corpora(data, parsed, work):
     """Those of PARTS, then the written and the taught passages, which are saved under `work`."""
     real = [labelled(data, parsed, name, kind, MIX[name][kind]) for name, kind in PARTS]
-    return real + [passages(s, work, parser) for s in (WRITTEN, TAUGHT) for parser in PARSERS]
+    sources = WRITTEN, write_taught(work / "marked" / "taught")
+    return real + [passages(s, work, parser) for s in sources for parser in PARSERS]
 
 
 def of_first(fitted, count):
