@@ -4,8 +4,10 @@ import os
 import sys
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
+import lark
 from lark import Lark, Token, Transformer, UnexpectedInput
 
 from vpematch import limits
@@ -37,9 +39,10 @@ def _method(name: str) -> Any:
 
 def _tables_file() -> str | None:
     """Lark's tables are a pickle, so they lie with the bytecode or where only this user writes."""
-    name = f"patterns.{sys.implementation.cache_tag}.tables"
+    name = f"vpematch.{sys.implementation.cache_tag}.tables"
     with suppress(OSError):
-        (beside := GRAMMARS / "__pycache__").mkdir(exist_ok=True)
+        # Not inside our package: pip would leave its folder behind, to shadow the next install.
+        (beside := Path(lark.__file__).parents[1] / "__pycache__").mkdir(exist_ok=True)
         if os.access(beside, os.W_OK):
             return str(beside / name)
     with suppress(OSError, AttributeError):
