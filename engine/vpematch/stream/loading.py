@@ -9,6 +9,7 @@ import numpy as np
 
 from vpematch.corpus.build import concatenate, last_trees
 from vpematch.corpus.shard import Shard
+from vpematch.errors import VpematchError
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.formats import reader_for
 from vpematch.stream.cache import PARSED, SHARD, Cache, content_key, recipe, status_key
@@ -59,7 +60,12 @@ class Loader(NamedTuple):
 
     def begin(self, batch: Batch, submit: Submit) -> Iterator[Begun]:
         cache = self.cache if batch.is_parsed or not batch.is_piped else None
-        how = recipe(batch.format, self.options) if cache else b""
+        try:
+            how = recipe(batch.format, self.options) if cache else b""
+        except VpematchError:
+            # Undecodable trees look like prose, so say that before asking for a parser.
+            next(parts(batch, self.options.encoding), None)
+            raise
         list_key = status_key(how, batch, self.listed_at) if cache else None
         listed = cache.load_list(list_key) if cache and list_key else []
         done: list[Part] = []
