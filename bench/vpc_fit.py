@@ -17,10 +17,11 @@ from vpematch.learn.collect import collect
 from vpematch.learn.examples import Labelled, join_examples
 from vpematch.learn.fitting import FOLDS, fit
 from vpematch.learn.gold import Gold, read_gold
+from vpematch.learn.judge import Judge
 from vpematch.learn.measures import best_threshold
 from vpematch.learn.model import Model
 from vpematch.learn.neural_fitting import fit_neural
-from vpematch.learn.pack import Pack, model_path
+from vpematch.learn.stages import model_path
 from vpematch.readers.base import ReadOptions
 from vpematch.report import scores
 from vpematch.resources import PATTERNS
@@ -65,7 +66,7 @@ def taught_stage(program, teacher, unlabelled):
     """The first stage again, with the neural pass's scores as labels for EWT and other text."""
     real = teacher.stages["pack"]
     stream = ShardStream(sorted(unlabelled.glob("*.txt")), ReadOptions("tokens"))
-    extra = collect(Pack.open(program, teacher.model, neural=True), [Labelled(stream, Gold())])
+    extra = collect(Judge.open(program, teacher.model, neural=True), [Labelled(stream, Gold())])
     both, added = join_examples([real, extra["pack"]]), extra["pack"].sites.sentence
     is_relabelled = np.array([part[:2] in RELABELLED for part in MIX])[real.sites.corpus]
     is_taught = np.concatenate([is_relabelled, np.ones(len(added), bool)])

@@ -14,7 +14,7 @@ from vpematch.learn.collect import collect
 from vpematch.learn.examples import Labelled
 from vpematch.learn.gold import document_name, read_gold
 from vpematch.learn.grouping import type_examples
-from vpematch.learn.pack import Pack
+from vpematch.learn.judge import Judge
 from vpematch.match.matcher import Matcher
 from vpematch.stream.shards import ShardStream
 
@@ -47,7 +47,7 @@ def corpus(options, name, folder):
 
 def types_of(options, name, folder):
     gold = read_gold([options.data / name / "vpc.tsv"])
-    pack = Pack(load_file(FOLDER / "paper.vpm"))
+    pack = Judge(load_file(FOLDER / "paper.vpm"))
     first, tokens = collect(pack, [Labelled(corpus(options, name, folder), gold)]).values()
     return type_examples(tokens, first, np.zeros(len(first.sites.token), int))[0]
 

@@ -18,8 +18,8 @@ from vpematch.language.load import load_file
 from vpematch.learn.boosting import fit_stage
 from vpematch.learn.collect import collect
 from vpematch.learn.gold import document_name
+from vpematch.learn.judge import Judge
 from vpematch.learn.measures import accepted_rows, best_threshold, counts_by
-from vpematch.learn.pack import Pack
 from vpematch.learn.scoring import measure
 from vpematch.learn.tables import best_rivals
 
@@ -59,7 +59,7 @@ def pack_tables(data, parsed):
     program = load_file(FOLDER / "pack.vpm")
     detection, antecedents, curves = [], [], {}
     for name, kind, neural in REPORTED:
-        stages = collect(Pack.open(program, neural=neural), [labelled(data, parsed, name, kind)])
+        stages = collect(Judge.open(program, neural=neural), [labelled(data, parsed, name, kind)])
         first, second = measure(stages).stages
         title, line = f"{kind}, `--neural`" if neural else kind, first.final
         low, high = (f"{100 * bound:.0f}" for bound in line.interval)
@@ -116,7 +116,7 @@ def ablation_table(data, parsed):
     program = load_file(FOLDER / "pack.vpm")
     with tempfile.TemporaryDirectory() as work:
         corpora = fitting_corpora(data, parsed, Path(work))
-        examples = collect(Pack(replace(program, stages=())), corpora)["pack"]
+        examples = collect(Judge(replace(program, stages=())), corpora)["pack"]
     shown = [*(("masc-train", kind) for kind in KINDS), ("ewt-train", "spaCy"), ("craft", "spaCy")]
     weights, results = np.array([corpus.weight for corpus in corpora]), {}
     for name, variant in ablations(program, examples):

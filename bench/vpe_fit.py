@@ -18,7 +18,7 @@ from vpematch.learn.gold import read_gold
 from vpematch.learn.measures import best_threshold
 from vpematch.learn.model import Model
 from vpematch.learn.neural_fitting import fit_neural
-from vpematch.learn.pack import model_path
+from vpematch.learn.stages import model_path
 from vpematch.readers.base import ReadOptions
 from vpematch.report import scores
 from vpematch.resources import PATTERNS

@@ -14,7 +14,7 @@ from vpematch.corpus.strings import Strings
 from vpematch.language.load import load_file
 from vpematch.learn.collect import collect
 from vpematch.learn.examples import join_examples
-from vpematch.learn.pack import Pack
+from vpematch.learn.judge import Judge
 
 CORPORA = {"MASC": ["masc"], "EWT": ["ewt"], "both": ["masc", "ewt"]}
 MAIN_LEARNERS = ("MBL", "GIS", "L-BFGS", "LightGBM")
@@ -62,7 +62,7 @@ PAPER_PARSED = {
 
 @cache
 def examples(data, parsed, name, kind):
-    pack = Pack(load_file(FOLDER / "nielsen.vpm"))
+    pack = Judge(load_file(FOLDER / "nielsen.vpm"))
     return collect(pack, [labelled(data, parsed, name, kind)])["pack"]
 
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 import pytest
 from made_up import sentences_of, treebank
 
-from vpematch.readers import brackets
 from vpematch.readers.base import ReadOptions
+from vpematch.readers.brackets import reader as brackets
 from vpematch.stream import cache as caching
 from vpematch.stream import parts
 from vpematch.stream.shards import ShardStream
@@ -160,7 +160,8 @@ def test_a_cache_that_cannot_be_written_is_skipped(run, cache, corpus):
     def fill_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
 
-    done = run(*search, preexec_fn=fill_disk)
+    # Python would leave its own bytecode cut short at the limit.
+    done = run(*search, preexec_fn=fill_disk, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
     assert (done.stdout, done.stderr) == ("420\n", "")
     assert not [*cache.glob("*.shard"), *cache.glob(".*")]
     done = run(*search, env=os.environ | {"VPEMATCH_CACHE": str(corpus / "00.mrg" / "cache")})

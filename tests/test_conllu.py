@@ -5,7 +5,7 @@ from reading import conllu, matches, read, resaved, trees, words
 
 from vpematch import limits
 from vpematch.errors import InputError, LimitError
-from vpematch.readers.conllu import READER
+from vpematch.readers.dependencies.conllu import READER
 from vpematch.report.conllu import render
 
 TEXT = """\

@@ -6,7 +6,7 @@ from vpematch.errors import InputError
 from vpematch.language.load import load_text
 from vpematch.learn.examples import Labelled
 from vpematch.learn.gold import document_name, read_gold
-from vpematch.learn.pack import Pack
+from vpematch.learn.judge import Judge
 from vpematch.learn.scoring import score
 from vpematch.stream.shards import ShardStream
 
@@ -57,7 +57,7 @@ def first_stage(folder, gold, encoding="utf-8", subset=False):
     (folder / "gold.tsv").write_bytes(gold.encode(encoding))
     stream = ShardStream([folder / "a.mrg"], jobs=1)
     corpus = Labelled(stream, read_gold([folder / "gold.tsv"]), subset=subset)
-    return score(Pack.open(load_text("rule v\n match V\ncandidates v\n")), [corpus]).stages[0]
+    return score(Judge.open(load_text("rule v\n match V\ncandidates v\n")), [corpus]).stages[0]
 
 
 @pytest.mark.parametrize("name", SAVED)

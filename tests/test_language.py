@@ -11,8 +11,8 @@ from vpematch.errors import LimitError, PatternError, VpematchError
 from vpematch.language.load import load_expression, load_file, load_pattern, load_text
 from vpematch.language.regexes import needle, prefixes
 from vpematch.match.columns import as_text
+from vpematch.match.expressions.tallies import count_tallies, merge_tallies
 from vpematch.match.matcher import Matcher
-from vpematch.match.tallies import count_tallies, merge_tallies
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.formats import read_text
 

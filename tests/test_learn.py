@@ -15,8 +15,8 @@ from vpematch.language.load import load_file, load_text
 from vpematch.learn.examples import Labelled
 from vpematch.learn.fitting import fit
 from vpematch.learn.gold import read_gold
+from vpematch.learn.judge import Judge
 from vpematch.learn.model import Model
-from vpematch.learn.pack import Pack
 from vpematch.learn.scoring import score
 from vpematch.learn.tables import best_rivals
 from vpematch.match.matcher import Matcher
@@ -91,7 +91,7 @@ def labelled(folder, gold="gold.tsv", trees="trees", **options):
 
 
 def rules_scores(folder, **options):
-    pack = Pack.open(load_file(folder / "pack.vpm"), rules_only=True)
+    pack = Judge.open(load_file(folder / "pack.vpm"), rules_only=True)
     return score(pack, [labelled(folder, **options)])
 
 
@@ -150,7 +150,7 @@ def test_fitting_is_reproducible_whatever_the_jobs(fitted, tmp_path):
 
 
 def test_contributions_add_up_and_a_pack_survives_pickling(fitted):
-    pack = pickle.loads(pickle.dumps(Pack.open(load_file(fitted[0] / "pack.vpm"))))
+    pack = pickle.loads(pickle.dumps(Judge.open(load_file(fitted[0] / "pack.vpm"))))
     judged = pack.judge(Matcher(ShardStream([fitted[0] / "trees"], jobs=1).shards()[0]))
     places = np.flatnonzero(judged.accepted)
     shares = pack.contributions(judged, places)
@@ -227,15 +227,15 @@ def test_cross_validation_does_not_see_the_held_out_labels(tmp_path):
     program = load_text("rule n\n match N\ncandidates n\nfeature word\n")
     result = fit(program, [labelled(tmp_path)], jobs=1)
     assert result.scores.stages[0].final.f1 < 0.7
-    assert score(Pack.open(program, result.model), [labelled(tmp_path)]).stages[0].final.f1 == 1
+    assert score(Judge.open(program, result.model), [labelled(tmp_path)]).stages[0].final.f1 == 1
 
 
 def test_changed_rules_refuse_the_model_but_comments_do_not(fitted):
     folder, _ = fitted
     model = folder / "pack.model"
-    assert Pack.open(load_text("# Bells.\n" + PACK, folder=folder), model).model
+    assert Judge.open(load_text("# Bells.\n" + PACK, folder=folder), model).model
     with pytest.raises(InputError, match="vpematch fit CORPUS"):
-        Pack.open(load_text(PACK.replace("< brass", "< tin"), folder=folder), model)
+        Judge.open(load_text(PACK.replace("< brass", "< tin"), folder=folder), model)
 
 
 @pytest.mark.parametrize(

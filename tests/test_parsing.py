@@ -12,8 +12,8 @@ from reading import matches, read, trees, words
 
 from vpematch.corpus.lemmas import lemmas
 from vpematch.errors import VpematchError
-from vpematch.readers import text as text_reader
-from vpematch.readers.parsers import FAILED
+from vpematch.readers.parsers import text as text_reader
+from vpematch.readers.parsers.choice import FAILED
 from vpematch.report.conllu import render
 from vpematch.stream.cache import PARSED
 
@@ -113,8 +113,8 @@ def test_a_book_without_paragraphs_is_cut_between_sentences(spacy_model):
 def test_docs_with_white_space_or_without_a_parse(spacy_model):
     import spacy
 
-    from vpematch.readers.spacy_docs import shard_from_docs
-    from vpematch.readers.spacy_parser import load
+    from vpematch.readers.parsers.spacy_docs import shard_from_docs
+    from vpematch.readers.parsers.spacy_parser import load
 
     docs = [
         load(spacy_model)("\nDogs\n bark.\n\n"),

@@ -13,8 +13,9 @@ from made_up import sentences_of, treebank
 
 from vpematch import limits
 from vpematch.errors import InputError, LimitError, VpematchError
-from vpematch.readers import brackets, conllu
 from vpematch.readers.base import ReadOptions
+from vpematch.readers.brackets import reader as brackets
+from vpematch.readers.dependencies import conllu
 from vpematch.readers.formats import read_text
 from vpematch.stream import decoding, parts
 from vpematch.stream.shards import ShardStream

@@ -8,7 +8,7 @@ from conftest import needs
 
 import vpematch
 from vpematch.language.load import load_file
-from vpematch.learn.pack import Pack
+from vpematch.learn.judge import Judge
 from vpematch.match.matcher import Matcher
 from vpematch.resources import PATTERNS
 
@@ -97,7 +97,7 @@ def test_accuracy_on_masc(run, data, folder, floor):
 
 
 def test_the_verdicts_vote_is_part_of_the_score():
-    pack = Pack.open(load_file(PATTERNS / "vpe" / "pack.vpm"))
+    pack = Judge.open(load_file(PATTERNS / "vpe" / "pack.vpm"))
     judged = pack.judge(Matcher(vpematch.Corpus.sample().stream.shards()[0]))
     places = np.flatnonzero((judged.score > 0.01) & (judged.score < 0.99))
     shares = pack.contributions(judged, places)

@@ -14,8 +14,9 @@ import atheris
 with atheris.instrument_imports(include=["vpematch.language", "vpematch.match"]):
     from vpematch.errors import VpematchError
     from vpematch.language.load import load_text
-    from vpematch.match import evaluation, sequences  # noqa: F401
+    from vpematch.match.expressions import evaluation  # noqa: F401
     from vpematch.match.matcher import Matcher
+    from vpematch.match.sequences import relation  # noqa: F401
     from vpematch.readers.formats import read_text
 
 ROOT = Path(__file__).parents[2]

@@ -14,8 +14,8 @@ import numpy as np
 
 with atheris.instrument_imports(include=["vpematch.readers", "vpematch.corpus"]):
     from vpematch.errors import VpematchError
-    from vpematch.readers import brackets, brackets_tidy  # noqa: F401
     from vpematch.readers.base import ReadOptions
+    from vpematch.readers.brackets import reader, tidy  # noqa: F401
     from vpematch.readers.formats import read_text
 
 

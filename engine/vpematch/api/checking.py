@@ -48,10 +48,10 @@ def _failure(program: Program, rule: Rule, example: Example) -> str | None:
 
 def _stale_model(program: Program) -> Iterator[str]:
     if program.candidates:
-        from vpematch.learn.pack import Pack
+        from vpematch.learn.judge import Judge
 
         try:
-            Pack.open(program)
+            Judge.open(program)
         except InputError as error:
             yield str(error)
 

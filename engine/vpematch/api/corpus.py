@@ -74,13 +74,15 @@ class Corpus:
 
     def search(self, pattern: str, *, all_ways: bool = False, view: str | None = None) -> Results:
         """The nodes that match one pattern."""
-        from vpematch.api.query import Query, Search
+        from vpematch.api.query import Search, SearchSet
         from vpematch.api.results import Results
         from vpematch.language.load import load_pattern
 
         program = load_pattern(pattern)
         search = Search(program, list(program.rules.values()))
-        return Results(self, Query([search], "all" if all_ways else "first", view), pattern, False)
+        return Results(
+            self, SearchSet([search], "all" if all_ways else "first", view), pattern, False
+        )
 
     def run(
         self,
@@ -96,13 +98,13 @@ class Corpus:
         the bundled ones. `reranking` takes `model`, `threshold`, `rules_only` and `neural`.
         """
         from vpematch.api.packs import load_packs, searches
-        from vpematch.api.query import Query
+        from vpematch.api.query import SearchSet
         from vpematch.api.results import Results
 
         programs = load_packs(packs)
         chosen = searches(programs, self.stream, rule, reranking)
         title = rule or ", ".join(program.name for program in programs)
-        return Results(self, Query(chosen, "all" if all_ways else "first", view), title)
+        return Results(self, SearchSet(chosen, "all" if all_ways else "first", view), title)
 
     def fit(
         self, pack: PackSpec, *gold: str | os.PathLike[str], folds: int = 5, subset: bool = False
@@ -118,10 +120,10 @@ class Corpus:
     ) -> Scores:
         """Each rule, the verdict and the reranker against gold files."""
         from vpematch.api.packs import labelled, one_pack
-        from vpematch.learn.pack import Pack
+        from vpematch.learn.judge import Judge
         from vpematch.learn.scoring import score
 
-        return score(Pack.open(one_pack(pack), **reranking), labelled(self.stream, gold, subset))
+        return score(Judge.open(one_pack(pack), **reranking), labelled(self.stream, gold, subset))
 
     def refuse_overwrite(self, path: str | os.PathLike[str], *others: Any) -> None:
         """Raise an error if `path` is one of the corpus's files, or one of `others`."""

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from nltk import Tree
 
 
-class Node:
+class MatchedNode:
     """A node with the fields of its JSON object as attributes: `label`, `token`, `text`, ..."""
 
     def __init__(self, shard: Shard, node: int, fields: dict[str, Any]) -> None:
@@ -60,7 +60,7 @@ class Node:
         return tuple(reversed(path))
 
 
-class Match(Node):
+class Match(MatchedNode):
     """A matched node or an accepted candidate. `str` gives its line of the concordance."""
 
     def __init__(self, shard: Shard, found: Found, row: int, line: str) -> None:
@@ -79,10 +79,10 @@ class Match(Node):
         return concordance.render(self._batch, style, named=False).rstrip("\n")
 
     @cached_property
-    def captures(self) -> dict[str, Node]:
+    def captures(self) -> dict[str, MatchedNode]:
         nodes = self._found.rows.captures
         return {
-            name: Node(self._shard, int(nodes[name][self._row]), fields)
+            name: MatchedNode(self._shard, int(nodes[name][self._row]), fields)
             for name, fields in self._fields["captures"].items()
         }
 

@@ -79,15 +79,15 @@ def identity(rule: Rule) -> tuple[str, str]:
 def rule_search(program: Program, rules: Sequence[Rule], stream: ShardStream) -> Search:
     if not program.tallies and not program.stages:
         return Search(program, rules)
-    from vpematch.learn.pack import Pack
+    from vpematch.learn.judge import Judge
 
-    return Search(program, rules, tallies=Pack(program).tally(stream, types=True))
+    return Search(program, rules, tallies=Judge(program).tally(stream, types=True))
 
 
 def _pack_search(program: Program, stream: ShardStream, reranking: Mapping[str, Any]) -> Search:
-    from vpematch.learn.pack import Pack
+    from vpematch.learn.judge import Judge
 
-    pack = Pack.open(program, **reranking)
+    pack = Judge.open(program, **reranking)
     return Search(program, pack=pack, tallies=pack.tally(stream))
 
 

@@ -15,9 +15,9 @@ from vpematch.match.rows import Found
 
 if TYPE_CHECKING:
     from vpematch.api.values import Value
-    from vpematch.learn.pack import Pack
-    from vpematch.match.tallies import Tally
-    from vpematch.report.pieces import Texts
+    from vpematch.learn.judge import Judge
+    from vpematch.match.expressions.tallies import Tally
+    from vpematch.report.text_columns import Texts
 
 
 class Search(NamedTuple):
@@ -25,11 +25,11 @@ class Search(NamedTuple):
 
     program: Program
     rules: Sequence[Rule] = ()
-    pack: Pack | None = None
+    pack: Judge | None = None
     tallies: Mapping[str, Tally] | None = None
 
 
-class Query(NamedTuple):
+class SearchSet(NamedTuple):
     searches: Sequence[Search]
     ways: Literal["first", "all"] = "first"
     view: str | None = None
@@ -55,10 +55,10 @@ class Query(NamedTuple):
         return list(dict.fromkeys(name for rule in rules for name in rule.captures))
 
 
-class Run:
+class ShardSearch:
     """A query at work on one shard."""
 
-    def __init__(self, query: Query, shard: Shard) -> None:
+    def __init__(self, query: SearchSet, shard: Shard) -> None:
         self.query = query
         self.shard = shard
         seen = _viewed(shard, query.view)
@@ -101,7 +101,7 @@ class Run:
                     found = value.keep(wanted, place, matcher, found)
                 yield place, matcher, found
 
-    def _pack(self, pack: Pack, matcher: Matcher) -> Found:
+    def _pack(self, pack: Judge, matcher: Matcher) -> Found:
         if not self.query.rejected:
             return _telling_first(pack.program, pack.find(matcher))
         # Later stages are slow on so many rows, and mean little on rejected ones.

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from vpematch.api.notes import Notes, ShardNotes
-from vpematch.api.query import Query, Run
+from vpematch.api.query import SearchSet, ShardSearch
 from vpematch.api.stages import every_rule
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
@@ -34,7 +34,7 @@ BLOCK = 5_000
 class Results:
     """A sequence of `Match`es in corpus order. Counting and writing make no object per match."""
 
-    def __init__(self, corpus: Corpus, query: Query, title: str, named: bool = True) -> None:
+    def __init__(self, corpus: Corpus, query: SearchSet, title: str, named: bool = True) -> None:
         self.corpus, self.query, self.title = corpus, query, title
         self._named = named
 
@@ -79,7 +79,7 @@ class Results:
     def counts(self) -> dict[str, int]:
         """How many matches each rule or pack has."""
         totals = dict.fromkeys(self.query.names, 0)
-        for counts in self._map(Run.counts):
+        for counts in self._map(ShardSearch.counts):
             for name, count in zip(self.query.names, counts, strict=True):
                 totals[name] += count
         return totals
@@ -115,7 +115,7 @@ class Results:
 
     def table(self, *names: str) -> dict[str, list[Any]]:
         """The columns of the CSV output, or the named ones, as `pandas.DataFrame` takes them."""
-        from vpematch.report.sheet import values
+        from vpematch.report.csv import values
 
         table: dict[str, list[Any]] = {name: [] for name in names}
         for batch in self._batches:
@@ -205,7 +205,7 @@ class Results:
 
         return Value(text, self.query)
 
-    def _map(self, work: Callable[[Run], T]) -> Generator[T]:
+    def _map(self, work: Callable[[ShardSearch], T]) -> Generator[T]:
         notes = Notes()
         outcomes = self.corpus.stream.map(
             partial(_on_shard, self.query, work), self.query.lead, last=True
@@ -218,36 +218,38 @@ class Results:
             self.corpus.tell(message)
 
 
-def _on_shard(query: Query, work: Callable[[Run], T], shard: Shard) -> tuple[T, ShardNotes]:
-    run = Run(query, shard)
+def _on_shard(
+    query: SearchSet, work: Callable[[ShardSearch], T], shard: Shard
+) -> tuple[T, ShardNotes]:
+    run = ShardSearch(query, shard)
     result, missing = work(run), run.missing_labels()
     return result, ShardNotes(shard.notes, missing, shard.label.vocabulary if missing else ())
 
 
-def _batch(run: Run) -> Batch:
+def _batch(run: ShardSearch) -> Batch:
     from vpematch.report.batch import Batch
 
     return Batch(run.shard, run.founds())
 
 
-def _batch_if_any(run: Run) -> Batch | None:
+def _batch_if_any(run: ShardSearch) -> Batch | None:
     """A shard with no match is neither sent back nor kept."""
     return _batch(run) or None
 
 
-def _render(output: Format, run: Run) -> tuple[str, list[bytes], int]:
+def _render(output: Format, run: ShardSearch) -> tuple[str, list[bytes], int]:
     batch = _batch(run)
     return output.header(batch), output.parts(batch), len(batch)
 
 
-def _tabulate(values: Sequence[Value], run: Run) -> Counter[tuple[str, ...]]:
+def _tabulate(values: Sequence[Value], run: ShardSearch) -> Counter[tuple[str, ...]]:
     table: Counter[tuple[str, ...]] = Counter()
     for columns in run.values(values):
         table.update(zip(*(column.tolist() for column in columns), strict=True))
     return table
 
 
-def _plans(run: Run) -> list[PlanStep]:
+def _plans(run: ShardSearch) -> list[PlanStep]:
     run.founds()
     matchers = dict.fromkeys(matcher for _, matcher in run.matchers)
     return [step for matcher in matchers for step in matcher.plan]

@@ -51,7 +51,7 @@ def from_trees(trees: Iterable[Any], name: str = "<trees>") -> Iterator[Shard]:
 
 def from_docs(docs: Iterable[Any]) -> Iterator[Shard]:
     """Each Doc is a file, named by its place."""
-    from vpematch.readers.spacy_docs import shard_from_docs
+    from vpematch.readers.parsers.spacy_docs import shard_from_docs
 
     remaining, first = iter(docs), 1
     while some := list(islice(remaining, DOCS_A_SHARD)):

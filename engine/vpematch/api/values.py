@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vpematch.api.query import Query
+from vpematch.api.query import SearchSet
 from vpematch.errors import PatternError
 from vpematch.language.expressions import Expression
 from vpematch.language.load import load_expression
@@ -10,7 +10,7 @@ from vpematch.match.columns import as_text
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Column, Found
 from vpematch.report.batch import take_rows
-from vpematch.report.pieces import Texts, of_strings
+from vpematch.report.text_columns import Texts, of_strings
 
 RULE = "rule"
 
@@ -18,7 +18,7 @@ RULE = "rule"
 class Value:
     """With several rules or packs, it is missing on the matches of those that do not know it."""
 
-    def __init__(self, text: str, query: Query) -> None:
+    def __init__(self, text: str, query: SearchSet) -> None:
         self._text = text.strip()
         self._expressions: list[Expression | None] = []
         errors = []

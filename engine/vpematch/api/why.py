@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from vpematch.api.matches import Match
-from vpematch.api.query import Run
+from vpematch.api.query import ShardSearch
 from vpematch.arrays import Ints
 from vpematch.corpus.shard import Shard
 from vpematch.learn.gold import document_name
-from vpematch.learn.pack import Judged, Pack
+from vpematch.learn.judge import Judge, Judged
 from vpematch.match.columns import as_text
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Spans
@@ -29,7 +29,7 @@ class Explanation(Match):
     """
 
 
-def explain(sentence: int, file: str | None, run: Run) -> list[Explanation] | None:
+def explain(sentence: int, file: str | None, run: ShardSearch) -> list[Explanation] | None:
     """None if the shard lacks the sentence."""
     trees = _trees(run.shard, sentence, file)
     if not len(trees):
@@ -44,7 +44,7 @@ def _trees(shard: Shard, sentence: int, file: str | None) -> Ints:
     return np.flatnonzero(wanted[shard.lead :]) + shard.lead
 
 
-def _explain(shard: Shard, pack: Pack, matcher: Matcher, trees: Ints) -> Iterator[Explanation]:
+def _explain(shard: Shard, pack: Judge, matcher: Matcher, trees: Ints) -> Iterator[Explanation]:
     judged = pack.judge(matcher)
     places = np.flatnonzero(np.isin(judged.rows.shard.tree_of.take(judged.rows.nodes), trees))
     if not len(places):
@@ -58,7 +58,7 @@ def _explain(shard: Shard, pack: Pack, matcher: Matcher, trees: Ints) -> Iterato
 
 
 def _grounds(
-    pack: Pack, matcher: Matcher, judged: Judged, places: Ints
+    pack: Judge, matcher: Matcher, judged: Judged, places: Ints
 ) -> Iterator[dict[str, Any]]:
     program, shard = pack.program, judged.rows.shard
     shares = pack.contributions(judged, places)
@@ -87,6 +87,6 @@ def _grounds(
         }
 
 
-def threshold_of(pack: Pack) -> float | None:
+def threshold_of(pack: Judge) -> float | None:
     model = pack.stage_model(pack.program)
     return model.threshold if model and pack.threshold is None else pack.threshold

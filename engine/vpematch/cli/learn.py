@@ -71,10 +71,10 @@ def fit(arguments: Namespace) -> int:
 def score(arguments: Namespace) -> int:
     from vpematch.api.packs import one_pack
     from vpematch.learn import scoring
-    from vpematch.learn.pack import Pack
+    from vpematch.learn.judge import Judge
 
     options = arguments.model, arguments.threshold, arguments.rules_only, arguments.neural
-    pack = Pack.open(one_pack(arguments.patterns), *options)
+    pack = Judge.open(one_pack(arguments.patterns), *options)
     corpus = _labelled(arguments)
     _show(scoring.score(pack, [corpus]), corpus, arguments)
     return 0
@@ -91,7 +91,7 @@ def _labelled(arguments: Namespace) -> Labelled:
 def _output(arguments: Namespace, program: Program) -> Path:
     from vpematch.language.load import bundled_packs
     from vpematch.learn.model import is_model
-    from vpematch.learn.pack import model_path
+    from vpematch.learn.stages import model_path
 
     output = Path(arguments.output) if arguments.output else model_path(program)
     is_bundled = program.path and program.path.resolve() in map(Path.resolve, bundled_packs())

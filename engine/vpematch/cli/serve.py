@@ -34,13 +34,13 @@ def main(arguments: Namespace) -> int:
 
     from werkzeug.serving import make_server
 
-    from vpematch.workbench.labels import Labels
+    from vpematch.workbench.labels import LabelFile
     from vpematch.workbench.project import PackFile
     from vpematch.workbench.server import LOOPBACK, application
     from vpematch.workbench.session import Session
 
     corpus = open_corpus(arguments, keep=True)
-    pack, labels = PackFile.named(arguments.patterns), Labels(arguments.gold)
+    pack, labels = PackFile.named(arguments.patterns), LabelFile(arguments.gold)
     for path in filter(None, (pack.path, labels.path)):
         corpus.refuse_overwrite(path)
     try:

@@ -10,13 +10,14 @@ from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
 from vpematch.learn.examples import Labelled, Stages, join_examples
 from vpematch.learn.gold import Gold, document_name
+from vpematch.learn.judge import Judge
 from vpematch.learn.labelling import Labeller
-from vpematch.learn.pack import Pack, all_stages, stage_key
+from vpematch.learn.stages import all_stages, stage_key
+from vpematch.match.expressions.tallies import Tally
 from vpematch.match.matcher import Matcher
-from vpematch.match.tallies import Tally
 
 
-def collect(pack: Pack, corpora: Sequence[Labelled]) -> Stages:
+def collect(pack: Judge, corpora: Sequence[Labelled]) -> Stages:
     """A stage that judges types gets its tokens, which `grouping.py` turns into types."""
     parts = []
     for number, corpus in enumerate(corpora):
@@ -58,7 +59,7 @@ def _check_reach(corpus: Labelled, lengths: Mapping[str, int]) -> None:
 
 @dataclass(frozen=True)
 class _Work:
-    pack: Pack
+    pack: Judge
     gold: Gold
     view: str | None
     corpus: int

@@ -31,13 +31,13 @@ JOINS_LEFT = re.compile(r"[.,;:!?%)\]”]+|n't|'(s|re|m|ve|d|ll|')", re.IGNORECA
 JOINS_RIGHT = ("``", "“", "(", "[")
 
 
-class Window(NamedTuple):
+class TextWindow(NamedTuple):
     text: str
     place: int
     """The first character of the word that it is about."""
 
 
-def windows(shard: Shard, words: Ints, lead: int) -> list[Window]:
+def windows(shard: Shard, words: Ints, lead: int) -> list[TextWindow]:
     """The text around each word, back into `lead` earlier sentences of its file at most."""
     trees = shard.tree_of.take(shard.words.take(words))
     first_trees = np.maximum(trees - lead, shard.file_start.take(shard.file_of.take(trees)))
@@ -49,7 +49,7 @@ def windows(shard: Shard, words: Ints, lead: int) -> list[Window]:
     ]
 
 
-def _untokenised(words: Sequence[str], number: int) -> Window:
+def _untokenised(words: Sequence[str], number: int) -> TextWindow:
     """Encoders learnt from running text, so "did n't ," is put back together."""
     text, place = "", 0
     for count, word in enumerate(words):
@@ -59,7 +59,7 @@ def _untokenised(words: Sequence[str], number: int) -> Window:
         if count == number:
             place = len(text)
         text += PLAIN_QUOTES.get(plain, plain)
-    return Window(text.encode(errors="replace").decode(), place)
+    return TextWindow(text.encode(errors="replace").decode(), place)
 
 
 class Encoder:
@@ -88,7 +88,7 @@ class Encoder:
         self.network = network.to(torch.bfloat16) if is_bf16_quick else network
         self.width = config.hidden_size * min(LAYERS, config.num_hidden_layers + 1)
 
-    def states(self, texts: Sequence[Window]) -> Matrix:
+    def states(self, texts: Sequence[TextWindow]) -> Matrix:
         """A row for each window: the last layers' states at its word, side by side."""
         import torch
 

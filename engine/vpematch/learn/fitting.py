@@ -13,9 +13,10 @@ from vpematch.learn.collect import collect
 from vpematch.learn.examples import Examples, Labelled, Stages
 from vpematch.learn.folds import assign_folds
 from vpematch.learn.grouping import type_examples
+from vpematch.learn.judge import Judge
 from vpematch.learn.model import Model
-from vpematch.learn.pack import Pack, check_stages
 from vpematch.learn.scoring import Scores, measure
+from vpematch.learn.stages import check_stages
 from vpematch.once import once
 
 FOLDS = 5
@@ -41,7 +42,7 @@ def fit(
 ) -> Fit:
     """Files of one name, in whichever corpus, are views of one document and share a fold."""
     check_stages(program)
-    stages = collect(Pack(program), corpora)
+    stages = collect(Judge(program), corpora)
     weights = [corpus.weight for corpus in corpora]
     partial = any(corpus.gold.partial for corpus in corpora)
     return fit_examples(stages, weights, folds, jobs, partial)

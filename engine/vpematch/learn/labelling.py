@@ -12,8 +12,9 @@ from vpematch.language.program import Program
 from vpematch.learn.agreement import Placed, agreement, gold_columns, place_entries
 from vpematch.learn.examples import Examples, Sites
 from vpematch.learn.gold import Entry, Gold, document_name
+from vpematch.learn.judge import Judge, Judged, evaluated, taken
 from vpematch.learn.matrix import stage_columns, stage_verdict
-from vpematch.learn.pack import Judged, Pack, candidate_rule, evaluated, stage_key, taken
+from vpematch.learn.stages import candidate_rule, stage_key
 from vpematch.learn.tables import best_rivals, sentence_texts
 from vpematch.match.columns import as_text
 from vpematch.match.matcher import Matcher, Values
@@ -24,7 +25,7 @@ UNLISTED = Entry("", {"label": "no"})
 
 @dataclass(frozen=True)
 class Labeller:
-    pack: Pack
+    pack: Judge
     gold: Gold
     matcher: Matcher
     corpus: int

@@ -12,8 +12,8 @@ from vpematch.corpus.strings import Strings
 from vpematch.errors import PatternError
 from vpematch.language.program import Program
 from vpematch.learn.grouping import highest, total, type_columns, type_verdict
+from vpematch.learn.judge import Judge, evaluated
 from vpematch.learn.matrix import stage_columns
-from vpematch.learn.pack import Pack, evaluated
 from vpematch.learn.tables import (
     Feature,
     Table,
@@ -23,12 +23,12 @@ from vpematch.learn.tables import (
     sentence_texts,
 )
 from vpematch.match.columns import as_text
+from vpematch.match.expressions.tallies import Tally
 from vpematch.match.matcher import Matcher
-from vpematch.match.tallies import Tally
 from vpematch.stream.shards import ShardStream
 
 
-def find_types(pack: Pack, stream: ShardStream) -> list[dict[str, Any]]:
+def find_types(pack: Judge, stream: ShardStream) -> list[dict[str, Any]]:
     """The accepted types in alphabetical order, however the corpus is ordered or split."""
     stage = pack.type_stage
     if stage is None:
@@ -59,7 +59,7 @@ def find_types(pack: Pack, stream: ShardStream) -> list[dict[str, Any]]:
 
 @dataclass(frozen=True)
 class _Tokens:
-    pack: Pack
+    pack: Judge
     stage: Program
     tallies: Mapping[str, Tally]
 

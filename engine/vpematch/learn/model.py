@@ -17,8 +17,8 @@ from vpematch.arrays import Floats
 from vpematch.errors import InputError, LimitError
 from vpematch.files import replacing
 from vpematch.learn.matrix import MOST_CATEGORIES, Categories, Matrix, encode
-from vpematch.learn.soundness import is_sound
 from vpematch.learn.tables import Feature, Table
+from vpematch.learn.tree_checks import is_sound
 
 if TYPE_CHECKING:
     from lightgbm import Booster

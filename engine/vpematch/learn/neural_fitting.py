@@ -11,7 +11,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
 from vpematch.learn.agreement import place_entries
 from vpematch.learn.boosting import fit_stage
-from vpematch.learn.encoder import Window, chosen_encoder, load_encoder, windows
+from vpematch.learn.encoder import TextWindow, chosen_encoder, load_encoder, windows
 from vpematch.learn.examples import Examples, Labelled, Sites
 from vpematch.learn.fitting import Fit
 from vpematch.learn.gold import Entry, Gold, document_name
@@ -99,7 +99,7 @@ def _regress(states: Matrix, target: Floats) -> tuple[Floats, float]:
     return raw.astype(float), bias.item() - float(raw @ mean)
 
 
-def _site_windows(sites: Sites, corpora: Sequence[Labelled], lead: int) -> list[Window]:
+def _site_windows(sites: Sites, corpora: Sequence[Labelled], lead: int) -> list[TextWindow]:
     """A second reading of the corpora, since a site does not keep the sentences before it."""
     lengths = [text.count("\t") + 1 for text in sites.text.tolist()]
     places = sites._replace(token=np.minimum(sites.token, lengths)).identities()
@@ -108,14 +108,14 @@ def _site_windows(sites: Sites, corpora: Sequence[Labelled], lead: int) -> list[
         wanted[corpus].documents.setdefault(document_name(file), {})[sentence, token] = Entry(
             file, {}
         )
-    found: dict[tuple[int, str, int, int], Window] = {}
+    found: dict[tuple[int, str, int, int], TextWindow] = {}
     for number, labelled in enumerate(corpora):
         for part in labelled.stream.map(partial(_shard_windows, wanted[number], lead), lead):
             found |= {(number, *place): window for place, window in part}
     return [found[place] for place in places]
 
 
-def _shard_windows(wanted: Gold, lead: int, shard: Shard) -> list[tuple[Place, Window]]:
+def _shard_windows(wanted: Gold, lead: int, shard: Shard) -> list[tuple[Place, TextWindow]]:
     placed = [place[:2] for place in place_entries(wanted, shard)]
     trees, tokens = np.array(placed, int).reshape(-1, 2).T
     files = [shard.files[number] for number in shard.file_of.take(trees)]

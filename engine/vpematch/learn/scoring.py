@@ -11,8 +11,8 @@ from vpematch.learn.collect import collect
 from vpematch.learn.examples import Examples, Labelled, Stages
 from vpematch.learn.folds import blocks
 from vpematch.learn.grouping import score_types, type_examples
+from vpematch.learn.judge import Judge
 from vpematch.learn.measures import THRESHOLDS, Counts, accepted_rows, chosen_rows, counts_by, curve
-from vpematch.learn.pack import Pack
 from vpematch.learn.tables import best_rivals
 
 RESAMPLINGS = 1_000
@@ -85,7 +85,7 @@ class Scores:
         return asdict(self)
 
 
-def score(pack: Pack, corpora: Sequence[Labelled]) -> Scores:
+def score(pack: Judge, corpora: Sequence[Labelled]) -> Scores:
     stages = dict(collect(pack, corpora))
     first = next(iter(stages.values()))
     for key, tokens in stages.items():

@@ -9,8 +9,8 @@ from vpematch.arrays import NONE, Ints, Mask, marks, pick, spread
 from vpematch.corpus.categories import basic_category
 from vpematch.language import patterns as p
 from vpematch.match.labels import search
-from vpematch.match.links import Links, check_rows
-from vpematch.match.relations import relation_for
+from vpematch.match.relations.links import Links, check_rows
+from vpematch.match.relations.table import relation_for
 from vpematch.match.relax import relaxed
 from vpematch.match.sieve import Sieve
 from vpematch.match.ways import Bindings, Ways, take_bindings

@@ -18,8 +18,8 @@ from vpematch.language.program import Rule
 from vpematch.match import columns
 from vpematch.match.binder import Goal
 from vpematch.match.index import index_of
-from vpematch.match.links import check_rows, in_halves
 from vpematch.match.plan import Plan, PlanStep
+from vpematch.match.relations.links import check_rows, in_halves
 from vpematch.match.relax import relaxed
 from vpematch.match.rows import Column, Rows
 from vpematch.match.searcher import Searcher
@@ -27,8 +27,8 @@ from vpematch.match.translate import translate
 from vpematch.match.words import WordFacts
 
 if TYPE_CHECKING:
-    from vpematch.match.evaluation import Evaluation
-    from vpematch.match.tallies import Tally
+    from vpematch.match.expressions.evaluation import Evaluation
+    from vpematch.match.expressions.tallies import Tally
 
 Which = Literal["first", "all", "distinct"]
 """Each node once; every way of matching, as in Tregex; or each distinct set of captures once."""
@@ -220,8 +220,8 @@ class Matcher:
         return self._evaluate(found, own_values, fired)
 
     def _evaluate(self, rows: Rows, values: Values, fired: Callable[[p.Query], Mask]) -> Evaluation:
-        from vpematch.match.attributes import Attributes
-        from vpematch.match.evaluation import Evaluation
+        from vpematch.match.expressions.attributes import Attributes
+        from vpematch.match.expressions.evaluation import Evaluation
 
         attributes = Attributes(self._searcher(rows.shard).sieve)
         return Evaluation(rows, values, attributes, self.tallies, fired)

@@ -20,7 +20,7 @@ from vpematch.match.words import WordFacts
 from vpematch.once import once
 
 if TYPE_CHECKING:
-    from vpematch.match.sequences import Sequences
+    from vpematch.match.sequences.relation import Sequences
 
 
 class Searcher:
@@ -44,7 +44,7 @@ class Searcher:
 
     @once
     def _sequences(self) -> "Sequences":
-        from vpematch.match.sequences import Sequences
+        from vpematch.match.sequences.relation import Sequences
 
         return Sequences(self.binder)
 

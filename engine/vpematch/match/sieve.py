@@ -9,9 +9,9 @@ from vpematch.corpus import moves
 from vpematch.corpus.heads import Heads
 from vpematch.language import patterns as p
 from vpematch.match.descriptions import Descriptions
-from vpematch.match.links import Relation
 from vpematch.match.plan import Plan
-from vpematch.match.relations import relation_for
+from vpematch.match.relations.links import TreeRelation
+from vpematch.match.relations.table import relation_for
 from vpematch.match.relax import relaxed
 from vpematch.once import once
 
@@ -76,7 +76,7 @@ class Sieve:
         written = constraint
         return self.plan.run("keep", written, len(nodes), lambda: self._related(written, nodes))
 
-    def targets(self, relation: Relation, target: p.Node, nodes: Ints) -> Ints:
+    def targets(self, relation: TreeRelation, target: p.Node, nodes: Ints) -> Ints:
         """Nodes that match `target`: at least all that are related to one of these."""
         if self._goes_forward(relation, target, nodes):
             assert relation.forward
@@ -94,7 +94,7 @@ class Sieve:
             return near.compress(self.holds(target.constraint, near))
         return self.nodes(target)
 
-    def _goes_forward(self, relation: Relation, target: p.Node, nodes: Ints) -> bool:
+    def _goes_forward(self, relation: TreeRelation, target: p.Node, nodes: Ints) -> bool:
         if relation.forward is moves.stay or not (relation.forward and relation.backward):
             return bool(relation.forward)
         return len(nodes) < max(2 * self._estimate(target), 1_000)

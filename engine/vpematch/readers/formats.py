@@ -9,7 +9,15 @@ from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
 from vpematch.readers.base import Block, Reader, ReadOptions
 
-FORMATS = ("brackets", "conllu", "iob", "tagged", "tokens", "text")
+FORMATS = {
+    "brackets": "brackets.reader",
+    "conllu": "dependencies.conllu",
+    "iob": "iob",
+    "tagged": "tagged",
+    "tokens": "parsers.tokens",
+    "text": "parsers.text",
+}
+"""Each with the module that reads it."""
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 EXTENSIONS = {
     **dict.fromkeys((".mrg", ".psd", ".prd", ".ptb", ".penn", ".tree", ".trees"), "brackets"),
@@ -24,7 +32,7 @@ NESTED = r"\(\s*+[^\s()]*+\s*+\("
 def reader_for(format_name: str) -> Reader:
     if format_name not in FORMATS:
         raise InputError(f"there is no format {format_name!r}; choose from {', '.join(FORMATS)}")
-    reader: Reader = import_module(f"vpematch.readers.{format_name}").READER
+    reader: Reader = import_module(f"vpematch.readers.{FORMATS[format_name]}").READER
     return reader
 
 

@@ -10,7 +10,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.match.columns import take
 from vpematch.match.rows import Found, Spans
 from vpematch.once import once
-from vpematch.report.pieces import Escape, Piece, Texts, join_lines, of_strings
+from vpematch.report.text_columns import Escape, Piece, Texts, join_lines, of_strings
 
 CONTEXT_WORDS = 60
 

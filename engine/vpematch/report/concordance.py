@@ -12,7 +12,7 @@ from vpematch.match.rows import Found, Spans
 from vpematch.report.batch import Batch, Text, context_of, span_fields, spans_of
 from vpematch.report.escapes import in_html, printable
 from vpematch.report.fields import Names, sentence_places
-from vpematch.report.pieces import Escape, Piece, of_array, of_floats, of_strings, texts, when
+from vpematch.report.text_columns import Escape, Piece, of_array, of_floats, of_strings, texts, when
 
 Marks = tuple[str, str]
 """What goes before and after."""

@@ -12,10 +12,24 @@ from vpematch.corpus.lemmas import lemmas
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.match.rows import Column, Found, Spans
-from vpematch.readers.conllu import BLANK, CONSTITUENCY, MISC_NUMBERS, MISC_STRINGS, SOURCE
+from vpematch.readers.dependencies.conllu import (
+    BLANK,
+    CONSTITUENCY,
+    MISC_NUMBERS,
+    MISC_STRINGS,
+    SOURCE,
+)
 from vpematch.report.batch import spans_of
 from vpematch.report.escapes import printable
-from vpematch.report.pieces import Piece, Texts, join_lines, of_array, of_integers, of_strings, when
+from vpematch.report.text_columns import (
+    Piece,
+    Texts,
+    join_lines,
+    of_array,
+    of_integers,
+    of_strings,
+    when,
+)
 from vpematch.report.trees import subtrees
 
 Marks = dict[str, list[str]]

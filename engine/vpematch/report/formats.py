@@ -21,9 +21,9 @@ class Format(NamedTuple):
     def header(self, batch: Batch) -> str:
         if self.name != "csv":
             return ""
-        from vpematch.report import sheet
+        from vpematch.report import csv
 
-        return sheet.header(batch)
+        return csv.header(batch)
 
     def parts(self, batch: Batch) -> list[bytes]:
         """Made a slice at a time, since making lines takes far more room than they fill."""
@@ -41,9 +41,9 @@ class Format(NamedTuple):
 
                 return jsonl.render(batch)
             case "csv":
-                from vpematch.report import sheet
+                from vpematch.report import csv
 
-                return sheet.render(batch)
+                return csv.render(batch)
             case "trees" | "brackets":
                 from vpematch.report import trees
 

@@ -13,7 +13,7 @@ from vpematch.corpus.views import view
 from vpematch.match.rows import Found
 from vpematch.readers.iob import SOURCE
 from vpematch.report.escapes import printable
-from vpematch.report.pieces import Piece, Texts, of_strings, when
+from vpematch.report.text_columns import Piece, Texts, of_strings, when
 
 
 def render(shard: Shard, found: Sequence[Found]) -> str:

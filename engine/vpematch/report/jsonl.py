@@ -9,7 +9,7 @@ from vpematch.match.rows import Spans
 from vpematch.report.batch import Batch, Text
 from vpematch.report.escapes import in_json
 from vpematch.report.fields import OPTIONAL, Captures, Field, Names, Record, match_fields
-from vpematch.report.pieces import Piece, of_array, of_strings, texts, when
+from vpematch.report.text_columns import Piece, of_array, of_strings, texts, when
 
 
 def render(batch: Batch) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from vpematch.report.escapes import csv_cell, in_html, printable
-from vpematch.report.pieces import plain_number
+from vpematch.report.text_columns import plain_number
 
 Row = Mapping[str, Any]
 

@@ -11,7 +11,7 @@ from vpematch.report.batch import Batch
 from vpematch.report.concordance import PLAIN, Style
 from vpematch.report.escapes import printable
 from vpematch.report.fields import sentence_places
-from vpematch.report.pieces import Piece, Texts, join_lines, of_array, of_strings, texts, when
+from vpematch.report.text_columns import Piece, Texts, join_lines, of_array, of_strings, texts, when
 
 
 def brackets(batch: Batch) -> str:

@@ -22,7 +22,7 @@ from vpematch.files import replacing
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.formats import reader_for
 from vpematch.resources import cache_folder
-from vpematch.stream.parts import Batch, Part
+from vpematch.stream.parts import FileGroup, Part
 from vpematch.stream.shard_file import read_shard, write_shard
 
 SHARD, PARSED, LIST = ".shard", ".parsed", ".list"
@@ -129,7 +129,7 @@ def content_key(how: bytes, blocks: Sequence[Block], options: ReadOptions) -> st
     return _digest([how, ascii(places).encode(), *texts])
 
 
-def status_key(how: bytes, batch: Batch, listed_at: int) -> str | None:
+def status_key(how: bytes, batch: FileGroup, listed_at: int) -> str | None:
     """Names the files as they were listed, or None if an edit could leave their status as it is.
 
     Every write sets the change time, which, unlike the modification time, no program can set back.
@@ -148,7 +148,9 @@ def _code_digest() -> str:
     """Of the code and tables that make shards, so that no upgrade meets an older one's entries."""
     packages = ("corpus", "grammars", "readers", "stream")
     folders = [Path(import_module(f"vpematch.{name}").__path__[0]) for name in packages]
-    paths = sorted(path for folder in folders for path in folder.glob("[!._]*.*"))
+    paths = sorted(
+        path for folder in folders for path in folder.rglob("[!._]*.*") if path.suffix != ".pyc"
+    )
     return _digest(path.read_bytes() for path in paths)
 
 

@@ -50,7 +50,7 @@ class Pipe:
             return chunk
 
 
-class Source(NamedTuple):
+class InputFile(NamedTuple):
     name: str
     format: str = ""
     compression: str | None = None
@@ -60,7 +60,7 @@ class Source(NamedTuple):
     pipe: Pipe | None = None
 
 
-def sample(source: Source, encoding: str) -> str:
+def sample(source: InputFile, encoding: str) -> str:
     """The start of the text, enough to tell its format."""
     start = b""
     with closing(_chunks(source, SAMPLE_CHARS)) as chunks:
@@ -72,7 +72,7 @@ def sample(source: Source, encoding: str) -> str:
     return start[:SAMPLE_CHARS].decode(encoding, "replace").removeprefix("\ufeff")
 
 
-def blocks(source: Source, reader: Reader, encoding: str) -> Iterator[tuple[Block, int, bool]]:
+def blocks(source: InputFile, reader: Reader, encoding: str) -> Iterator[tuple[Block, int, bool]]:
     """At least one block: each with about where in the file it ends, and whether it is all."""
     texts: list[str] = []
     line, char, reach = 1, 0, reader.shard_chars
@@ -100,7 +100,7 @@ def _further(reach: int, place: str) -> int:
     return min(reach * 2, limits.UNBROKEN_CHARS)
 
 
-def _texts(source: Source, encoding: str) -> Iterator[tuple[str, int, int]]:
+def _texts(source: InputFile, encoding: str) -> Iterator[tuple[str, int, int]]:
     """Each with how many bytes and characters have been read so far."""
     decoder, chars = _decoder(encoding, "strict"), 0
     for chunk, position in chain(_chunks(source, CHUNK_BYTES), [(b"", source.size)]):
@@ -116,7 +116,7 @@ def _texts(source: Source, encoding: str) -> Iterator[tuple[str, int, int]]:
             yield text, position, chars
 
 
-def _undecodable(source: Source, encoding: str) -> InputError:
+def _undecodable(source: InputFile, encoding: str) -> InputError:
     """Lines are counted only now, by reading again, so that good files do not pay for it."""
     codecs.register_error("vpematch-nul", lambda error: ("\0", getattr(error, "end", 0)))
     decoder, line, before = _decoder(encoding, "vpematch-nul"), 1, ""
@@ -143,7 +143,7 @@ def _decoder(encoding: str, errors: str) -> codecs.IncrementalDecoder:
         raise InputError(f"--encoding: there is no text encoding {encoding!r}") from None
 
 
-def _chunks(source: Source, size: int) -> Generator[tuple[bytes, int], None, None]:
+def _chunks(source: InputFile, size: int) -> Generator[tuple[bytes, int], None, None]:
     """Bytes, decompressed, each with the position reached in the file."""
     try:
         if source.pipe:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from vpematch.errors import InputError
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.formats import EXTENSIONS, format_by_content, split_extensions
-from vpematch.stream.decoding import STANDARD_INPUT, Pipe, Source, sample
+from vpematch.stream.decoding import STANDARD_INPUT, InputFile, Pipe, sample
 
 HIDDEN = (".", "__MACOSX", "__pycache__")
 PAPERWORK = (
@@ -25,7 +25,7 @@ OTHER_EXTENSIONS = (
 
 
 class Listing(NamedTuple):
-    sources: list[Source]
+    sources: list[InputFile]
     notes: Counter[str]
     """About the files that were passed over."""
     time: int
@@ -44,26 +44,26 @@ def list_inputs(paths: Sequence[str], options: ReadOptions, pipes: dict[str, Pip
                 listing.sources.append(_with_format(_file(path, status), options))
             else:
                 pipes[path] = pipes.get(path) or Pipe(path)
-                listing.sources.append(_with_format(Source(path, pipe=pipes[path]), options))
+                listing.sources.append(_with_format(InputFile(path, pipe=pipes[path]), options))
         except OSError as error:
             raise InputError(f"{error.filename or path}: {error.strerror}") from None
     return listing
 
 
-def _file(path: str, status: os.stat_result) -> Source:
+def _file(path: str, status: os.stat_result) -> InputFile:
     extension, compression = split_extensions(path)
     stamp = status.st_dev, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
-    return Source(path, EXTENSIONS.get(extension, ""), compression, status.st_size, stamp)
+    return InputFile(path, EXTENSIONS.get(extension, ""), compression, status.st_size, stamp)
 
 
-def _with_format(source: Source, options: ReadOptions) -> Source:
+def _with_format(source: InputFile, options: ReadOptions) -> InputFile:
     if source.format and not options.format:
         return source
     format_name = options.format or format_by_content(sample(source, options.encoding))
     return source._replace(format=format_name)
 
 
-def _in_folder(folder: str, options: ReadOptions, notes: Counter[str]) -> list[Source]:
+def _in_folder(folder: str, options: ReadOptions, notes: Counter[str]) -> list[InputFile]:
     sources, others = [], []
     for entry in _walk(folder, frozenset()):
         source = _file(entry.path, entry.stat())
@@ -83,7 +83,7 @@ def _in_folder(folder: str, options: ReadOptions, notes: Counter[str]) -> list[S
     return sources
 
 
-def _strays(sources: list[Source], options: ReadOptions) -> set[Source]:
+def _strays(sources: list[InputFile], options: ReadOptions) -> set[InputFile]:
     """Prose among annotated files is about the corpus, and a table of gold is not prose."""
     prose = {source for source in sources if source.format == "text"}
     annotated = (source for source in sources if source.format != "text")

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from vpematch.corpus.shard import Shard
 from vpematch.stream.loading import Loaded, Loader, with_lead
-from vpematch.stream.parts import Batch
+from vpematch.stream.parts import FileGroup
 
 
-class Reference(NamedTuple):
+class CachedShard(NamedTuple):
     """A loaded shard, for a worker that can map it from the cache instead of being sent it."""
 
     key: str
@@ -18,12 +18,12 @@ class Reference(NamedTuple):
     earlier: Shard | None
 
     @classmethod
-    def to(cls, loaded: Loaded) -> "Reference":
+    def to(cls, loaded: Loaded) -> "CachedShard":
         place = {name: getattr(loaded.shard, name) for name in ("files", "first_sentence", "notes")}
         return cls(loaded.key, place, loaded.bytes_done, loaded.earlier)
 
 
-Job = Batch | Loaded | Reference
+Job = FileGroup | Loaded | CachedShard
 Results = list[tuple[Any, int]]
 """For each shard: what the work gave, and how many bytes of the corpus were read by its end."""
 
@@ -41,7 +41,7 @@ class Task:
         return [(self.work(loaded.led()), loaded.bytes_done) for loaded in self._fetch(job)]
 
     def _fetch(self, job: Job) -> Iterator[Loaded]:
-        if isinstance(job, Batch):
+        if isinstance(job, FileGroup):
             yield from with_lead(self.loader.load(job), self.lead)
         elif isinstance(job, Loaded):
             yield job

@@ -13,12 +13,12 @@ from vpematch.errors import VpematchError
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.formats import reader_for
 from vpematch.stream.cache import PARSED, SHARD, Cache, content_key, recipe, status_key
-from vpematch.stream.parts import Batch, Part, parts
+from vpematch.stream.parts import FileGroup, Part, parts
 
 Promise = Callable[[], Shard]
-Submit = Callable[[Batch, list[Block], Promise], Promise]
+Submit = Callable[[FileGroup, list[Block], Promise], Promise]
 """Sets a reader going on some blocks, here or elsewhere, and returns a way to wait for it."""
-Begun = tuple[Batch, Part, Shard | Promise]
+Begun = tuple[FileGroup, Part, Shard | Promise]
 
 
 class Loaded(NamedTuple):
@@ -55,10 +55,10 @@ class Loader(NamedTuple):
     cache: Cache | None
     listed_at: int
 
-    def load(self, batch: Batch) -> Iterator[Loaded]:
+    def load(self, batch: FileGroup) -> Iterator[Loaded]:
         return self.finish(self.begin(batch, lambda _batch, _blocks, read: read))
 
-    def begin(self, batch: Batch, submit: Submit) -> Iterator[Begun]:
+    def begin(self, batch: FileGroup, submit: Submit) -> Iterator[Begun]:
         cache = self.cache if batch.is_parsed or not batch.is_piped else None
         try:
             how = recipe(batch.format, self.options) if cache else b""

@@ -11,7 +11,7 @@ from zlib import crc32
 
 from vpematch.readers.base import Block, Reader
 from vpematch.readers.formats import reader_for
-from vpematch.stream.decoding import Source, blocks
+from vpematch.stream.decoding import InputFile, blocks
 from vpematch.stream.inputs import Listing
 
 SMALLEST_BATCH = 2_000_000
@@ -20,11 +20,11 @@ USUAL_COMPRESSION = 6
 GUESS_FOR_PIPE = 20_000_000
 
 
-class Batch(NamedTuple):
+class FileGroup(NamedTuple):
     """Neighbouring files of one format, grouped without reading them."""
 
     format: str
-    sources: list[Source]
+    sources: list[InputFile]
     weight: int
     """About how many bytes of text it holds."""
     bytes_before: int
@@ -66,7 +66,7 @@ class Part:
     """Its name in the cache."""
 
 
-def batches(listing: Listing) -> Iterator[Batch]:
+def batches(listing: Listing) -> Iterator[FileGroup]:
     """Of the places that give a good size, cut at the one whose file's name has the lowest hash.
 
     So a file that is edited, added or removed moves the cuts near it only.
@@ -82,12 +82,12 @@ def batches(listing: Listing) -> Iterator[Batch]:
                 earliest = min(bisect_left(ends, ends[start] + SMALLEST_BATCH), stop)
                 stop = min(range(earliest, stop + 1), key=lambda cut: _rank(sources[cut].name))
             weight = ends[stop] - ends[start]
-            yield Batch(format_name, sources[start:stop], weight, bytes_before, notes)
+            yield FileGroup(format_name, sources[start:stop], weight, bytes_before, notes)
             bytes_before += sum(source.size for source in sources[start:stop])
             start, notes = stop, {}
 
 
-def _weight(source: Source) -> int:
+def _weight(source: InputFile) -> int:
     if source.pipe:
         return GUESS_FOR_PIPE
     return source.size * USUAL_COMPRESSION if source.compression else source.size
@@ -97,7 +97,7 @@ def _rank(name: str) -> int:
     return crc32(os.fsencode(name.rpartition(os.sep)[2]))
 
 
-def parts(batch: Batch, encoding: str) -> Iterator[tuple[Part, list[Block]]]:
+def parts(batch: FileGroup, encoding: str) -> Iterator[tuple[Part, list[Block]]]:
     reader = reader_for(batch.format)
     for group in _groups(batch, reader, encoding):
         if reader.parser_version:
@@ -111,7 +111,7 @@ def parts(batch: Batch, encoding: str) -> Iterator[tuple[Part, list[Block]]]:
             yield part, [block for _, block in group]
 
 
-def _groups(batch: Batch, reader: Reader, encoding: str) -> Iterator[list[tuple[Part, Block]]]:
+def _groups(batch: FileGroup, reader: Reader, encoding: str) -> Iterator[list[tuple[Part, Block]]]:
     """The blocks of each shard. A stretch of a long file has a shard to itself."""
     group: list[tuple[Part, Block]] = []
     chars = bytes_before = 0

@@ -6,9 +6,9 @@ from typing import Any
 
 from vpematch.readers.base import Block
 from vpematch.stream import memory
-from vpematch.stream.jobs import Job, Reference, Task
+from vpematch.stream.jobs import CachedShard, Job, Task
 from vpematch.stream.loading import Loaded, Promise
-from vpematch.stream.parts import Batch
+from vpematch.stream.parts import FileGroup
 from vpematch.stream.workers import Ahead, Workers
 
 SHARDS_BETWEEN_TRIMS = 20
@@ -29,7 +29,7 @@ class Pass:
     def close(self) -> None:
         self._exits.close()
 
-    def load(self, batches: Sequence[Batch]) -> Iterator[Loaded]:
+    def load(self, batches: Sequence[FileGroup]) -> Iterator[Loaded]:
         """Cut here, read by the workers, and brought back to have their sentences numbered."""
         memory.reuse_large_blocks()
         self._to_parse += sum(s.size for batch in batches if batch.is_parsed for s in batch.sources)
@@ -47,13 +47,13 @@ class Pass:
 
     def _light(self, job: Job) -> Job:
         if self._workers.forks and isinstance(job, Loaded) and job.key:
-            return Reference.to(job)
+            return CachedShard.to(job)
         return job
 
     def _ahead(self, items: Iterable[Any]) -> Ahead[Any]:
         return self._exits.enter_context(closing(Ahead(items, 2 * self._workers.width)))
 
-    def _read(self, batch: Batch, blocks: list[Block], read: Promise) -> Promise:
+    def _read(self, batch: FileGroup, blocks: list[Block], read: Promise) -> Promise:
         if not batch.is_parsed:
             return self._workers.submit(read).result
         if batch.is_piped:

@@ -14,7 +14,7 @@ from vpematch.stream.decoding import Pipe
 from vpematch.stream.inputs import list_inputs
 from vpematch.stream.jobs import Job, Task
 from vpematch.stream.loading import Loaded, Loader, with_lead
-from vpematch.stream.parts import Batch, batches
+from vpematch.stream.parts import FileGroup, batches
 
 if TYPE_CHECKING:
     from vpematch.stream.passes import Pass
@@ -105,7 +105,7 @@ class ShardStream:
             yield from this.run(self._plan(task, this))
 
     def _plan(self, task: Task, this_pass: "Pass | None") -> Iterator[Job]:
-        def load(run: Sequence[Batch]) -> Iterator[Loaded]:
+        def load(run: Sequence[FileGroup]) -> Iterator[Loaded]:
             return this_pass.load(run) if this_pass else chain(*map(task.loader.load, run))
 
         if self._keep and task.lead in self._kept:

@@ -18,7 +18,7 @@ Place = tuple[str, int, int]
 LABELS = ("yes", "no", "unsure")
 
 
-class Labels:
+class LabelFile:
     """New labels go to the first file that is partial or not yet written.
 
     A complete file says `no` of all that it leaves out, so it is read and never added to.

@@ -8,8 +8,8 @@ from typing import Any
 from vpematch import Corpus
 from vpematch.errors import VpematchError
 from vpematch.learn.model import Model, is_model
-from vpematch.workbench.desk import Ask, Data, Desk, with_threshold
-from vpematch.workbench.labels import Labels
+from vpematch.workbench.answers import Answers, Ask, Data, with_threshold
+from vpematch.workbench.labels import LabelFile
 from vpematch.workbench.project import PackFile
 from vpematch.workbench.worker import Worker
 
@@ -36,7 +36,7 @@ class Session:
     )
 
     def __init__(
-        self, corpus: Corpus, pack: PackFile, labels: Labels, seconds: float, jobs: int | None
+        self, corpus: Corpus, pack: PackFile, labels: LabelFile, seconds: float, jobs: int | None
     ) -> None:
         shards = corpus.stream.shards()
         self._size = {
@@ -48,8 +48,8 @@ class Session:
         self._labels, self._seconds = labels, seconds
         self._fitted: Model | None = None
         self._reloaded = False
-        self._desk = partial(Desk, shards, self._packs, jobs)
-        self._worker = Worker(self._desk)
+        self._answers = partial(Answers, shards, self._packs, jobs)
+        self._worker = Worker(self._answers)
 
     def close(self) -> None:
         self._worker.close()
@@ -120,7 +120,7 @@ class Session:
 
     def _use(self, model: Model) -> None:
         self._fitted = model
-        self._worker.make = partial(self._desk, model)
+        self._worker.make = partial(self._answers, model)
         self._long_job("use", model)
 
     def _tally(self) -> Data:

@@ -1,4 +1,4 @@
-"""A process that holds the Desk, so that a runaway query can be killed and the server live on."""
+"""The process that answers the page, so that a runaway query can be killed and the server live."""
 
 import multiprocessing
 import os
@@ -83,11 +83,11 @@ def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_parent, daemon=True).start()
     try:
-        desk = pipe.recv()()
+        answers = pipe.recv()()
         pipe.send("ready")
         while True:
             method, arguments = pipe.recv()
-            pipe.send(_outcome(getattr(desk, method), arguments))
+            pipe.send(_outcome(getattr(answers, method), arguments))
     except (EOFError, ConnectionError):
         return
 

@@ -6,10 +6,10 @@ from vpematch.arrays import NONE, Ints, Mask, marks
 from vpematch.corpus import moves
 from vpematch.corpus.moves import Move
 from vpematch.corpus.shard import Shard
-from vpematch.match.links import Links, Relation
+from vpematch.match.relations.links import Links, TreeRelation
 
 
-class Meeting(Relation):
+class Meeting(TreeRelation):
     """A move from the node and a move from the target arrive at the same place."""
 
     def __init__(self, from_node: Move, from_target: Move) -> None:
@@ -53,7 +53,7 @@ class OneMove(Meeting):
             super().__init__(forward, moves.stay)
 
 
-class SelfOrChild(Relation):
+class SelfOrChild(TreeRelation):
     def links(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
         keys = np.concatenate([targets, shard.parent.take(targets)])
         return Links.keyed(keys, np.tile(targets, 2))(nodes)

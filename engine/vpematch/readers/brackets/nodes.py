@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vpematch.arrays import Ints, Mask, offsets
-from vpematch.readers.brackets_labels import KEY_BYTES, label_keys, number_labels
+from vpematch.readers.brackets.labels import KEY_BYTES, label_keys, number_labels
 
 OPEN, CLOSE, SPACE, TAB, NEWLINE, RETURN = b"() \t\n\r"
 BYTES_AT_ONCE = 400_000

@@ -8,8 +8,8 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, only, ranks
 from vpematch.corpus import moves
 from vpematch.language import patterns as p
-from vpematch.match.automaton import Transition
-from vpematch.match.links import Links
+from vpematch.match.relations.links import Links
+from vpematch.match.sequences.automaton import Transition
 from vpematch.match.sieve import Sieve
 
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from vpematch.corpus import moves
 from vpematch.corpus.moves import Move
 from vpematch.language import patterns as p
-from vpematch.match.chains import Hops, Path
-from vpematch.match.distant import (
+from vpematch.match.relations.chains import Hops, Path
+from vpematch.match.relations.distant import (
     Anywhere,
     DominatedBy,
     Dominates,
@@ -17,8 +17,8 @@ from vpematch.match.distant import (
     Follows,
     Precedes,
 )
-from vpematch.match.links import Relation
-from vpematch.match.local import Meeting, OneMove, SelfOrChild, Sisters
+from vpematch.match.relations.links import TreeRelation
+from vpematch.match.relations.local import Meeting, OneMove, SelfOrChild, Sisters
 
 if TYPE_CHECKING:
     from vpematch.match.sieve import Sieve
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 JUST_BEFORE = Meeting(moves.end_of, moves.start_of)
 JUST_AFTER = Meeting(moves.start_of, moves.end_of)
 
-FIXED: dict[str, Relation] = {
+FIXED: dict[str, TreeRelation] = {
     "==": OneMove(moves.stay, moves.stay),
     "<=": SelfOrChild(),
     "<<": Dominates(),
@@ -43,7 +43,7 @@ FIXED: dict[str, Relation] = {
 }
 
 
-def relation_for(written: p.Relation, sieve: Sieve) -> Relation:
+def relation_for(written: p.Relation, sieve: Sieve) -> TreeRelation:
     operator, number = written.operator, written.number
     if operator == "<<<" and number:
         return OneMove(partial(moves.nth_leaf, number), None)

@@ -12,7 +12,7 @@ import numpy as np
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import VpematchError
-from vpematch.readers.spacy_docs import shard_from_docs
+from vpematch.readers.parsers.spacy_docs import shard_from_docs
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -7,13 +7,13 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, distinct, marks, number_rows
 from vpematch.corpus.moves import Move
 from vpematch.corpus.shard import Shard
-from vpematch.match.links import Links, Relation, check_rows
-from vpematch.match.local import Meeting
+from vpematch.match.relations.links import Links, TreeRelation, check_rows
+from vpematch.match.relations.local import Meeting
 
 Passable = Callable[[Ints], Mask]
 
 
-class Path(Relation):
+class Path(TreeRelation):
     """The target is reached by repeating a move, through passable nodes only.
 
     One of the two moves may be lacking: a node has one parent, but several children.
@@ -76,7 +76,7 @@ class Path(Relation):
             rows, nodes = rows.compress(goes_on), nodes.compress(goes_on)
 
 
-class Hops(Relation):
+class Hops(TreeRelation):
     """`.+(C)` and `,+(C)`: from one boundary between words to another, over passable nodes."""
 
     def __init__(self, adjacent: Meeting, passable: Callable[[], Ints]) -> None:

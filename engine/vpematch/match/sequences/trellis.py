@@ -6,8 +6,8 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, distinct, number_rows, offsets, pick
 from vpematch.language import patterns as p
-from vpematch.match.automaton import State
-from vpematch.match.links import Links
+from vpematch.match.relations.links import Links
+from vpematch.match.sequences.automaton import State
 
 DONE = 0
 """The vertex that every complete match ends in."""

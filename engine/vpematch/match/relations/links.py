@@ -82,7 +82,7 @@ class Links(NamedTuple):
         return rows, self.nth(rows, rank)
 
 
-class Relation:
+class TreeRelation:
     """`nodes` come in any order, with repeats; `targets` are sorted and distinct."""
 
     forward: Move | None = None

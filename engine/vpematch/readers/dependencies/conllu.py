@@ -12,10 +12,10 @@ from vpematch.corpus.labels import masked, passing, phrase_labels
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import Phrases
 from vpematch.corpus.strings import Strings
-from vpematch.readers import brackets
-from vpematch.readers.arcs import depths
 from vpematch.readers.base import Block, Reader, ReadOptions
-from vpematch.readers.dependencies import Parsed, best_tags
+from vpematch.readers.brackets import reader as brackets
+from vpematch.readers.dependencies.arcs import depths
+from vpematch.readers.dependencies.conversion import Parsed, best_tags
 from vpematch.readers.lines import Lines, after_last_blank_line, refuse
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")

@@ -11,9 +11,9 @@ from vpematch.corpus.build import from_depths
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, LimitError
 from vpematch.readers.base import Block, Reader, ReadOptions, as_letters
-from vpematch.readers.brackets_nodes import CLOSE, NEWLINE, OPEN, RETURN
-from vpematch.readers.brackets_scan import Scan, scan
-from vpematch.readers.brackets_tidy import split_trees, without_comments
+from vpematch.readers.brackets.nodes import CLOSE, NEWLINE, OPEN, RETURN
+from vpematch.readers.brackets.scan import Scan, scan
+from vpematch.readers.brackets.tidy import split_trees, without_comments
 
 NO_TREE = "()"
 USUAL_REACH = 50_000

@@ -9,9 +9,9 @@ import numpy as np
 
 from vpematch.arrays import Ints, offsets
 from vpematch.corpus.shard import Shard
-from vpematch.readers import parsers
 from vpematch.readers.base import Block, Reader, ReadOptions
 from vpematch.readers.lines import BLANK_LINE, after_last, after_last_blank_line
+from vpematch.readers.parsers import choice as parsers
 
 PASSAGE_CHARS = 4_000
 """A longer paragraph is parsed in parts, as a parser's memory grows with what it is given."""

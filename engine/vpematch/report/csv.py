@@ -13,7 +13,7 @@ from vpematch.match.rows import Found, Spans
 from vpematch.report.batch import Batch, Text, context_of, spans_of, take_rows
 from vpematch.report.escapes import FORMULA, csv_cell, in_csv
 from vpematch.report.fields import CHARACTER_FIELDS, Field, Names, flatten, match_fields
-from vpematch.report.pieces import Piece, Texts, of_array, of_strings, texts, when
+from vpematch.report.text_columns import Piece, Texts, of_array, of_strings, texts, when
 
 
 def header(batch: Batch) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from vpematch.arrays import Ints, Mask, offsets, run_starts
 from vpematch.corpus.build import narrowed, unescape_label, unescape_word
 from vpematch.corpus.strings import Strings
-from vpematch.readers.brackets_nodes import NEWLINE, RETURN, Nodes, find_nodes
+from vpematch.readers.brackets.nodes import NEWLINE, RETURN, Nodes, find_nodes
 
 BARE_BRACKET = "a bracket that is a word must be written -LRB- or -RRB-"
 UNCLOSED = f"this tree lacks a closing bracket, or {BARE_BRACKET}"

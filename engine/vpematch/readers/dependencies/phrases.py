@@ -8,8 +8,8 @@ from vpematch.arrays import NONE, Ints, Mask, distinct, offsets, pick, run_start
 from vpematch.corpus.spans import Phrases
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import load_table
-from vpematch.readers.arcs import extents, projective
-from vpematch.readers.conditions import Facts
+from vpematch.readers.dependencies.arcs import extents, projective
+from vpematch.readers.dependencies.conditions import Facts
 
 STACK = 16
 """Levels within a layer: the most phrases that a stacked layer gives one word."""

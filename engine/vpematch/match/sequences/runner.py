@@ -7,10 +7,10 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, distinct, marks, spread
 from vpematch.language import patterns as p
-from vpematch.match.automaton import State, Transition, first_state
 from vpematch.match.binder import FIRST, Binder
-from vpematch.match.tracks import Track
-from vpematch.match.trellis import Trellis
+from vpematch.match.sequences.automaton import State, Transition, first_state
+from vpematch.match.sequences.tracks import Track
+from vpematch.match.sequences.trellis import Trellis
 from vpematch.match.ways import Bindings, Ways, take_bindings
 
 

@@ -5,9 +5,9 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, offsets, spread
 from vpematch.language import patterns as p
 from vpematch.match.binder import FIRST, Binder
-from vpematch.match.links import check_rows
-from vpematch.match.runner import Lanes, Runner, Skips
-from vpematch.match.tracks import SisterTrack, Track, WordTrack
+from vpematch.match.relations.links import check_rows
+from vpematch.match.sequences.runner import Lanes, Runner, Skips
+from vpematch.match.sequences.tracks import SisterTrack, Track, WordTrack
 from vpematch.match.ways import Bindings, Ways
 
 

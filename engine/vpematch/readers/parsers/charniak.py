@@ -12,9 +12,9 @@ import numpy as np
 from vpematch.arrays import offsets
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
-from vpematch.readers import brackets
 from vpematch.readers.base import Block, ReadOptions
-from vpematch.readers.parsers import FAILED, respelt
+from vpematch.readers.brackets import reader as brackets
+from vpematch.readers.parsers.choice import FAILED, respelt
 
 MODEL = "bllip_wsj_no_aux"
 OVERPARSING = 5

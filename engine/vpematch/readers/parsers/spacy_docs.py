@@ -10,7 +10,7 @@ from vpematch.corpus.ancestors import climb
 from vpematch.corpus.labels import without
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
-from vpematch.readers.dependencies import Parsed, best_tags
+from vpematch.readers.dependencies.conversion import Parsed, best_tags
 
 if TYPE_CHECKING:
     from spacy.strings import StringStore

@@ -17,8 +17,8 @@ from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import NO_TAG, Phrases, from_phrases
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import load_table
-from vpematch.readers.conditions import Facts
-from vpematch.readers.phrases import build_phrases
+from vpematch.readers.dependencies.conditions import Facts
+from vpematch.readers.dependencies.phrases import build_phrases
 
 SCHEMES = ("dependencies-ud", "dependencies-spacy")
 ROOT = "ROOT"

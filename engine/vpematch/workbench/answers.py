@@ -13,8 +13,8 @@ from vpematch.api.why import threshold_of
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, VpematchError
 from vpematch.language.program import Program
+from vpematch.learn.judge import Judge
 from vpematch.learn.model import Model
-from vpematch.learn.pack import Pack
 from vpematch.workbench.choosing import Queue
 from vpematch.workbench.labels import Place
 from vpematch.workbench.project import PackFile
@@ -38,12 +38,12 @@ class Ask(NamedTuple):
     """With `by`: the bar that was clicked."""
 
 
-class Search(NamedTuple):
+class PageSearch(NamedTuple):
     results: Results
     about: Data
 
 
-class Desk:
+class Answers:
     def __init__(
         self,
         shards: Sequence[Shard],
@@ -106,23 +106,23 @@ class Desk:
         """Whether the model fitted here belongs to these rules."""
         with suppress(VpematchError):
             program = self._packs[self._own].load(text)
-            return bool(self._fitted and Pack.open(program, self._fitted))
+            return bool(self._fitted and Judge.open(program, self._fitted))
         return False
 
-    def _new_search(self, ask: Ask) -> Search:
+    def _new_search(self, ask: Ask) -> PageSearch:
         if ask.value is not None:
             results, about = self._search(_bare(ask._replace(value=None)))
-            return Search(results.having(ask.by, ask.value), about)
+            return PageSearch(results.having(ask.by, ask.value), about)
         self._notes.clear()
         search = self._run_pack(ask) if ask.pack else self._run_pattern(ask)
         len(search.results)
         search.about.update(notes=list(self._notes), captures=search.results.query.captures)
         return search
 
-    def _run_pattern(self, ask: Ask) -> Search:
-        return Search(self._corpus.search(ask.text, view=ask.view or None), {"rules": []})
+    def _run_pattern(self, ask: Ask) -> PageSearch:
+        return PageSearch(self._corpus.search(ask.text, view=ask.view or None), {"rules": []})
 
-    def _run_pack(self, ask: Ask) -> Search:
+    def _run_pack(self, ask: Ask) -> PageSearch:
         if ask.pack not in self._packs:
             raise VpematchError(f"this workbench has no pack called {ask.pack}")
         file = self._packs[ask.pack]
@@ -134,7 +134,7 @@ class Desk:
             results = results.candidates()
         judges = program.candidates is not None
         about = {"rules": list(program.rules), "judges": judges, "scored": model is not None}
-        return Search(results, about)
+        return PageSearch(results, about)
 
     def _model(self, file: PackFile, program: Program) -> Model | None:
         """The newest model that was fitted for these rules."""
@@ -143,7 +143,7 @@ class Desk:
             models.append(Model.load(file.model))
         for model in models:
             with suppress(InputError):
-                return Pack.open(program, model).model
+                return Judge.open(program, model).model
         if models:
             self._notes.append(
                 "the rules have changed since the model was fitted, so the verdict decides"

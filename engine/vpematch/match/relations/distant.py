@@ -5,7 +5,7 @@ import numpy as np
 from vpematch.arrays import Ints, Mask, ranks
 from vpematch.corpus import moves
 from vpematch.corpus.shard import Shard
-from vpematch.match.links import Links, Relation
+from vpematch.match.relations.links import Links, TreeRelation
 
 
 def tree_end(shard: Shard, nodes: Ints) -> Ints:
@@ -20,7 +20,7 @@ def window_start(shard: Shard, nodes: Ints, earlier: int) -> Ints:
     return shard.tree_start.take(trees)
 
 
-class InRange(Relation):
+class InRange(TreeRelation):
     def bounds(self, shard: Shard, nodes: Ints) -> tuple[Ints, Ints]:
         raise NotImplementedError
 
@@ -65,7 +65,7 @@ def lies_within(shard: Shard, nodes: Ints, ancestors: Ints) -> Mask:
     return within
 
 
-class DominatedBy(Relation):
+class DominatedBy(TreeRelation):
     def joins(self, shard: Shard, nodes: Ints, others: Ints) -> Mask:
         return Dominates().joins(shard, others, nodes)
 
@@ -97,7 +97,7 @@ class DominatedBy(Relation):
         return Links(counts, nth)
 
 
-class Window(Relation):
+class Window(TreeRelation):
     """A relation that may reach into earlier sentences."""
 
     def __init__(self, earlier: int) -> None:

@@ -9,9 +9,9 @@ import numpy as np
 from vpematch.arrays import offsets
 from vpematch.corpus.build import unescape_word
 from vpematch.corpus.shard import Shard
-from vpematch.readers import parsers
 from vpematch.readers.base import Block, Reader, ReadOptions
 from vpematch.readers.lines import Lines, after_last_line
+from vpematch.readers.parsers import choice as parsers
 
 
 def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:

@@ -1,6 +1,6 @@
 """Running a pack on a shard: candidates, their scores, the best of rivals, later stages."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -9,18 +9,26 @@ import numpy as np
 
 from vpematch.arrays import NONE, Floats, Ints, Mask
 from vpematch.corpus.shard import Shard
-from vpematch.errors import InputError, PatternError, VpematchError
+from vpematch.errors import VpematchError
 from vpematch.language.expressions import Expression
-from vpematch.language.program import Program, Rule
+from vpematch.language.program import Program
 from vpematch.learn.matrix import stage_columns, stage_verdict
 from vpematch.learn.model import VERDICT, Model, StageModel
-from vpematch.learn.settings import read_settings
+from vpematch.learn.stages import (
+    all_stages,
+    candidate_rule,
+    check_stages,
+    checked_model,
+    model_path,
+    stage_key,
+    type_stage,
+)
 from vpematch.learn.tables import Table, best_rivals, take_rows
 from vpematch.match.columns import take
+from vpematch.match.expressions.tallies import Tally, count_tallies, merge_tallies
 from vpematch.match.focus import focused
 from vpematch.match.matcher import NO_VALUES, Matcher, Values
 from vpematch.match.rows import Column, Found, Rows
-from vpematch.match.tallies import Tally, count_tallies, merge_tallies
 from vpematch.stream.shards import ShardStream
 
 
@@ -47,7 +55,7 @@ class Judged:
 
 
 @dataclass(frozen=True, eq=False)
-class Pack:
+class Judge:
     program: Program
     model: Model | None = None
     """None leaves every stage to its verdict."""
@@ -63,7 +71,7 @@ class Pack:
         threshold: float | None = None,
         rules_only: bool = False,
         neural: bool = False,
-    ) -> "Pack":
+    ) -> "Judge":
         """Without `model`, the pack's own is used if it has one."""
         check_stages(program)
         if threshold is not None and not 0 <= threshold <= 1:
@@ -75,7 +83,7 @@ class Pack:
                 option = "--neural" if neural else "--threshold"
                 raise VpematchError(f"{option} needs a model; {program.name} is run without one")
             return cls(program)
-        checked = _checked(model, program)
+        checked = checked_model(model, program)
         checked.prepare()
         if neural:
             from vpematch.learn.neural import prepare
@@ -89,7 +97,7 @@ class Pack:
 
     @property
     def type_stage(self) -> Program | None:
-        return next((stage for stage in self.program.stages if stage.group), None)
+        return type_stage(self.program)
 
     @property
     def has_types(self) -> bool:
@@ -205,55 +213,3 @@ class _Counter:
 
     def __call__(self, shard: Shard) -> dict[str, Tally]:
         return count_tallies(Matcher(shard), self.stage)
-
-
-def all_stages(program: Program) -> Iterator[Program]:
-    yield program
-    for stage in program.stages:
-        yield from all_stages(stage)
-
-
-def stage_key(stage: Program, first: Program) -> str:
-    """The stage's name in a model file, which outlasts a renaming of the pack's folder."""
-    return "pack" if stage is first else f"then {stage.name}"
-
-
-def candidate_rule(program: Program) -> Rule:
-    if program.candidates is None:
-        raise PatternError(
-            f"{program.path or program.name}: no `candidates RULE` line, so nothing to judge"
-        )
-    return program.candidates
-
-
-def check_stages(program: Program) -> None:
-    candidate_rule(program)
-    stages = list(all_stages(program))
-    keys = [stage_key(stage, program) for stage in stages]
-    for stage, key in zip(stages, keys, strict=True):
-        read_settings(stage)
-        if keys.count(key) > 1:
-            raise PatternError(f"{stage.path}: two stages are called {stage.name}; rename one")
-        if stage.group and (stage is not Pack(program).type_stage or stage.stages):
-            raise PatternError(
-                f"{stage.path}: a pack has one `group` stage, which its first stage names "
-                "and which has no `then` of its own"
-            )
-
-
-def model_path(program: Program) -> Path | None:
-    return program.path.with_suffix(".model") if program.path else None
-
-
-def _checked(source: Model | Path | str, program: Program) -> Model:
-    model = source if isinstance(source, Model) else Model.load(Path(source))
-    for stage in all_stages(program):
-        fitted = model.stages.get(stage_key(stage, program))
-        if fitted and fitted.fingerprint != stage.fingerprint:
-            name = "MODEL" if isinstance(source, Model) else source
-            raise InputError(
-                f"{name}: fitted for other rules than those in {stage.path or stage.name}. "
-                f"Use --rules-only, or refit it:\n"
-                f"  vpematch fit CORPUS --patterns {program.path or 'PACK'} --gold FILE -o {name}"
-            )
-    return model

@@ -10,11 +10,11 @@ from vpematch.corpus.strings import Strings
 from vpematch.language.expressions import Call, Constant, Expression, Fits, Name
 from vpematch.language.patterns import Query
 from vpematch.language.signatures import STATISTICS
-from vpematch.match.attributes import Attributes
+from vpematch.match.expressions.attributes import Attributes
+from vpematch.match.expressions.operators import OPERATORS, rank
+from vpematch.match.expressions.tallies import Tally
 from vpematch.match.labels import passing
-from vpematch.match.operators import OPERATORS, rank
 from vpematch.match.rows import Column, Rows
-from vpematch.match.tallies import Tally
 
 
 class Evaluation:

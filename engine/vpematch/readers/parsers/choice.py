@@ -34,7 +34,7 @@ class Parser(Protocol):
 
 def parser_for(options: ReadOptions) -> Parser:
     module = "charniak" if options.parser.lower() == CHARNIAK else "spacy_parser"
-    return cast(Parser, import_module(f"vpematch.readers.{module}"))
+    return cast(Parser, import_module(f"vpematch.readers.parsers.{module}"))
 
 
 def parser_version(options: ReadOptions) -> str:

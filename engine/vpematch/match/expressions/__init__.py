@@ -1,0 +1,1 @@
+"""Expressions, evaluated for all matches at once."""

@@ -1,0 +1,1 @@
+"""Relations between nodes, such as dominance and precedence."""

@@ -1,0 +1,1 @@
+"""Regular expressions over words, sisters and children."""

@@ -1,0 +1,1 @@
+"""Bracketed trees, read by array operations on their bytes."""

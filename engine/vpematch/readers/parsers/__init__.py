@@ -1,0 +1,1 @@
+"""Input that a parser must annotate: raw text and tokens."""
