@@ -347,3 +347,21 @@ def test_garbled_pattern_files_give_only_our_own_errors():
         except VpematchError:
             continue
     assert ran > 250
+
+
+def test_a_needed_rule_is_no_column_here_or_where_it_is_imported(tmp_path):
+    plain = "rule modal match MD\ncandidates modal\nrule last match __ !. __\n"
+    (tmp_path / "a.vpm").write_text(f"{plain}rule tagged match /^VB/ ,,2 NN\nneeds tagged\n")
+    needy, importer = load_file(tmp_path / "a.vpm"), load_text('import "a.vpm"', "", tmp_path)
+    assert [rule.name for rule in needy.needs] == ["tagged"]
+    assert (list(needy.rules), needy.reach) == (["last"], 0)
+    assert needy.fingerprint == load_text(plain).fingerprint
+    assert (list(importer.rules), importer.needs) == (["modal", "last"], ())
+
+
+def test_needs_is_still_a_label_and_a_name():
+    text = "rule needs match VBZ <\nneeds\nrule b match needs=needs .{ a\nneeds b } emit\nneeds"
+    renamed = load_text(text.replace("needs", "wants"))
+    assert repr([rule.query for rule in load_text(text).checked]) == repr(
+        [rule.query for rule in renamed.checked]
+    ).replace("wants", "needs")

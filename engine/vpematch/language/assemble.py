@@ -45,6 +45,7 @@ class Assembler:
         self.definitions = Definitions(self._named(), self._query)
         self.rules = {str(rule.name): rule for rule in every(statements, "rule")}
         self.tallied = [name for line in every(statements, "tally") for name in line.value]
+        self.needed = [line.name for line in every(statements, "needs", "needed")]
         self.candidates = only(statements, "candidates")
         self.given = dict(inherited)
         self.inherited = inherited
@@ -78,7 +79,7 @@ class Assembler:
         return pattern
 
     def _given_to(self, rule: Statement) -> Mapping[str, str]:
-        if rule.name in self.tallied:
+        if rule.name in self.tallied or rule.name in self.needed:
             return {}
         return (
             self.inherited if self.candidates and rule.name == self.candidates.name else self.given
@@ -135,10 +136,11 @@ class Assembler:
         rules = {name: self._rule(statement) for name, statement in self.rules.items()}
         candidates = rules[self.candidates.name] if self.candidates else None
         tallies = {str(name): rules[name] for name in self.tallied}
+        needed = {name: rules[self._rule_called(name).name] for name in self.needed}
         columns = {
             name: rule
             for name, rule in rules.items()
-            if rule is not candidates and name not in tallies and not name.startswith("_")
+            if rule is not candidates and name not in tallies | needed and not name.startswith("_")
         }
         fields = {key: _untyped(self._stage_fields(key)) for key in FIELD_LINES}
         kinds = self.reported_kinds() | {n: k for stage in stages for n, k in stage.kinds.items()}
@@ -146,7 +148,8 @@ class Assembler:
             rule.name: (rule.query, rule.emits) for rule in [*columns.values(), *tallies.values()]
         }
         learned = (candidates and (candidates.query, candidates.emits), asked, fields["feature"])
-        reach = max((rule.reach for rule in rules.values() if rule is not candidates), default=0)
+        apart = [candidates, *needed.values()]
+        reach = max((rule.reach for rule in rules.values() if rule not in apart), default=0)
         later = max((stage.lead for stage in stages), default=0)
         return Program(
             name,
@@ -166,6 +169,7 @@ class Assembler:
             (candidates.reach if candidates else 0) + max(reach, later),
             kinds,
             fingerprint((*learned, fields["group"])) if candidates or fields["group"] else "",
+            tuple(dict.fromkeys(needed[line.name] for line in every(self.statements, "needs"))),
         )
 
     def _verdict(self) -> Expression | None:

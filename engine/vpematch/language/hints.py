@@ -7,6 +7,7 @@ from vpematch.language.source import suggest
 KEYWORDS = [
     *("import", "words", "let", "rule", "match", "tree", "view", "where", "emit", "yes", "no"),
     *("candidates", "verdict", "feature", "gold", "report", "group", "set", "then", "tally"),
+    "needs",
 ]
 QUOTE = 'a label with a digit first, or with any of $ . , : ? ! % & = #, goes in quotes: "PRP$"'
 RELATION = r"[<>$.,:][<>$.,:+`#=-]*"

@@ -60,7 +60,12 @@ def _expand(
             if real not in seen:
                 seen.add(real)
                 inner = _expand(read_source(path), path.parent, (*importers, real), seen)
-                yield from (each for each in inner if each.keyword in IMPORTED)
+                for each in inner:
+                    if each.keyword in ("needs", "needed"):
+                        # The need stays behind, but its rule must not become a column here.
+                        yield each._replace(keyword="needed")
+                    elif each.keyword in IMPORTED:
+                        yield each
 
 
 def _word_list(name: str, folder: Path | None) -> list[Constant]:

@@ -108,6 +108,8 @@ def _program(
     depth: int,
 ) -> Program:
     assembler = Assembler(statements_of(source, folder), inherited)
+    for line in every(assembler.statements, "needs") if depth else ():
+        raise error_at(line.name, "`needs` belongs in a pack's first stage")
     given = {**SUPPLIED, **assembler.reported_kinds(), **assembler.given}
     stages: list[Program] = []
     for line in every(assembler.statements, "then"):

@@ -77,3 +77,5 @@ class Program:
     """The type of each field that it and its later stages report."""
     fingerprint: str = ""
     """Changes when this stage's candidates or columns do; not with comments or examples."""
+    needs: tuple[Rule, ...] = ()
+    """`needs` lines: rules that say what the input must have. They are not among `rules`."""
