@@ -62,6 +62,12 @@ def mirror(data):
         server.shutdown()
 
 
+def test_bos_and_spenaders_files_are_asked_for_where_they_are_published():
+    sources = read_rows((BENCH / "sources.tsv").read_text())
+    paths = [source["path"] for source in sources if source["repository"] == "bos-spenader"]
+    assert paths == [f"candc/src/data/vpe/wsj/{section}.ann" for section in ("00", "01")]
+
+
 def test_fetching_gives_the_layout_and_asks_only_once(mirror, data, tmp_path):
     host, _, asked = mirror
     arguments = tmp_path, "--host", host, "--sets", "masc-test", "ewt-test", "wsj", "conll2000"
