@@ -9,6 +9,10 @@ class InputError(VpematchError):
     """A corpus, gold or model file that cannot be used."""
 
 
+class OutputError(VpematchError):
+    """A file that must not, or cannot, be written."""
+
+
 class PatternError(VpematchError):
     """A pattern, expression or pattern file that cannot be used."""
 

@@ -1,23 +1,160 @@
-"""Writing a file so that a kill or a full disk leaves the old one or the new, never half."""
+"""The one way to write a file: never over an input of the run, and whole or not at all."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import stat
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
+
+from vpematch.errors import OutputError
+
+Name = str | os.PathLike[str]
+File = Name | int
+"""A path, or the descriptor of an open file, such as 0 for standard input."""
+STANDARD_OUTPUT = 1
+
+
+class Replaceable(NamedTuple):
+    """The only files that some output may take the place of."""
+
+    description: str
+    holds: Callable[[Path], bool]
+
+
+@contextmanager
+def writing(
+    name: Name, inputs: Collection[File] = (), over: Replaceable | None = None
+) -> Iterator[BinaryIO]:
+    """Open a file that the user has named, if `check_output` allows it.
+
+    A regular file changes only once the block ends without an error, and keeps its permissions.
+    A FIFO, a device or an open descriptor, such as /dev/stdout, is written through.
+    """
+    check_output(name, inputs, over)
+    path = Path(name)
+    if not _is_written_through(path):
+        with replacing(path) as stream:
+            yield stream
+            check_output(name, over=over)  # A long job leaves time to edit the old file.
+        return
+    descriptor = _descriptor(path)
+    # A copy of a descriptor goes on from the same place, where opening it anew would not.
+    opened = os.open(path, os.O_WRONLY) if descriptor is None else os.dup(descriptor)
+    with os.fdopen(opened, "wb") as stream:
+        yield stream
+
+
+def check_output(
+    name: Name, inputs: Collection[File] = (), over: Replaceable | None = None
+) -> None:
+    """Refuse what `writing` would refuse. A long job calls this before it begins."""
+    path = Path(name)
+    refuse_inputs([name], inputs)
+    if path.is_dir():
+        raise OutputError(f"{name} is a folder; name a file")
+    if _is_written_through(path):
+        return
+    if not path.exists():
+        if not (folder := Path(os.path.realpath(path)).parent).is_dir():
+            raise OutputError(f"{name}: no such folder")
+        if not os.access(folder, os.W_OK):
+            raise OutputError(f"{name}: this folder is read-only")
+    elif over and not over.holds(path):
+        raise OutputError(f"{name} exists and is not {over.description}, so it is not overwritten")
+    elif not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise OutputError(f"{name} is read-only, so it is not overwritten")
+
+
+def refuse_inputs(outputs: Iterable[File], inputs: Iterable[File]) -> None:
+    """Links, hard or soft, are seen through, and neither file need exist yet."""
+    names = {identity: name for name in outputs if (identity := _identity(name))}
+    for identity in map(_identity, inputs if names else ()):
+        if identity in names:
+            name = "standard output" if names[identity] == STANDARD_OUTPUT else names[identity]
+            raise OutputError(f"{name} is an input, so it is not overwritten")
+
+
+def refuse_inside(name: Name, folders: Iterable[Name]) -> None:
+    """For output that is itself a corpus, which the next search of a folder would count again."""
+    path = Path(os.path.realpath(name))
+    for folder in folders:
+        if path.is_relative_to(os.path.realpath(folder)):
+            raise OutputError(f"{name} would become part of {folder}; write elsewhere")
 
 
 @contextmanager
 def replacing(path: Path, mode: int = 0o666, durable: bool = True) -> Iterator[BinaryIO]:
-    """Open a draft that takes the place of `path` once the block ends without an error."""
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}.part")
+    """Open a draft that takes the place of `path` once the block ends. `mode` is a new file's."""
+    path = Path(os.path.realpath(path))
+    draft = path.with_name(f".{path.name[:40]}.{os.urandom(6).hex()}.part")
+    old = None
+    with suppress(FileNotFoundError):
+        old = path.stat()
+        mode = old.st_mode & stat.S_IRWXU
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
             yield stream
+            stream.flush()
+            if old:
+                _copy_permissions(path, old, draft)
             if durable:
-                stream.flush()
                 os.fsync(stream.fileno())
         draft.replace(path)
+    except OSError as error:
+        if error.filename == str(draft):
+            error.filename = str(path)
+        raise
     finally:
         draft.unlink(missing_ok=True)
+    if durable:
+        _save_listing(path.parent)
+
+
+def _copy_permissions(path: Path, old: os.stat_result, draft: Path) -> None:
+    import shutil
+
+    for owner in ((-1, old.st_gid), (old.st_uid, -1)) if os.name == "posix" else ():
+        with suppress(OSError):
+            os.chown(draft, *owner)
+    with suppress(OSError):  # Some file systems have no permissions.
+        if draft.stat().st_gid == old.st_gid:
+            shutil.copystat(path, draft)  # Access lists too.
+            os.utime(draft)
+        else:  # What one group was allowed must not pass to another.
+            draft.chmod(old.st_mode & (0o707 | old.st_mode << 3 & 0o070))
+
+
+def _save_listing(folder: Path) -> None:
+    """So that a new name outlasts a power cut too. Not every system can open a folder."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _identity(file: File) -> object:
+    """None for a terminal, /dev/null and the like, which may be both read and written."""
+    try:
+        status = os.stat(file)  # noqa: PTH116
+    except OSError:
+        return None if isinstance(file, int) else os.path.realpath(file)
+    is_shared = stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode)
+    return None if is_shared or not status.st_ino else (status.st_dev, status.st_ino)
+
+
+def _is_written_through(path: Path) -> bool:
+    return _descriptor(path) is not None or (path.exists() and not path.is_file())
+
+
+def _descriptor(path: Path) -> int | None:
+    """The N of /dev/fd/N, if the path is that or a link that leads there."""
+    if not path.exists():
+        return None
+    while os.path.realpath(path.parent) != os.path.realpath("/dev/fd"):
+        if not path.is_symlink():
+            return None
+        path = path.parent / path.readlink()
+    return int(path.name)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vpematch.corpus.shard import Shard
-from vpematch.errors import InputError, VpematchError
+from vpematch.errors import InputError
 from vpematch.readers.base import ReadOptions
 from vpematch.resources import PATTERNS
 from vpematch.stream.shards import ShardStream
@@ -57,6 +57,7 @@ class Corpus:
         if any(isinstance(own, Shard) for own in sources):
             parts = ([own] if isinstance(own, Shard) else stream([own]).shards() for own in sources)
             self.stream = ShardStream.of([shard for part in parts for shard in part], jobs)
+            self.stream.inputs += (PATTERNS / "sample").iterdir()  # Its shards bear other names.
         else:
             self.stream = stream(sources)
 
@@ -125,11 +126,18 @@ class Corpus:
 
         return score(Judge.open(one_pack(pack), **reranking), labelled(self.stream, gold, subset))
 
-    def refuse_overwrite(self, path: str | os.PathLike[str], *others: Any) -> None:
-        """Raise an error if `path` is one of the corpus's files, or one of `others`."""
-        inputs = (Path(name) for name in (*self.stream.files, *others))
-        if Path(path).exists() and any(own.exists() and own.samefile(path) for own in inputs):
-            raise VpematchError(f"{path} is an input, so it is not overwritten")
+    def parse(self, folder: str | os.PathLike[str], *, to: str = "conllu") -> list[Path]:
+        """Save each file's trees in a folder, as `conllu` or `iob`, and give the files' paths.
+
+        A file that has been corrected since an earlier call is kept, and named in an error once
+        the others are saved.
+
+            Corpus("novels", keep=False).parse("parsed")
+            Corpus("parsed").search("VP < MD")
+        """
+        from vpematch.api.parsing import save_parses
+
+        return save_parses(self.stream, Path(folder), to, self.tell)
 
 
 def sample_shards() -> list[Shard]:

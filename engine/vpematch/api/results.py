@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from vpematch.api.notes import Notes, ShardNotes
 from vpematch.api.query import SearchSet, ShardSearch
-from vpematch.api.stages import every_rule
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.report.escapes import encoded
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from vpematch.api.matches import Match
     from vpematch.api.values import Value
     from vpematch.api.why import Explanation
+    from vpematch.files import File
     from vpematch.match.plan import PlanStep
     from vpematch.report.batch import Batch
     from vpematch.report.formats import Format
@@ -162,27 +162,30 @@ class Results:
     def save(self, path: str | PathLike[str], to: str = "jsonl") -> int:
         """Write the matches to a file in any of the command's formats, and give their number."""
         total = 0
-        with self.writer(path) as write:
+        with self.writer(path, to) as write:
             for part, count in self.output(to):
                 write(part)
                 total += count
         return total
 
     @contextmanager
-    def writer(self, path: str | PathLike[str]) -> Iterator[Callable[[bytes], object]]:
-        """Write a file whole or not at all, and never over the corpus, its rules or a model."""
-        from pathlib import Path
+    def writer(self, path: str | PathLike[str], to: str) -> Iterator[Callable[[bytes], object]]:
+        """Open a file for output in the format `to`. It is written whole or not at all."""
+        from vpematch.files import Replaceable, refuse_inside, writing
 
-        from vpematch.files import replacing
-
-        files = {rule.file for s in self.query.searches for rule in every_rule(s.program)}
-        self.corpus.refuse_overwrite(path, *files)
-        if Path(path).suffix in (".vpm", ".model"):
-            raise VpematchError(f"{path}: results are not written to a pack's files")
-        if not Path(path).resolve().parent.is_dir():
-            raise VpematchError(f"{path}: no such folder")
-        with replacing(Path(path)) as stream:
+        if to in ("brackets", "trees", "conllu", "iob"):
+            refuse_inside(path, self.corpus.stream.folders)
+        # Even a pack that this search does not use is a day's work.
+        over = Replaceable("earlier results", lambda old: old.suffix not in (".vpm", ".model"))
+        with writing(path, self.inputs, over) as stream:
             yield stream.write
+
+    @property
+    def inputs(self) -> list[File]:
+        """The files that the search reads: the corpus, pattern files, word lists and models."""
+        packs = [file for s in self.query.searches for file in s.program.files]
+        models = [s.pack.model.path for s in self.query.searches if s.pack and s.pack.model]
+        return [*self.corpus.stream.inputs, *packs, *filter(None, models)]
 
     @cached_property
     def _batches(self) -> list[Batch]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from vpematch.cli import terminal
 from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus, positive
 from vpematch.errors import VpematchError
+from vpematch.files import STANDARD_OUTPUT, check_output, refuse_inputs
 
 if TYPE_CHECKING:
     from vpematch.language.program import Program
@@ -51,18 +52,22 @@ def _add_shared_arguments(parser: ArgumentParser) -> None:
 def fit(arguments: Namespace) -> int:
     from vpematch.api.packs import one_pack
     from vpematch.learn import fitting
+    from vpematch.learn.model import MODELS
 
     if arguments.folds < 2:
         raise VpematchError("cross-validation needs --folds of 2 or more")
     program = one_pack(arguments.patterns)
     corpus = _labelled(arguments)
     output = _output(arguments, program)
+    inputs = [*corpus.stream.inputs, *program.files, *arguments.gold]
+    check_output(output, inputs, MODELS)
+    refuse_inputs([STANDARD_OUTPUT], inputs)
     fitted = fitting.fit(program, [corpus], arguments.folds, arguments.jobs)
     if arguments.neural:
         from vpematch.learn.neural_fitting import fit_neural
 
         fitted = fit_neural(fitted, [corpus], arguments.jobs)
-    fitted.model.save(output)
+    fitted.model.save(output, inputs)
     terminal.note(f"saved the model as {output}")
     _show(fitted.scores, corpus, arguments)
     return 0
@@ -76,6 +81,7 @@ def score(arguments: Namespace) -> int:
     options = arguments.model, arguments.threshold, arguments.rules_only, arguments.neural
     pack = Judge.open(one_pack(arguments.patterns), *options)
     corpus = _labelled(arguments)
+    refuse_inputs([STANDARD_OUTPUT], [*corpus.stream.inputs, *pack.program.files, *arguments.gold])
     _show(scoring.score(pack, [corpus]), corpus, arguments)
     return 0
 
@@ -90,18 +96,12 @@ def _labelled(arguments: Namespace) -> Labelled:
 
 def _output(arguments: Namespace, program: Program) -> Path:
     from vpematch.language.load import bundled_packs
-    from vpematch.learn.model import is_model
     from vpematch.learn.stages import model_path
 
     output = Path(arguments.output) if arguments.output else model_path(program)
     is_bundled = program.path and program.path.resolve() in map(Path.resolve, bundled_packs())
     if output is None or (is_bundled and not arguments.output):
         raise VpematchError("say where to save the model, with -o MODEL")
-    # This covers the corpus, the gold, and every file that the pack imports.
-    if output.exists() and not is_model(output):
-        raise VpematchError(f"{output} exists and is not a model, so it is not overwritten")
-    if not output.resolve().parent.is_dir():
-        raise VpematchError(f"{output}: no such folder")
     return output
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Generator
-from contextlib import closing, nullcontext
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from vpematch.cli import terminal
@@ -88,7 +88,8 @@ def main(arguments: Namespace) -> int:
     _check(arguments)
     corpus = open_corpus(arguments)
     results = _results(corpus, arguments)
-    output = results.writer(arguments.output) if arguments.output else nullcontext(terminal.write)
+    path = arguments.output
+    output = results.writer(path, arguments.to) if path else terminal.writer(results.inputs)
     found = 0
     with output as write, closing(_output(results, arguments)) as parts:
         for part, count in parts:

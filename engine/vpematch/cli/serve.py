@@ -41,8 +41,6 @@ def main(arguments: Namespace) -> int:
 
     corpus = open_corpus(arguments, keep=True)
     pack, labels = PackFile.named(arguments.patterns), LabelFile(arguments.gold)
-    for path in filter(None, (pack.path, labels.path)):
-        corpus.refuse_overwrite(path)
     try:
         listener = socket.create_server((LOOPBACK, arguments.port))
     except OSError:

@@ -5,8 +5,11 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
+from vpematch.files import STANDARD_OUTPUT, File, refuse_inputs
 from vpematch.report.escapes import encoded, printable
 
 if TYPE_CHECKING:
@@ -23,6 +26,12 @@ def write(text: str | bytes) -> None:
         Progress.hide()
     sys.stdout.buffer.write(encoded(text) if isinstance(text, str) else text)
     sys.stdout.buffer.flush()
+
+
+def writer(inputs: Iterable[File]) -> AbstractContextManager[Callable[[bytes], object]]:
+    """Standard output, unless the shell has pointed it at an input, as `>> corpus.mrg` does."""
+    refuse_inputs([STANDARD_OUTPUT], inputs)
+    return nullcontext(write)
 
 
 def note(text: str, kind: str = "note") -> None:

@@ -36,9 +36,9 @@ def locate(name: Located, folder: Path | None) -> Path:
     raise error_at(name, "there is no such pattern file", hint)
 
 
-def statements_of(source: Source, folder: Path | None) -> list[Statement]:
-    """A file's statements, with those that its imports bring in their place."""
-    return list(_expand(source, folder, (Path(source.file).resolve(),), set()))
+def statements_of(source: Source, folder: Path | None, seen: set[Path]) -> list[Statement]:
+    """A file's statements, with its imports' in their place. `seen` gains each file read."""
+    return list(_expand(source, folder, (Path(source.file).resolve(),), seen))
 
 
 def _expand(
@@ -46,7 +46,7 @@ def _expand(
 ) -> Iterator[Statement]:
     for statement in parse(source, "file"):
         if statement.keyword == "words" and isinstance(statement.value, str):
-            yield statement._replace(value=_word_list(statement.value, folder))
+            yield statement._replace(value=_word_list(statement.value, folder, seen))
         elif statement.keyword != "import":
             yield statement
         else:
@@ -68,11 +68,12 @@ def _expand(
                         yield each
 
 
-def _word_list(name: str, folder: Path | None) -> list[Constant]:
+def _word_list(name: str, folder: Path | None, seen: set[Path]) -> list[Constant]:
     # A stranger's pack must not read files from elsewhere on the machine.
     path = (folder / name).resolve() if folder and name.isprintable() and len(name) < 250 else None
     if not (folder and path and path.is_relative_to(folder.resolve()) and path.is_file()):
         raise error_at(name, "there is no such word list", "it lies in the pattern file's folder")
+    seen.add(path)
     text = read_source(path, limits.WORD_LIST_CHARACTERS).text
     if len(text) > limits.WORD_LIST_CHARACTERS:
         raise error_at(name, f"longer than the limit of {limits.WORD_LIST_CHARACTERS:,} characters")

@@ -1,6 +1,7 @@
 """Loading packs, pattern files, single patterns and expressions."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from vpematch import limits
@@ -107,7 +108,8 @@ def _program(
     inherited: Mapping[str, str],
     depth: int,
 ) -> Program:
-    assembler = Assembler(statements_of(source, folder), inherited)
+    files = {path.resolve()} if path else set()
+    assembler = Assembler(statements_of(source, folder, files), inherited)
     for line in every(assembler.statements, "needs") if depth else ():
         raise error_at(line.name, "`needs` belongs in a pack's first stage")
     given = {**SUPPLIED, **assembler.reported_kinds(), **assembler.given}
@@ -121,4 +123,5 @@ def _program(
             raise error_at(line.name, "a later stage needs a `candidates` or a `group` line")
         stages.append(stage)
         given = {**stage.kinds, **given}
-    return assembler.program(name, path, tuple(stages))
+        files.update(stage.files)
+    return replace(assembler.program(name, path, tuple(stages)), files=tuple(sorted(files)))

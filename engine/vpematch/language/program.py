@@ -79,3 +79,5 @@ class Program:
     """Changes when this stage's candidates or columns do; not with comments or examples."""
     needs: tuple[Rule, ...] = ()
     """`needs` lines: rules that say what the input must have. They are not among `rules`."""
+    files: tuple[Path, ...] = ()
+    """Every file that was read to load it: its own, imports, word lists, and later stages'."""

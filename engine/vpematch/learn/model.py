@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +15,7 @@ import numpy as np
 from vpematch import limits
 from vpematch.arrays import Floats
 from vpematch.errors import InputError, LimitError
-from vpematch.files import replacing
+from vpematch.files import File, Replaceable, writing
 from vpematch.learn.matrix import MOST_CATEGORIES, Categories, Matrix, encode
 from vpematch.learn.tables import Feature, Table
 from vpematch.learn.tree_checks import is_sound
@@ -61,18 +61,21 @@ class StageModel:
 class Model:
     stages: Mapping[str, StageModel]
     """By the stage's name. A later stage that the gold said nothing about is absent."""
+    path: Path | None = field(default=None, compare=False)
+    """The file that it was read from."""
 
     def prepare(self) -> None:
         """Load the trees now, so that workers forked later need not each do so."""
         for stage in self.stages.values():
             _booster(stage.trees)
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path | str, inputs: Collection[File] = ()) -> None:
+        """It replaces nothing but a model, and none of `inputs`."""
         stages = {name: asdict(stage) for name, stage in self.stages.items()}
         trees = "".join(stage.pop("trees") for stage in stages.values())
         header = {"vpematch_model": FORMAT, "checksum": _checksum(stages, trees), "stages": stages}
         try:
-            with replacing(path) as stream:
+            with writing(path, inputs, MODELS) as stream:
                 stream.write(f"{json.dumps(header, separators=(',', ':'))}\n{trees}".encode())
         except OSError as error:
             raise InputError(f"{path}: cannot write the model: {error.strerror}") from None
@@ -100,7 +103,7 @@ class Model:
         models = {name: StageModel(**at, trees=own + LAST_LINE) for (name, at), own in stages}
         if not all(map(_is_well_formed, models.values())):
             raise ValueError
-        return cls(models)
+        return cls(models, path.absolute())
 
 
 def _is_well_formed(stage: StageModel) -> bool:
@@ -113,13 +116,14 @@ def _is_well_formed(stage: StageModel) -> bool:
     )
 
 
-def is_model(path: Path) -> bool:
-    """Whether a file may be replaced by a model: it is one, or is empty."""
-    if not path.is_file():
-        return False
+def _is_model(path: Path) -> bool:
     with path.open("rb") as stream:
         start = stream.read(40)
     return not start or b'{"vpematch_model"' in start
+
+
+MODELS = Replaceable("a model", _is_model)
+"""An empty file counts as one."""
 
 
 def votes(verdict: Feature, vote: float) -> Floats:

@@ -25,7 +25,7 @@ from vpematch.resources import cache_folder
 from vpematch.stream.parts import FileGroup, Part
 from vpematch.stream.shard_file import read_shard, write_shard
 
-SHARD, PARSED, LIST = ".shard", ".parsed", ".list"
+KINDS = SHARD, PARSED, LIST, RECEIPT = ".shard", ".parsed", ".list", ".receipt"
 SETTLING_NS = 100_000_000
 COARSE_TICK_NS = 10_000_000
 ABANDONED_SECONDS = 3600
@@ -69,11 +69,21 @@ class Cache:
         digest = _digest([key.encode(), text]).encode()
         self._write(key + LIST, lambda stream: stream.write(digest + b"\n" + text))
 
+    def has_receipt(self, path: Path, digest: bytes) -> bool:
+        """Whether content with this digest is the last that `parse` wrote to the path."""
+        try:
+            return self._content(_receipt(path)) == digest
+        except OSError:
+            return False
+
+    def store_receipt(self, path: Path, digest: bytes) -> None:
+        self._write(_receipt(path), lambda stream: stream.write(digest))
+
     def entries(self) -> list[tuple[Path, os.stat_result]]:
         """Our own files, drafts included, the longest unused first but parses last."""
         found = []
         name = "[0-9a-f]" * 32
-        for pattern in (name + SHARD, name + PARSED, name + LIST, f".{name}.*.part"):
+        for pattern in (*(name + kind for kind in KINDS), f".{name}.*.part"):
             for path in self.folder.glob(pattern):
                 with suppress(OSError):  # Another run may have just removed it.
                     found.append((path, path.stat()))
@@ -141,6 +151,10 @@ def status_key(how: bytes, batch: FileGroup, listed_at: int) -> str | None:
         if changed > listed_at - SETTLING_NS or not changed % COARSE_TICK_NS:
             return None
     return _digest([how, ascii(list(map(tuple, batch.sources))).encode()])
+
+
+def _receipt(path: Path) -> str:
+    return _digest([os.fsencode(path.resolve())]) + RECEIPT
 
 
 @cache

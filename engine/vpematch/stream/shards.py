@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import chain, filterfalse, groupby
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from vpematch.corpus.shard import Shard
+from vpematch.files import STANDARD_OUTPUT, File
 from vpematch.readers.base import ReadOptions
 from vpematch.stream.cache import Cache
-from vpematch.stream.decoding import Pipe
+from vpematch.stream.decoding import STANDARD_INPUT, InputFile, Pipe
 from vpematch.stream.inputs import list_inputs
 from vpematch.stream.jobs import Job, Task
 from vpematch.stream.loading import Loaded, Loader, with_lead
@@ -39,9 +40,11 @@ class ShardStream:
         keep: bool = False,
     ) -> None:
         self.progress = progress
-        self._options, self._uses_cache, self._keep = options, cache, keep
+        self.cache = Cache(mapped=not keep) if cache else None
+        self._options, self._keep = options, keep
         self._jobs, self._scheduler = jobs or usable_cores(), scheduler
         self._paths = [os.fspath(path) for path in paths]
+        self.folders = [os.path.abspath(path) for path in self._paths if os.path.isdir(path)]  # noqa: PTH100, PTH112
         self._pipes: dict[str, Pipe] = {}
         self._kept: dict[int, list[Loaded]] = {}
         """By lead."""
@@ -54,6 +57,7 @@ class ShardStream:
         stream = cls([], jobs=jobs, keep=True)
         stream._kept[0] = [Loaded(shard) for shard in shards]
         stream.files = list(dict.fromkeys(file for shard in shards for file in shard.files))
+        stream.inputs = _located(stream.files)
         return stream
 
     def map(
@@ -70,7 +74,7 @@ class ShardStream:
         self._has_run = True
         for pipe in self._pipes.values():
             pipe.is_copying &= self._keep or not last
-        cache = Cache(mapped=not self._keep) if self._uses_cache else None
+        cache = self.cache and Cache(mapped=not self._keep)
         task = Task(work, Loader(self._options, cache, self._listing.time), lead)
         with closing(self._results(task)) as results:
             for result, bytes_done in results:
@@ -87,9 +91,13 @@ class ShardStream:
 
     def _list(self) -> None:
         self._listing = list_inputs(self._paths, self._options, self._pipes)
+        if self.folders:
+            self._listing.sources[:] = filterfalse(_is_new_output, self._listing.sources)
         self._batches = list(batches(self._listing))
         self._size = sum(source.size for source in self._listing.sources)
         self.files = [source.name for source in self._listing.sources]
+        self.inputs = _located(self.files)
+        """What no output may replace."""
 
     def _results(self, task: Task) -> Generator[tuple[Any, int], None, None]:
         most = len(self._kept[0]) if self._kept else sum(b.most_shards for b in self._batches)
@@ -141,6 +149,19 @@ class ShardStream:
             yield kept[-1] if self._keep else loaded._replace(shard=replace(loaded.shard))
         if self._keep:
             self._kept[lead] = kept
+
+
+def _located(names: Iterable[str]) -> list[File]:
+    """So that they name the same files after a change of folder."""
+    here = os.getcwd()  # noqa: PTH109
+    return [0 if name == STANDARD_INPUT else os.path.join(here, name) for name in names]  # noqa: PTH118
+
+
+def _is_new_output(source: InputFile) -> bool:
+    """In `vpematch . -e NP > hits.txt`, the shell has made that file before the folder is read."""
+    with suppress(OSError):
+        return not source.size and os.path.samefile(source.name, STANDARD_OUTPUT)  # noqa: PTH121
+    return False
 
 
 def usable_cores() -> int:

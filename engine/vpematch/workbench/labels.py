@@ -2,13 +2,12 @@
 
 import csv
 import io
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from threading import Lock
 
 from vpematch.errors import InputError, VpematchError
-from vpematch.files import replacing
+from vpematch.files import check_output, writing
 from vpematch.learn.gold import PLACE_COLUMNS, document_name, find_header, read_gold, read_lines
 from vpematch.report.escapes import csv_cell
 
@@ -25,16 +24,16 @@ class LabelFile:
     """
 
     def __init__(self, paths: Sequence[str]) -> None:
-        self._paths = [Path(path) for path in paths]
-        open_ones = [p for p in self._paths if _is_blank(p) or read_gold([p]).partial]
+        self.paths = [Path(path) for path in paths]
+        open_ones = [p for p in self.paths if _is_blank(p) or read_gold([p]).partial]
         self.path = open_ones[0] if open_ones else None
-        if self.path and not self.path.resolve().parent.is_dir():
-            raise InputError(f"{self.path.parent}: no such folder")
+        if self.path:
+            check_output(self.path)
         self._lock = Lock()
 
     @property
     def files(self) -> list[Path]:
-        return [path for path in self._paths if not _is_blank(path)]
+        return [path for path in self.paths if not _is_blank(path)]
 
     def known(self) -> dict[Place, str]:
         documents = read_gold(self.files).documents
@@ -85,14 +84,8 @@ class LabelFile:
         return "\n".join(read_lines(self._target())).rstrip("\n").split("\n")
 
     def _write(self, lines: Sequence[str]) -> None:
-        with replacing(self._target()) as stream:
+        with writing(self._target()) as stream:
             stream.write("".join(line + "\n" for line in lines).encode())
-        if os.name == "posix":  # The new name must outlast a power cut too.
-            folder = os.open(self._target().resolve().parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
 
 
 def _is_blank(path: Path) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vpematch.errors import VpematchError
-from vpematch.files import replacing
+from vpematch.files import writing
 from vpematch.language.imports import read_source
 from vpematch.language.load import PACK_FILE, bundled_packs, find_packs, load_text
 from vpematch.language.program import Program
@@ -57,6 +57,14 @@ class PackFile:
         program = load_text(text, self.name, self.path.parent if self.path else Path())
         return replace(program, name=self.name)
 
+    def imported(self, text: str) -> list[Path]:
+        """The other files that these rules read. Rules with a mistake in them read none."""
+        try:
+            files = self.load(text).files
+        except VpematchError:
+            return []
+        return [file for file in files if not self.path or file.resolve() != self.path.resolve()]
+
     def save(self, text: str, replaces: str) -> None:
         """`replaces` is what the page believes the file to hold."""
         if not self.writable or self.path is None:
@@ -64,7 +72,7 @@ class PackFile:
         if self.text() not in (replaces, text):
             raise VpematchError(f"{self.path} was changed elsewhere; reload the page to see it")
         self.path.parent.mkdir(exist_ok=True)
-        with replacing(self.path) as stream:
+        with writing(self.path) as stream:
             stream.write(text.encode())
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from vpematch import Corpus
 from vpematch.errors import VpematchError
-from vpematch.learn.model import Model, is_model
+from vpematch.files import refuse_inputs
+from vpematch.learn.model import Model
 from vpematch.workbench.answers import Answers, Ask, Data, with_threshold
 from vpematch.workbench.labels import LabelFile
 from vpematch.workbench.project import PackFile
@@ -38,6 +39,11 @@ class Session:
     def __init__(
         self, corpus: Corpus, pack: PackFile, labels: LabelFile, seconds: float, jobs: int | None
     ) -> None:
+        written = [path for path in (pack.path, pack.model) if path and pack.writable]
+        refuse_inputs(written, [*corpus.stream.inputs, *labels.paths])
+        if labels.path:
+            refuse_inputs([labels.path], [*corpus.stream.inputs, *pack.imported(pack.text())])
+        self._inputs = [*corpus.stream.inputs, *labels.paths]
         shards = corpus.stream.shards()
         self._size = {
             "files": len(corpus.stream.files),
@@ -112,9 +118,7 @@ class Session:
         pack.save(text, replaces)
         saved = [pack.path]
         if self._fitted and pack.model and self._long_job("fits", text):
-            if pack.model.exists() and not is_model(pack.model):
-                raise VpematchError(f"{pack.model} is not a model, so it is not overwritten")
-            self._fitted.save(pack.model)
+            self._fitted.save(pack.model, [*self._inputs, *pack.imported(text)])
             saved.append(pack.model)
         return {"saved": list(map(str, saved))}
 
