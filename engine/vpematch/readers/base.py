@@ -8,6 +8,9 @@ import numpy as np
 from vpematch.arrays import Ints
 from vpematch.corpus.shard import Shard
 
+OPENING_CHARS = 16_000
+"""So much of a file's start tells its format and its layout."""
+
 
 @dataclass(frozen=True)
 class Block:
@@ -17,12 +20,19 @@ class Block:
     text: str
     first_line: int = 1
     first_char: int = 0
+    file_opening: str = ""
+    """Given only with a stretch of a long file; see `opening`."""
+
+    @property
+    def opening(self) -> str:
+        """The start of the file. A layout told from this is the same wherever the file is cut."""
+        return self.file_opening or self.text[:OPENING_CHARS]
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     format: str | None = None
-    """A name from `formats.py`; None leaves it to the extension and the content."""
+    """A name from `readers.FORMATS`; None leaves it to the extension and the content."""
     encoding: str = "utf-8-sig"
     skip_bad: bool = False
     parser: str = "en_core_web_sm"

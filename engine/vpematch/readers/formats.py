@@ -7,17 +7,9 @@ from itertools import accumulate
 
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
-from vpematch.readers.base import Block, Reader, ReadOptions
+from vpematch.readers import FORMATS
+from vpematch.readers.base import OPENING_CHARS, Block, Reader, ReadOptions
 
-FORMATS = {
-    "brackets": "brackets.reader",
-    "conllu": "dependencies.conllu",
-    "iob": "iob",
-    "tagged": "tagged",
-    "tokens": "parsers.tokens",
-    "text": "parsers.text",
-}
-"""Each with the module that reads it."""
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 EXTENSIONS = {
     **dict.fromkeys((".mrg", ".psd", ".prd", ".ptb", ".penn", ".tree", ".trees"), "brackets"),
@@ -25,7 +17,6 @@ EXTENSIONS = {
     ".iob": "iob",
     ".tok": "tokens",
 }
-SAMPLE_CHARS = 16_000
 NESTED = r"\(\s*+[^\s()]*+\s*+\("
 
 
@@ -52,7 +43,7 @@ def split_extensions(name: str) -> tuple[str, str | None]:
 
 def format_by_content(text: str) -> str:
     """Each test is a majority vote, so that a header or one odd line does not decide it."""
-    sample = text[:SAMPLE_CHARS]
+    sample = text[:OPENING_CHARS]
     lines = [line for line in sample.splitlines() if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     tokens = " ".join(lines).split()

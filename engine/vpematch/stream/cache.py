@@ -135,7 +135,7 @@ def recipe(format_name: str, options: ReadOptions) -> bytes:
 def content_key(how: bytes, blocks: Sequence[Block], options: ReadOptions) -> str:
     # A note about skipped sentences may name their file.
     places = [(len(b.text), b.first_char, options.skip_bad and b.file) for b in blocks]
-    texts = (block.text.encode(errors="surrogatepass") for block in blocks)
+    texts = ((b.file_opening + b.text).encode(errors="surrogatepass") for b in blocks)
     return _digest([how, ascii(places).encode(), *texts])
 
 

@@ -10,8 +10,7 @@ from typing import BinaryIO, NamedTuple
 
 from vpematch import limits
 from vpematch.errors import InputError, LimitError
-from vpematch.readers.base import Block, Reader, count_line_ends
-from vpematch.readers.formats import SAMPLE_CHARS
+from vpematch.readers.base import OPENING_CHARS, Block, Reader, count_line_ends
 
 STANDARD_INPUT = "-"
 GZIP_START = b"\x1f\x8b"
@@ -63,33 +62,34 @@ class InputFile(NamedTuple):
 def sample(source: InputFile, encoding: str) -> str:
     """The start of the text, enough to tell its format."""
     start = b""
-    with closing(_chunks(source, SAMPLE_CHARS)) as chunks:
+    with closing(_chunks(source, OPENING_CHARS)) as chunks:
         for chunk, _ in chunks:
             start += chunk
-            if len(start) >= SAMPLE_CHARS:
+            if len(start) >= OPENING_CHARS:
                 break
     _decoder(encoding, "strict")
-    return start[:SAMPLE_CHARS].decode(encoding, "replace").removeprefix("\ufeff")
+    return start[:OPENING_CHARS].decode(encoding, "replace").removeprefix("\ufeff")
 
 
 def blocks(source: InputFile, reader: Reader, encoding: str) -> Iterator[tuple[Block, int, bool]]:
     """At least one block: each with about where in the file it ends, and whether it is all."""
     texts: list[str] = []
-    line, char, reach = 1, 0, reader.shard_chars
+    line, char, reach, opening = 1, 0, reader.shard_chars, ""
     for more, position, chars_read in _texts(source, encoding):
         texts.append(more)
         # Half as much again must follow, so that a file never ends in a scrap.
-        while chars_read - char > reach * 3 // 2:
+        while chars_read - char > reach * 3 // 2 and chars_read >= OPENING_CHARS:
             text = "".join(texts)
+            opening = opening or text[:OPENING_CHARS]
             cut = reader.last_break(text[:reach])
             cut += cut > 0 and text[cut - 1 : cut + 1] == "\r\n"
             reach = reader.shard_chars if cut else _further(reach, f"{source.name}:{line}")
             texts = [text[cut:]]
             if cut:
-                block = Block(source.name, text[:cut], line, char)
+                block = Block(source.name, text[:cut], line, char, opening)
                 line, char = line + count_line_ends(block.text), char + cut
                 yield block, position * char // chars_read, False
-    yield Block(source.name, "".join(texts), line, char), source.size, char == 0
+    yield Block(source.name, "".join(texts), line, char, opening), source.size, char == 0
 
 
 def _further(reach: int, place: str) -> int:
