@@ -78,7 +78,7 @@ def blocks(source: InputFile, reader: Reader, encoding: str) -> Iterator[tuple[B
     for more, position, chars_read in _texts(source, encoding):
         texts.append(more)
         # Half as much again must follow, so that a file never ends in a scrap.
-        while chars_read - char > reach * 3 // 2 and chars_read >= OPENING_CHARS:
+        while chars_read - char > reach * 3 // 2:
             text = "".join(texts)
             opening = opening or text[:OPENING_CHARS]
             cut = reader.last_break(text[:reach])
