@@ -77,7 +77,7 @@ def brackets(data):
 
 def lemmas(data):
     shard = read(texts_in(data / "ewt-test/trees"), "conllu")
-    columns = shard.label.take(shard.words), shard.tags, shard.word_strings["lemma"]
+    columns = shard.label.take(shard.words), shard.tags, shard.word_table.lemma
     rows = list(zip(*(column.tolist() for column in columns), strict=True))
     for name, prefix in {"verbs": "VB", "all words": ""}.items():
         right = [

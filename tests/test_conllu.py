@@ -10,7 +10,6 @@ from vpematch.report.conllu import render
 
 TEXT = """\
 # global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC
-
 # sent_id = a
 # text = I won't.
 1	I	I	PRON	PRP	Case=Nom	2	nsubj	3.1:nsubj	_
@@ -32,7 +31,7 @@ def test_ranges_and_empty_nodes_are_no_words_and_upos_stands_in_for_xpos():
     shard = read(TEXT)
     assert words(shard) == ["I", "wo", "n't", ".", "New York", "slept"]
     assert shard.tags.tolist() == ["PRP", "MD", "PART", ".", "NNP", "VBD"]
-    assert shard.word_numbers["governor"].tolist() == [2, 0, 2, 2, 2, 0]
+    assert shard.word_table.governor.tolist() == [2, 0, 2, 2, 2, 0]
     assert shard.tree_count == 2
 
 

@@ -48,7 +48,7 @@ def parser(request):
 
 
 def slices(shard, text):
-    bounds = (shard.word_numbers[name].tolist() for name in ("start_char", "end_char"))
+    bounds = (getattr(shard.word_table, name).tolist() for name in ("start_char", "end_char"))
     return [text[start:end] for start, end in zip(*bounds, strict=True)]
 
 
@@ -68,10 +68,8 @@ def test_saving_loses_nothing(parser):
     saved = read(render(shard, []), "conllu")
     assert trees(saved) == trees(shard)
     assert lemmas(saved).tolist() == lemmas(shard).tolist()
-    for name, numbers in shard.word_numbers.items():
-        assert saved.word_numbers[name].tolist() == numbers.tolist()
-    for name, strings in shard.word_strings.items():
-        assert saved.word_strings[name].tolist() == strings.tolist()
+    for name, column in shard.word_table.columns().items():
+        assert getattr(saved.word_table, name).tolist() == column.tolist()
 
 
 def test_a_line_of_tokens_is_one_sentence_whatever_it_holds(parser):
@@ -124,7 +122,7 @@ def test_docs_with_white_space_or_without_a_parse(spacy_model):
     shard = shard_from_docs(docs)
     assert words(shard) == ["Dogs", "bark", ".", "Oh", "no"]
     assert shard.file_start.tolist() == [0, 1, 1, 2]
-    assert shard.word_numbers["start_char"].tolist() == [1, 7, 11, 0, 3]
+    assert shard.word_table.start_char.tolist() == [1, 7, 11, 0, 3]
     assert trees(shard)[1] == "(ROOT (X (X Oh) (X no)))"
 
 

@@ -72,7 +72,7 @@ def test_earlier_trees_stand_in_front_with_their_words(small_shards, tmp_path):
     shards = ShardStream([tmp_path]).shards(lead=3)
     assert [shard.lead for shard in shards] == [0] + [3] * (len(shards) - 1) != [0]
     for shard in shards:
-        assert shard.word_strings["lemma"].tolist() == [f"l{n}" for n in shard.sentence_of]
+        assert shard.word_table.lemma.tolist() == [f"l{n}" for n in shard.sentence_of]
     assert sum(shard.tree_count - shard.lead for shard in shards) == 300
 
 

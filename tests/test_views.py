@@ -115,7 +115,7 @@ def test_the_files_own_lemmas_stand_and_gaps_are_filled():
 def test_lemmas_of_verbs_agree_with_the_treebank(data):
     (file,) = (data / "ewt-dev/trees").iterdir()
     shard = read(file.read_text("utf-8"))
-    gold = shard.word_strings.pop("lemma").tolist()
+    gold, shard.word_table.lemma = shard.word_table.lemma.tolist(), None
     rows = zip(shard.tags.tolist(), gold, lemmas(shard).tolist(), strict=True)
     right = [given == found for tag, given, found in rows if tag.startswith("VB")]
     assert sum(right) / len(right) > 0.98

@@ -1,5 +1,6 @@
 """Testing and patching columns of labels."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -42,3 +43,9 @@ def filled(strings: Strings, filler: str) -> Strings:
 def without(strings: Strings, filler: str) -> Strings:
     """Missing wherever the filler was."""
     return masked(strings, strings.codes != strings.code(filler))
+
+
+def extracted(strings: Strings, pattern: str) -> Strings:
+    """What the pattern's group finds in each string; missing where that is nothing."""
+    search = re.compile(pattern).search
+    return without(strings.map(lambda string: found[1] if (found := search(string)) else ""), "")

@@ -18,7 +18,7 @@ from vpematch.errors import VpematchError
 def lemmas(shard: Shard, wanted: "Ints | None" = None) -> Strings:
     """Of the words with these numbers, or of all."""
     wanted = np.arange(len(shard.words)) if wanted is None else wanted
-    given = shard.word_strings.get("lemma", Strings(wanted[:0], [])).take(wanted).compact()
+    given = (shard.word_table.lemma or Strings.missing(0)).take(wanted).compact()
     lacking = np.flatnonzero(given.codes == NONE)
     if not len(lacking):
         return given

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, offsets, pick, spread
+from vpematch.corpus.schema import DocumentTable, SentenceTable, WordTable
 from vpematch.corpus.strings import Strings
 from vpematch.once import once
 
@@ -33,12 +34,9 @@ class Shard:
     """The first tree's number in its file: above 1 where a long file runs on from another shard."""
     lead: int = 0
     """How many of the first trees belong to the shard before, and are here as context only."""
-    word_strings: dict[str, Strings] = field(default_factory=dict)
-    """What the input says of each word: `lemma`, `dep`, `upos`."""
-    word_numbers: dict[str, Ints] = field(default_factory=dict)
-    """`start_char` and `end_char` in the file; `governor`, a token number or 0 for the root."""
-    tree_strings: dict[str, Strings] = field(default_factory=dict)
-    """What a writer needs to give each sentence back as it came."""
+    word_table: WordTable = field(default_factory=WordTable)
+    sentence_table: SentenceTable = field(default_factory=SentenceTable)
+    document_table: DocumentTable = field(default_factory=DocumentTable)
     notes: dict[str, int] = field(default_factory=dict)
     """Things to tell the user, each with how often it happened."""
     source: "Shard | None" = None

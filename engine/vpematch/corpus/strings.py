@@ -28,6 +28,10 @@ class Strings:
         return cls(np.fromiter(map(code_of.__getitem__, values), np.int32, len(values)), vocabulary)
 
     @classmethod
+    def missing(cls, count: int) -> "Strings":
+        return cls(np.full(count, NONE, np.int32), [])
+
+    @classmethod
     def join(cls, parts: Sequence["Strings"]) -> "Strings":
         """The rows of all parts, one after another."""
         merged = cls.of(string for part in parts for string in part.vocabulary)

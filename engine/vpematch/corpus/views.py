@@ -5,15 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, offsets, pick
+from vpematch.arrays import NONE, Ints
 from vpematch.corpus.categories import basic_category
 from vpematch.corpus.chunks import find_chunks
 from vpematch.corpus.labels import filled, overlay, passing, phrase_labels
+from vpematch.corpus.select import keep_nodes
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import NO_TAG, Phrases, flat_shard
-
-CHUNK_TAG = "chunk"
-"""The word column of inputs that come chunked, whose chunks then stand as they are."""
 
 
 def view(shard: Shard, name: str) -> Shard:
@@ -33,7 +31,7 @@ def _tags(shard: Shard) -> Shard:
 
 
 def _chunks(shard: Shard) -> Shard:
-    if CHUNK_TAG in shard.word_strings:
+    if shard.word_table.chunk is not None:
         return replace(shard, source=shard, origin=np.arange(len(shard)))
     pruned = _without_empty_elements(shard)
     chunks, phrases = find_chunks(pruned)
@@ -43,16 +41,8 @@ def _chunks(shard: Shard) -> Shard:
 
 def _without_empty_elements(shard: Shard) -> Shard:
     has_words = shard.words_before.take(shard.end) > shard.words_before[:-1]
-    kept, place = np.flatnonzero(has_words), offsets(has_words)
-    return replace(
-        shard,
-        label=shard.label.take(kept),
-        parent=pick(place, shard.parent.take(kept)).astype(np.int32),
-        end=place.take(shard.end.take(kept)),
-        tree_start=place.take(shard.tree_start),
-        source=shard,
-        origin=kept,
-    )
+    kept = np.flatnonzero(has_words)
+    return replace(keep_nodes(shard, kept), source=shard, origin=kept)
 
 
 def _flat(shard: Shard, chunks: list[Phrases], chunk_origins: Ints) -> Shard:

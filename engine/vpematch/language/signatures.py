@@ -1,8 +1,10 @@
 """What each function of the expression language takes and gives."""
 
+from vpematch.corpus.schema import WORD_ATTRIBUTES
+
 NODE, TEXT, NUMBER, TRUTH, SPAN = "node", "text", "number", "truth", "span"
 
-WORD_STRINGS = ("word", "lemma", "tag", "dep", "upos", "second_tag")
+WORD_STRINGS = ("word", "tag", *(name for name, kind in WORD_ATTRIBUTES.items() if kind == TEXT))
 
 ATTRIBUTES = {
     **dict.fromkeys(("label", "category", "text", *WORD_STRINGS), TEXT),
@@ -10,7 +12,7 @@ ATTRIBUTES = {
     **dict.fromkeys(("parent", "head", "first", "last", "next", "previous", "governor"), NODE),
     "file": TEXT,
     "root": NODE,
-    "tag_margin": NUMBER,
+    **WORD_ATTRIBUTES,
 }
 
 # The last member is the result.

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, offsets, only, spread
+from vpematch.arrays import NONE, Ints, Mask, only, spread
 from vpematch.corpus.build import narrowed
+from vpematch.corpus.select import keep_nodes
 from vpematch.corpus.shard import Shard
 from vpematch.language.expressions import Expression
 from vpematch.language.program import Rule
@@ -34,23 +35,9 @@ def focused(matcher: Matcher, rows: Rows, earlier: int) -> Matcher:
 def _emptied(shard: Shard, kept: Mask) -> Shard:
     """The same trees, with no nodes in those that are not kept."""
     sizes = np.diff(shard.tree_start) * kept
-    tree_start = offsets(sizes)
     trees, place = spread(sizes)
-    nodes = shard.tree_start.take(trees) + place
-    shift = (tree_start - shard.tree_start).take(trees)
-    parent = shard.parent.take(nodes)
-    words = shard.words_before.take(nodes.compress(shard.is_word.take(nodes)))
-    return replace(
-        shard,
-        label=narrowed(shard.label.take(nodes).compact()),
-        parent=only(parent + shift, parent != NONE),
-        end=shard.end.take(nodes) + shift,
-        tree_start=tree_start,
-        word_strings={name: column.take(words) for name, column in shard.word_strings.items()},
-        word_numbers={name: column.take(words) for name, column in shard.word_numbers.items()},
-        source=None,
-        origin=None,
-    )
+    part = keep_nodes(shard, shard.tree_start.take(trees) + place)
+    return replace(part, label=narrowed(part.label.compact()))
 
 
 def _moved_rows(rows: Rows, target: Shard) -> Rows:

@@ -36,9 +36,7 @@ class WordFacts:
     def _column(self, name: str) -> Strings:
         if name in ("word", "tag"):
             return self._tags if name == "tag" else self._forms
-        return self._shard.word_strings.get(name) or Strings(
-            np.full(len(self._shard.words), NONE), ()
-        )
+        return getattr(self._shard.word_table, name) or Strings.missing(len(self._shard.words))
 
     def values(self, name: str, words: Ints) -> Strings:
         """Missing where the word is NONE, or the input does not give this attribute."""

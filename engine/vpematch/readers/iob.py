@@ -11,12 +11,9 @@ from vpematch.corpus.labels import passing, without
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import NO_TAG, Phrases, flat_shard
 from vpematch.corpus.strings import Strings
-from vpematch.corpus.views import CHUNK_TAG
 from vpematch.readers.base import Block, Reader, ReadOptions
 from vpematch.readers.lines import Lines, after_last_blank_line, refuse
 
-SOURCE = "iob"
-"""The word column that keeps each row."""
 _is_chunk_tag = re.compile(r"O|[BIESLU]-\S+").fullmatch
 _is_comment = re.compile(r"#(?!\s+#(?!\S))").match  # The word # has the tag #.
 
@@ -45,7 +42,7 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
         words, tags, chunks = (column.take(rows).compact() for column in (word, tag, chunk))
         file_start = first_lines.searchsorted(lines.block_start)
         shard = chunked_shard(words, tags, chunks, tree_word_start, file_start)
-        shard.word_strings[SOURCE] = text.take(rows)
+        shard.word_table.row = text.take(rows)
         return shard
 
     return lines.read_sound(read_rows, paragraph, options)
@@ -61,7 +58,7 @@ def chunked_shard(
     opens[tree_word_start[tree_word_start < len(opens)]] = True
     chunks = Phrases.chunks(label, opens & (label.codes >= 0))
     shard = flat_shard(words.map(unescape_word), tags, [chunks], tree_word_start, file_start)
-    shard.word_strings[CHUNK_TAG] = chunk_tags
+    shard.word_table.chunk = chunk_tags
     return shard
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask
+from vpematch.arrays import Ints, Mask
 from vpematch.corpus.lemmas import lemmas
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
@@ -17,7 +17,6 @@ from vpematch.readers.dependencies.conllu import (
     CONSTITUENCY,
     MISC_NUMBERS,
     MISC_STRINGS,
-    SOURCE,
 )
 from vpematch.report.batch import spans_of
 from vpematch.report.escapes import printable
@@ -45,16 +44,30 @@ def render(shard: Shard, found: Sequence[Found]) -> str:
 
 def sentences(shard: Shard) -> list[str]:
     """Each sentence's lines and a blank one; as they came, if the input was CoNLL-U."""
-    if SOURCE in shard.tree_strings:
-        return [text + "\n\n" for text in shard.tree_strings[SOURCE].tolist()]
-    words = of_strings(shard.label.take(shard.words), _cell)
     is_joined = _is_joined_to_next(shard)
-    rows = _rows(shard, words, is_joined)
+    rows = _rows(shard, is_joined)
+    last_rows = _lines(shard.sentence_table.last_rows, shard.tree_count)
+    bounds = pairwise(shard.tree_word_start.tolist())
+    return [
+        f"{comments}{''.join(rows[a:b])}{last}\n"
+        for comments, last, (a, b) in zip(
+            _comments(shard, is_joined), last_rows, bounds, strict=True
+        )
+    ]
+
+
+def _lines(column: Strings | None, count: int) -> Texts:
+    return of_strings(column or Strings.missing(count), lambda lines: lines + "\n")
+
+
+def _comments(shard: Shard, is_joined: Mask) -> list[str]:
+    if shard.sentence_table.comments is not None:
+        return list(_lines(shard.sentence_table.comments, shard.tree_count))
+    words = of_strings(shard.label.take(shard.words), _cell)
     spaced = (words + when(is_joined, "", " ")).tolist()
     bounds = pairwise(shard.tree_word_start.tolist())
     return [
-        f"# sent_id = {number}\n# text = {''.join(spaced[a:b]).rstrip()}\n"
-        f"{tree}{''.join(rows[a:b])}\n"
+        f"# sent_id = {number}\n# text = {''.join(spaced[a:b]).rstrip()}\n{tree}"
         for number, tree, (a, b) in zip(
             shard.sentence_of.tolist(), _trees(shard), bounds, strict=True
         )
@@ -62,29 +75,31 @@ def sentences(shard: Shard) -> list[str]:
 
 
 def _is_joined_to_next(shard: Shard) -> Mask:
-    joined = np.zeros(len(shard.words), bool)
-    if "start_char" in shard.word_numbers:
-        joined[:-1] = shard.word_numbers["end_char"][:-1] == shard.word_numbers["start_char"][1:]
+    joined, table = np.zeros(len(shard.words), bool), shard.word_table
+    if table.start_char is not None and table.end_char is not None:
+        joined[:-1] = table.end_char[:-1] == table.start_char[1:]
     return joined
 
 
-def _rows(shard: Shard, words: Texts, is_joined: Mask) -> list[str]:
+def _rows(shard: Shard, is_joined: Mask) -> list[str]:
     def cells(strings: Strings | None) -> Piece:
-        return BLANK if strings is None else of_strings(strings, _cell, BLANK)
+        blank = "\t" + BLANK
+        return blank if strings is None else of_strings(strings, lambda s: "\t" + _cell(s), blank)
 
-    strings, count = shard.word_strings, len(words)
+    table, count = shard.word_table, len(shard.words)
     number = np.arange(count) - shard.tree_word_start.take(shard.tree_of.take(shard.words)) + 1
-    head = of_integers(shard.word_numbers.get("governor", np.full(count, NONE)), BLANK)
-    columns = [of_integers(number), words, cells(lemmas(shard)), cells(strings.get("upos"))]
-    columns += [cells(shard.tags), BLANK, head, cells(strings.get("dep")), BLANK]
+    pieces: list[Piece] = [_lines(table.rows_before, count), of_integers(number)]
+    pieces.append(cells(table.form or shard.label.take(shard.words)))
+    pieces.append(cells(table.lemma if table.xpos else lemmas(shard)))
+    pieces += map(cells, (table.upos, table.xpos or shard.tags, table.feats))
+    pieces += ["\t", BLANK if table.governor is None else of_integers(table.governor, BLANK)]
+    pieces += map(cells, (table.dep, table.deps))
     misc = [
-        f"{key}=" + of_integers(shard.word_numbers[key])
-        for key in MISC_NUMBERS
-        if key in shard.word_numbers
+        f"{key}=" + (of_strings(own, _cell, BLANK) if key in MISC_STRINGS else of_integers(own))
+        for key in (*MISC_NUMBERS, *MISC_STRINGS)
+        if table.misc is None and (own := getattr(table, key)) is not None
     ]
-    misc += [f"{key}=" + cells(strings[key]) for key in MISC_STRINGS if key in strings]
-    pieces = [piece for column in columns for piece in (column, "\t")]
-    pieces += [when(is_joined, "SpaceAfter=No|")] if misc else [BLANK]
+    pieces += ["\t", when(is_joined, "SpaceAfter=No|")] if misc else [cells(table.misc)]
     pieces += [piece for item in misc for piece in ("|", item)][1:]
     return join_lines([(count, [*pieces, "\n\0"])]).split("\0")
 
@@ -93,7 +108,7 @@ def _trees(shard: Shard) -> list[str]:
     """The phrase structure as a comment, unless it came from the dependencies."""
     comments = np.full(shard.tree_count, "", object)
     worded = np.flatnonzero(np.diff(shard.tree_word_start))
-    if "governor" not in shard.word_numbers and len(worded):
+    if shard.word_table.governor is None and len(worded):
         comments[worded] = CONSTITUENCY + subtrees(shard, shard.tree_start.take(worded)) + "\n"
     return list(comments)
 

@@ -107,10 +107,10 @@ def _word_fields(shard: Shard, spans: Spans) -> dict[str, Field]:
         "end": np.where(present, spans.stop - first, NONE),
         "text": spans,
     }
-    if "start_char" in shard.word_numbers:
+    if shard.word_table.start_char is not None:
         worded = present & (spans.stop > spans.start)
         for name, word in zip(CHARACTER_FIELDS, (spans.start, spans.stop - 1), strict=True):
-            fields[name] = pick(shard.word_numbers[name], np.where(worded, word, NONE))
+            fields[name] = pick(getattr(shard.word_table, name), np.where(worded, word, NONE))
     return fields
 
 

@@ -11,7 +11,6 @@ from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.views import view
 from vpematch.match.rows import Found
-from vpematch.readers.iob import SOURCE
 from vpematch.report.escapes import printable
 from vpematch.report.text_columns import Piece, Texts, of_strings, when
 
@@ -22,11 +21,8 @@ def render(shard: Shard, found: Sequence[Found]) -> str:
 
 def sentences(shard: Shard, found: Sequence[Found] = ()) -> list[str]:
     """Each sentence's rows and the blank line after them; as they came, if the input was IOB."""
-    rows = (
-        of_strings(shard.word_strings[SOURCE], str)
-        if SOURCE in shard.word_strings
-        else _rows(shard)
-    )
+    given = shard.word_table.row
+    rows = _rows(shard) if given is None else of_strings(given, str)
     separator = np.array(["\t" if "\t" in row else " " for row in rows], object)
     for own in found:
         spans = own.rows.shard.word_span(own.rows.nodes)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vpematch.corpus.build import concatenate, last_trees
+from vpematch.corpus.select import concatenate, last_trees
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.readers.base import Block, ReadOptions

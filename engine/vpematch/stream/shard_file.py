@@ -8,10 +8,12 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from vpematch.arrays import Ints
+from vpematch.corpus.schema import TABLES, Annotation
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.once import once
 
+TREE_COLUMNS = ("label", "parent", "end", "tree_start", "file_start")
 WORD = 8
 LOOK_UPS_BEFORE_UNPACKING = 400
 
@@ -57,16 +59,18 @@ def write_shard(shard: Shard, stream: BinaryIO) -> None:
         sections.extend([raw[:whole], _padded(raw[whole:].tobytes())])
         return [values.dtype.str, len(values), start]
 
-    def strings(column: Strings) -> list[Any]:
-        packed = "\0".join(["", *column.vocabulary, ""]).encode(errors="surrogatepass")
-        return [array(column.codes), array(np.frombuffer(packed, np.uint8))]
+    def column(values: Annotation) -> list[Any]:
+        if not isinstance(values, Strings):
+            return [array(values)]
+        packed = "\0".join(["", *values.vocabulary, ""]).encode(errors="surrogatepass")
+        return [array(values.codes), array(np.frombuffer(packed, np.uint8))]
 
     header = {
-        "label": strings(shard.label),
-        "shape": [*map(array, (shard.parent, shard.end, shard.tree_start, shard.file_start))],
-        "word_strings": {name: strings(column) for name, column in shard.word_strings.items()},
-        "tree_strings": {name: strings(column) for name, column in shard.tree_strings.items()},
-        "word_numbers": {name: array(column) for name, column in shard.word_numbers.items()},
+        "trees": {name: column(getattr(shard, name)) for name in TREE_COLUMNS},
+        "tables": {
+            table: {name: column(own) for name, own in getattr(shard, table).columns().items()}
+            for table in TABLES
+        },
         "notes": shard.notes,
     }
     text = _padded(json.dumps(header, separators=(",", ":")).encode())
@@ -87,16 +91,16 @@ def read_shard(content: bytes | mmap.mmap) -> Shard:
     def array(dtype: str, length: int, start: int) -> Ints:
         return np.frombuffer(content, np.dtype(dtype), length, body + start)
 
-    def strings(codes: list[Any], vocabulary: list[Any]) -> Strings:
-        return Strings(array(*codes), Packed(array(*vocabulary)))
+    def columns(places: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name: Strings(array(*values), Packed(array(*packed[0]))) if packed else array(*values)
+            for name, (values, *packed) in places.items()
+        }
 
-    parent, end, tree_start, file_start = (array(*place) for place in header["shape"])
-    shard = Shard(strings(*header["label"]), parent, end, tree_start, file_start)
-    shard.word_strings = {name: strings(*at) for name, at in header["word_strings"].items()}
-    shard.tree_strings = {name: strings(*at) for name, at in header["tree_strings"].items()}
-    shard.word_numbers = {name: array(*at) for name, at in header["word_numbers"].items()}
-    shard.notes = header["notes"]
-    return shard
+    tables: dict[str, Any] = {
+        name: table(**columns(header["tables"][name])) for name, table in TABLES.items()
+    }
+    return Shard(**columns(header["trees"]), **tables, notes=header["notes"])
 
 
 def _padded(raw: bytes) -> Ints:

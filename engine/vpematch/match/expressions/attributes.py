@@ -9,6 +9,7 @@ import numpy as np
 from vpematch.arrays import NONE, Floats, Ints, Mask, only, pick, spread
 from vpematch.corpus import moves
 from vpematch.corpus.categories import basic_category
+from vpematch.corpus.schema import WORD_ATTRIBUTES
 from vpematch.corpus.strings import Strings
 from vpematch.language.signatures import WORD_STRINGS
 from vpematch.match.columns import span_text
@@ -36,6 +37,8 @@ class Attributes:
             return partial(moves.then, MOVES[name], self.shard)
         if name in WORD_STRINGS:
             return lambda nodes: self.sieve.words.values(name, self._head_word(nodes))
+        if name in WORD_ATTRIBUTES:
+            return partial(self._numeric_attribute, name)
         method: Callable[..., Any] = getattr(self, name)
         return method
 
@@ -55,7 +58,8 @@ class Attributes:
         return words
 
     def _word_number(self, name: str, nodes: Ints) -> Ints:
-        return pick(self.shard.word_numbers.get(name, np.zeros(0, np.intp)), self._head_word(nodes))
+        numbers = getattr(self.shard.word_table, name)
+        return pick(nodes[:0] if numbers is None else numbers, self._head_word(nodes))
 
     def _tree(self, nodes: Ints) -> Ints:
         return pick(self.shard.tree_of, nodes)
@@ -119,9 +123,9 @@ class Attributes:
         trees, tokens = self._tree(nodes), self._word_number("governor", nodes)
         return self._word_in_tree(self.shard.tree_word_start.take(trees) + tokens - 1, trees)
 
-    def tag_margin(self, nodes: Ints) -> Floats:
-        margins = self._word_number("tag_margin", nodes)
-        return _number(margins, margins != NONE)
+    def _numeric_attribute(self, name: str, nodes: Ints) -> Floats:
+        numbers = self._word_number(name, nodes)
+        return _number(numbers, numbers != NONE)
 
     def neighbour(self, nodes: Ints, offset: Floats) -> Ints:
         """The word that many after the node or, for a negative number, before it."""

@@ -6,9 +6,10 @@ from itertools import compress, pairwise, repeat
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, run_starts
+from vpematch.arrays import NONE, Ints, Mask, distinct, marks, only, run_starts
 from vpematch.corpus.build import BRACKET_ESCAPES
-from vpematch.corpus.labels import masked, passing, phrase_labels
+from vpematch.corpus.labels import extracted, masked, overlay, passing, phrase_labels
+from vpematch.corpus.schema import DocumentTable, SentenceTable, WordTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import Phrases
 from vpematch.corpus.strings import Strings
@@ -20,8 +21,6 @@ from vpematch.readers.lines import Lines, after_last_blank_line, refuse
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 BLANK = "_"
-SOURCE = "conllu"
-"""The tree column that keeps each sentence's lines."""
 MISC_NUMBERS = ("start_char", "end_char", "tag_margin")
 MISC_STRINGS = ("second_tag",)
 """Word columns that are kept in MISC; the offsets as Stanza writes them."""
@@ -68,26 +67,21 @@ class _Sentences:
             np.flatnonzero(is_row & ~self.is_whole),
             "a CoNLL-U row needs ten columns, split by tabs",
         )
-        rows, columns = self.word_rows(is_row)
-        parsed = self.parsed(rows, columns)
+        rows = np.flatnonzero(is_row)
+        columns = self.columns(is_row)
+        is_word = ~passing(columns["id"], re.compile(r"\d+[-.]\d+").fullmatch)
+        words = np.flatnonzero(is_word)
+        parsed = self.parsed(rows.take(words), {k: v.take(words) for k, v in columns.items()})
         shard = parsed.shard(self.phrases(parsed, sound))
-        shard.tree_strings[SOURCE] = self.sources()
-        _read_misc(columns["misc"], shard)
+        self.read_comments(shard)
+        self.read_other_rows(shard, rows[~is_word], rows.take(words))
+        _read_misc(shard.word_table)
         return shard
 
-    def word_rows(self, is_row: Mask) -> tuple[Ints, dict[str, Strings]]:
-        """The lines that hold words, and their columns."""
-        rows = np.flatnonzero(is_row)
-        cells = (
-            "\t".join(compress(self.lines.text, is_row.tolist())).split("\t") if len(rows) else []
-        )
-        columns = {
-            name: Strings.of(cells[place :: len(COLUMNS)])
-            for place, name in enumerate(COLUMNS)
-            if name not in ("feats", "deps")
-        }
-        words = np.flatnonzero(~passing(columns["id"], re.compile(r"\d+[-.]\d+").fullmatch))
-        return rows.take(words), {name: column.take(words) for name, column in columns.items()}
+    def columns(self, is_row: Mask) -> dict[str, Strings]:
+        text = "\t".join(compress(self.lines.text, is_row.tolist()))
+        cells = text.split("\t") if text else []
+        return {name: Strings.of(cells[n :: len(COLUMNS)]) for n, name in enumerate(COLUMNS)}
 
     def parsed(self, rows: Ints, columns: dict[str, Strings]) -> Parsed:
         tree_word_start = np.append(rows.searchsorted(self.first_lines), len(rows))
@@ -103,11 +97,13 @@ class _Sentences:
         governor[_given(columns["head"]).codes == NONE] = NONE
         astray = (governor == NOT_A_NUMBER) | (governor > np.repeat(sizes, sizes))
         refuse(rows[astray], "HEAD must be 0, _ or the ID of a word in this sentence")
-        strings = {"lemma": columns["lemma"], "upos": columns["upos"], "dep": columns["deprel"]}
-        strings = {name: _given(column) for name, column in strings.items()}
+        table = WordTable(governor=governor.astype(np.int32), dep=_given(columns["deprel"]))
+        for name in ("lemma", "upos", "xpos", "feats", "deps", "misc"):
+            setattr(table, name, _given(columns[name]))
         words = _unescaped(columns["form"])
-        tags = best_tags(_given(columns["xpos"]), strings["upos"])
-        parsed = Parsed(words, tags, strings, governor, tree_word_start, self.file_start)
+        table.form = None if words is columns["form"] else columns["form"]
+        tags = best_tags(_given(columns["xpos"]), _given(columns["upos"]))
+        parsed = Parsed(words, tags, table, tree_word_start, self.file_start)
         refuse(
             rows[depths(parsed.head) == NONE], "the HEADs from this word on go round in a circle"
         )
@@ -134,13 +130,49 @@ class _Sentences:
         kept = np.flatnonzero(~np.isin(parsed.sentence.take(converted.start), sentence))
         return Phrases.join([converted.take(kept), given])
 
-    def sources(self) -> Strings:
-        """Each sentence's lines, with any header above it; a file's last takes what follows too."""
-        ends = self.paragraph.searchsorted(self.paragraph.take(self.first_lines), "right")
-        bounds = np.append(0, ends)
-        bounds[self.file_start[1:]] = self.lines.block_start[1:]
-        text = self.lines.text
-        return Strings.of("\n".join(text[a:b]).strip("\n") for a, b in pairwise(bounds.tolist()))
+    def sentence_of(self, lines: Ints) -> Ints:
+        """A header goes with the sentence below it; what ends a file, with its last sentence."""
+        block = self.lines.block_of.take(lines)
+        below = self.paragraph.take(self.first_lines).searchsorted(self.paragraph.take(lines))
+        sentence = np.minimum(below, self.file_start.take(block + 1) - 1)
+        return only(sentence, sentence >= self.file_start.take(block))
+
+    def gathered(self, lines: Ints, owners: Ints, count: int) -> Strings:
+        """For each of `count` owners: its lines, if it has any. The owners are in order."""
+        lines, owners = lines[owners != NONE], owners[owners != NONE]
+        starts = np.flatnonzero(run_starts(owners))
+        text = [self.lines.text[line] for line in lines.tolist()]
+        joined = Strings.of("\n".join(text[a:b]) for a, b in pairwise([*starts.tolist(), None]))
+        return overlay(Strings.missing(count), owners.take(starts), joined)
+
+    def read_comments(self, shard: Shard) -> None:
+        comments = self.gathered(self.comments, self.sentence_of(self.comments), shard.tree_count)
+        openers = distinct(self.sentence_of(self.comments_opening("# newdoc")))
+        openers = openers[openers != NONE]
+        shard.sentence_table = SentenceTable(
+            id=extracted(comments, r"(?m)^#\s*sent_id\s*=[ \t]*(.*\S)"),
+            comments=comments,
+            opens_document=np.where(marks(openers, shard.tree_count)[:-1], 1, NONE),
+        )
+        heading = comments.take(openers)
+        shard.document_table = DocumentTable(
+            id=extracted(heading, r"(?m)^# newdoc(?: id)?\s*=[ \t]*(.*\S)"),
+            comments=heading.map(
+                lambda text: "\n".join(f"# {own}" for own in re.findall("(?m)^# meta::(.*)", text))
+            ),
+        )
+
+    def read_other_rows(self, shard: Shard, lines: Ints, word_lines: Ints) -> None:
+        """Multiword tokens and empty nodes go with the next word, if their sentence has one."""
+        table, sentence = shard.word_table, self.sentence_of(lines)
+        word = word_lines.searchsorted(lines)
+        is_last = word == shard.tree_word_start.take(sentence + 1)
+        shard.sentence_table.last_rows = self.gathered(
+            lines, only(sentence, is_last), shard.tree_count
+        )
+        table.rows_before = self.gathered(lines, only(word, ~is_last), len(word_lines))
+        table.multiword = extracted(table.rows_before, r"(?m)^\d+-\d+\t([^\t]*)")
+        table.multiword_end = _numbers(extracted(table.rows_before, r"(?m)^\d+-(\d+)"), NONE)
 
 
 def _tidied(line: str) -> str:
@@ -150,15 +182,13 @@ def _tidied(line: str) -> str:
     return "\t".join(cells) if len(cells) == len(COLUMNS) and line[0].isdigit() else line
 
 
-def _read_misc(misc: Strings, shard: Shard) -> None:
-    everything = "\n".join(misc.vocabulary)
+def _read_misc(table: WordTable) -> None:
+    assert table.misc is not None
+    everything = "\n".join(table.misc.vocabulary)
     for key in (key for key in (*MISC_NUMBERS, *MISC_STRINGS) if f"{key}=" in everything):
         values = re.findall(rf"(?m)^(?:(?:.*\|)?{key}=([^|\n]*))?.*$", everything)
-        column = _given(Strings.of(values).take(misc.codes))
-        if key in MISC_STRINGS:
-            shard.word_strings[key] = column
-        else:
-            shard.word_numbers[key] = _numbers(column, NONE)
+        column = _given(Strings.of(values).take(table.misc.codes))
+        setattr(table, key, column if key in MISC_STRINGS else _numbers(column, NONE))
 
 
 def _unescaped(forms: Strings) -> Strings:
@@ -169,7 +199,7 @@ def _unescaped(forms: Strings) -> Strings:
 
 
 def _given(column: Strings) -> Strings:
-    return masked(column, passing(column, lambda cell: cell not in (BLANK, "")))
+    return masked(column, (column.codes != column.code(BLANK)) & (column.codes != column.code("")))
 
 
 def _numbers(column: Strings, otherwise: int) -> Ints:

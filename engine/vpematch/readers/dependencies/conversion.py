@@ -13,6 +13,7 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, run_starts
 from vpematch.corpus.ancestors import climb
 from vpematch.corpus.labels import filled, masked, overlay, passing
+from vpematch.corpus.schema import WordTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import NO_TAG, Phrases, from_phrases
 from vpematch.corpus.strings import Strings
@@ -30,10 +31,8 @@ class Parsed:
 
     words: Strings
     tags: Strings
-    strings: dict[str, Strings]
-    """`lemma`, `upos` and `dep`, each missing where the input has none."""
-    governor: Ints
-    """A token number, 0 for a root, or NONE where there is no parse. They form no circle."""
+    table: WordTable
+    """Its governors form no circle."""
     tree_word_start: Ints
     file_start: Ints
 
@@ -41,6 +40,11 @@ class Parsed:
     def sentence(self) -> Ints:
         sizes = np.diff(self.tree_word_start)
         return np.repeat(np.arange(len(sizes)), sizes)
+
+    @property
+    def governor(self) -> Ints:
+        assert self.table.governor is not None
+        return self.table.governor
 
     @property
     def head(self) -> Ints:
@@ -57,8 +61,7 @@ class Parsed:
 
     def shard(self, phrases: Phrases) -> Shard:
         shard = from_phrases(self.words, self.tags, phrases, self.tree_word_start, self.file_start)
-        shard.word_strings = dict(self.strings)
-        shard.word_numbers = {"governor": self.governor.astype(np.int32)}
+        shard.word_table = self.table
         return shard
 
 
@@ -70,7 +73,7 @@ def best_tags(xpos: Strings, upos: Strings) -> Strings:
 def _first_facts(parsed: Parsed) -> Facts:
     tables = [load_table(name) for name in (*SCHEMES, "phrases")]
     roles = {dep: role for table in tables for role, deps in table["roles"].items() for dep in deps}
-    deps = filled(parsed.strings["dep"], "dep").map(str.lower)
+    deps = filled(parsed.table.dep or Strings.missing(len(parsed.words)), "dep").map(str.lower)
     role = deps.map(lambda dep: roles.get(dep) or roles.get(dep.partition(":")[0], "dep"))
     columns = {
         "word": parsed.words.map(str.lower),
@@ -85,7 +88,7 @@ def _first_facts(parsed: Parsed) -> Facts:
 def _penn_tags(parsed: Parsed, table: dict[str, Any]) -> Strings:
     """The tag if it is one of Penn's, else the nearest to the word's universal tag."""
     foreign = np.flatnonzero(~passing(parsed.tags, set(table["penn"].split()).__contains__))
-    universal = parsed.strings["upos"].take(foreign)
+    universal = (parsed.table.upos or Strings.missing(0)).take(foreign)
     return overlay(parsed.tags, foreign, universal.map(lambda tag: table["upos"].get(tag, "FW")))
 
 

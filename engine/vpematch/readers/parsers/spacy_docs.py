@@ -8,6 +8,7 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, offsets, pick, run_starts
 from vpematch.corpus.ancestors import climb
 from vpematch.corpus.labels import without
+from vpematch.corpus.schema import WordTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.readers.dependencies.conversion import Parsed, best_tags
@@ -22,6 +23,7 @@ ATTRIBUTES = (
     "POS",
     "LEMMA",
     "DEP",
+    "MORPH",
     "HEAD",
     "IDX",
     "LENGTH",
@@ -45,17 +47,16 @@ def shard_from_docs(docs: Iterable["Doc"]) -> Shard:
     sentence = np.cumsum(tokens["SENT_START"] == 1)
     tree_word_start = np.flatnonzero(np.append(run_starts(sentence.take(words)), True))
     file_start = words.take(tree_word_start[:-1]).searchsorted(doc_start)
-    word, tag, upos, lemma, dep = (
-        _strings(tokens[name].take(words), list(stores.values())) for name in ATTRIBUTES[:5]
+    word, tag, upos, lemma, dep, feats = (
+        _strings(tokens[name].take(words), list(stores.values())) for name in ATTRIBUTES[:6]
     )
-    governor = _governors(tokens["HEAD"], is_word, sentence, tree_word_start)
+    governor = _governors(tokens["HEAD"], is_word, sentence, tree_word_start).astype(np.int32)
     governor[dep.codes == NONE] = NONE
-    strings = {"lemma": lemma, "upos": upos, "dep": dep}
-    parsed = Parsed(word, best_tags(tag, upos), strings, governor, tree_word_start, file_start)
-    shard = parsed.shard(parsed.phrases())
-    start = tokens["IDX"].take(words)
-    shard.word_numbers |= {"start_char": start, "end_char": start + tokens["LENGTH"].take(words)}
-    return shard
+    table = WordTable(lemma=lemma, dep=dep, upos=upos, governor=governor, feats=without(feats, "_"))
+    table.start_char = tokens["IDX"].take(words)
+    table.end_char = table.start_char + tokens["LENGTH"].take(words)
+    parsed = Parsed(word, best_tags(tag, upos), table, tree_word_start, file_start)
+    return parsed.shard(parsed.phrases())
 
 
 def _strings(keys: Ints, stores: Sequence["StringStore"]) -> Strings:

@@ -47,7 +47,7 @@ def parse_tokens(name: str, sentences: Sequence[list[str]]) -> Shard:
         for words in sentences
     )
     shard = _parse(pipeline, docs, BATCH_SENTENCES)
-    del shard.word_numbers["start_char"], shard.word_numbers["end_char"]
+    shard.word_table.start_char = shard.word_table.end_char = None
     return shard
 
 
@@ -75,8 +75,8 @@ def _parse(pipeline: "Language", inputs: "Iterable[str | Doc]", batch_size: int)
         scores = np.concatenate(tagger.model.predict(docs))
         runner_up = np.argpartition(scores, -2)[:, -2]
         margin = scores.max(axis=1) - scores[np.arange(len(scores)), runner_up]
-        shard.word_strings["second_tag"] = Strings.of(tagger.labels).take(runner_up)
-        shard.word_numbers["tag_margin"] = np.rint(10 * margin).astype(np.int32)
+        shard.word_table.second_tag = Strings.of(tagger.labels).take(runner_up)
+        shard.word_table.tag_margin = np.rint(10 * margin).astype(np.int32)
     return shard
 
 

@@ -29,8 +29,8 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
     lengths = np.array(list(map(len, shard.label.vocabulary)), int)
     bounds = offsets(lengths.take(shard.label.codes.take(shard.words)))
     places = np.concatenate([np.zeros(0, int), *map(_solid_places, blocks)])
-    shard.word_numbers["start_char"] = places.take(bounds[:-1])
-    shard.word_numbers["end_char"] = places.take(bounds[1:] - 1) + 1
+    shard.word_table.start_char = places.take(bounds[:-1])
+    shard.word_table.end_char = places.take(bounds[1:] - 1) + 1
     solid = "".join("".join(block.text.split()) for block in blocks)
     spellings = map(solid.__getitem__, map(slice, bounds.tolist(), bounds[1:].tolist()))
     return replace(parsers.respelt(shard, spellings), file_start=file_start)

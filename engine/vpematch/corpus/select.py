@@ -1,0 +1,73 @@
+"""Taking part of a shard, and joining shards, with all their annotation."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, offsets, only, ranks
+from vpematch.corpus.build import narrowed
+from vpematch.corpus.schema import DocumentTable, SentenceTable, WordTable, document_starts
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+
+
+def keep_nodes(shard: Shard, nodes: Ints) -> Shard:
+    """The same sentences with just these nodes, which are in order and include their ancestors."""
+    parent = shard.parent.take(nodes)
+    bounds = np.concatenate([parent.clip(0), shard.end.take(nodes), shard.tree_start])
+    places = ranks(nodes, bounds, len(shard)).astype(np.int32, copy=False)
+    new_parent, end, tree_start = np.split(places, [len(nodes), 2 * len(nodes)])
+    words = shard.words_before.take(nodes.compress(shard.is_word.take(nodes)))
+    has_all_words = len(words) == shard.words_before[-1]
+    return replace(
+        shard,
+        label=shard.label.take(nodes),
+        parent=only(new_parent, parent != NONE),
+        end=end,
+        tree_start=tree_start,
+        word_table=shard.word_table if has_all_words else shard.word_table.take(words),
+        source=None,
+        origin=None,
+    )
+
+
+def last_trees(shard: Shard, count: int) -> Shard:
+    """The end of a shard that holds a single file, small enough to send to another process."""
+    trees = np.arange(max(shard.tree_count - count, 0), shard.tree_count)
+    first = shard.tree_count - len(trees)
+    tail = keep_nodes(shard, np.arange(shard.tree_start[first], len(shard)))
+    documents = np.flatnonzero(document_starts(shard.sentence_table) >= first)
+    return Shard(
+        tail.label.compact(),
+        tail.parent,
+        tail.end,
+        tail.tree_start[first:],
+        np.array([0, len(trees)], np.int32),
+        word_table=tail.word_table.compact(),
+        sentence_table=shard.sentence_table.take(trees).compact(),
+        document_table=shard.document_table.take(documents).compact(),
+    )
+
+
+def concatenate(parts: Sequence[Shard]) -> Shard:
+    """The files of all parts, one after another."""
+    if len(parts) == 1:
+        return parts[0]
+    placed = list(zip(parts, offsets(np.array([len(part) for part in parts])), strict=False))
+    words = [len(p.words) for p in parts] if any(p.word_table.columns() for p in parts) else []
+    trees = [part.tree_count for part in parts]
+    documents = [len(document_starts(part.sentence_table)) for part in parts]
+    return Shard(
+        narrowed(Strings.join([part.label for part in parts])),
+        np.concatenate([np.where(p.parent >= 0, p.parent + at, p.parent) for p, at in placed]),
+        np.concatenate([part.end + at for part, at in placed]),
+        offsets(np.concatenate([np.diff(part.tree_start) for part in parts])),
+        offsets(np.concatenate([np.diff(part.file_start) for part in parts])),
+        files=tuple(file for part in parts for file in part.files),
+        word_table=WordTable.join([part.word_table for part in parts], words),
+        sentence_table=SentenceTable.join([part.sentence_table for part in parts], trees),
+        document_table=DocumentTable.join([part.document_table for part in parts], documents),
+        notes=dict(sum((Counter(part.notes) for part in parts), Counter())),
+    )
