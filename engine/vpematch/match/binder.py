@@ -10,7 +10,6 @@ from vpematch.corpus.categories import basic_category
 from vpematch.language import patterns as p
 from vpematch.match.labels import search
 from vpematch.match.relations.links import Links, check_rows
-from vpematch.match.relations.table import relation_for
 from vpematch.match.relax import relaxed
 from vpematch.match.sieve import Sieve
 from vpematch.match.ways import Bindings, Ways, take_bindings
@@ -117,7 +116,7 @@ class Binder:
         return follow(*spread(links.counts))
 
     def _links(self, item: p.Relation, nodes: Ints, bindings: Bindings) -> Links:
-        relation, target = relation_for(item, self.sieve), relaxed(item.target)
+        relation, target = self.sieve.relation(item), relaxed(item.target)
         if not item.target.same_as:
             return relation.links(self.shard, nodes, self.sieve.targets(relation, target, nodes))
         bound = Ways(nodes, bindings).column(item.target.same_as)

@@ -41,6 +41,9 @@ class Sieve:
     def heads(self) -> Heads:
         return Heads(self.shard)
 
+    def relation(self, written: p.Relation) -> TreeRelation:
+        return relation_for(written, lambda: self.heads, self.nodes, self.fits)
+
     def nodes(self, pattern: p.Node) -> Ints:
         """All nodes that match, in order. Rules that share a sub-pattern share its result."""
         if pattern not in self._found:
@@ -100,7 +103,7 @@ class Sieve:
         return len(nodes) < max(2 * self._estimate(target), 1_000)
 
     def _related(self, written: p.Relation, nodes: Ints) -> Mask:
-        relation = relation_for(written, self)
+        relation = self.relation(written)
         if relation.forward and self._goes_forward(relation, written.target, nodes):
             reached = relation.forward(self.shard, nodes)
             found = reached >= 0
@@ -145,7 +148,7 @@ class Sieve:
         if isinstance(constraint, p.Either):
             return distinct(np.concatenate([self._sources(item) for item in constraint.items]))
         assert isinstance(constraint, p.Relation)
-        backward = relation_for(constraint, self).backward
+        backward = self.relation(constraint).backward
         assert backward
         found = backward(self.shard, self.nodes(constraint.target))
         return distinct(found.compress(found >= 0)).astype(np.intp)
@@ -154,7 +157,7 @@ class Sieve:
         """About how many nodes `_sources` would give; infinite where it cannot be used."""
         if isinstance(constraint, p.Either):
             return sum(map(self._yield, constraint.items))
-        if isinstance(constraint, p.Relation) and relation_for(constraint, self).backward:
+        if isinstance(constraint, p.Relation) and self.relation(constraint).backward:
             return self._estimate(constraint.target)
         return np.inf
 

@@ -1,11 +1,11 @@
 """The table of relations."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
+from vpematch.arrays import Ints, Mask
 from vpematch.corpus import moves
+from vpematch.corpus.heads import Heads
 from vpematch.corpus.moves import Move
 from vpematch.language import patterns as p
 from vpematch.match.relations.chains import Hops, Path
@@ -19,9 +19,6 @@ from vpematch.match.relations.distant import (
 )
 from vpematch.match.relations.links import TreeRelation
 from vpematch.match.relations.local import Meeting, OneMove, SelfOrChild, Sisters
-
-if TYPE_CHECKING:
-    from vpematch.match.sieve import Sieve
 
 JUST_BEFORE = Meeting(moves.end_of, moves.start_of)
 JUST_AFTER = Meeting(moves.start_of, moves.end_of)
@@ -43,7 +40,13 @@ FIXED: dict[str, TreeRelation] = {
 }
 
 
-def relation_for(written: p.Relation, sieve: Sieve) -> TreeRelation:
+def relation_for(
+    written: p.Relation,
+    heads: Callable[[], Heads],
+    nodes: Callable[[p.Node], Ints],
+    fits: Callable[[p.Node, Ints], Mask],
+) -> TreeRelation:
+    """`nodes` and `fits` find and test what a chain passes through."""
     operator, number = written.operator, written.number
     if operator == "<<<" and number:
         return OneMove(partial(moves.nth_leaf, number), None)
@@ -53,18 +56,20 @@ def relation_for(written: p.Relation, sieve: Sieve) -> TreeRelation:
         return Follows(number) if operator == ",," else Anywhere(number)
     via = p.Node(written.via) if isinstance(written.via, p.Description) else written.via
     if via and operator in (".+", ",+"):
-        return Hops(JUST_BEFORE if operator == ".+" else JUST_AFTER, partial(sieve.nodes, via))
-    down, up = _vertical(operator.lstrip("<>"), number, sieve)
+        return Hops(JUST_BEFORE if operator == ".+" else JUST_AFTER, partial(nodes, via))
+    down, up = _vertical(operator.lstrip("<>"), number, heads)
     onward, back = (down, up) if operator[0] == "<" else (up, down)
     if via or operator[:2] in ("<<", ">>"):
-        return Path(onward, back, partial(sieve.fits, via) if via else None)
+        return Path(onward, back, partial(fits, via) if via else None)
     return OneMove(onward, back)
 
 
-def _vertical(which_child: str, number: int, sieve: Sieve) -> tuple[Move | None, Move]:
+def _vertical(
+    which_child: str, number: int, heads: Callable[[], Heads]
+) -> tuple[Move | None, Move]:
     """The move down to one kind of child, and the move back up from it."""
     if which_child == "#":
-        return sieve.heads.child, sieve.heads.parent
+        return heads().child, heads().parent
     if which_child == ":":
         return moves.only_child, moves.parent_of_only
     number = {",": 1, "-": -1}.get(which_child, number)
