@@ -11,7 +11,7 @@ from vpematch.errors import LimitError, PatternError, VpematchError
 from vpematch.language.load import load_expression, load_file, load_pattern, load_text
 from vpematch.language.regexes import needle, prefixes
 from vpematch.match.columns import as_text
-from vpematch.match.expressions.tallies import count_tallies, merge_tallies
+from vpematch.match.expressions.tallies import merge_tallies
 from vpematch.match.matcher import Matcher
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.formats import read_text
@@ -173,7 +173,8 @@ def test_the_log_likelihood_ratio_is_nltks():
         read_text("".join(f"(S (A {a}) (B {b}))" for a, b in part))
         for part in (pairs[:30], pairs[30:])
     ]
-    matcher = Matcher(shards[0], merge_tallies(count_tallies(Matcher(s), program) for s in shards))
+    counts = ({n: Matcher(s).tally(rule) for n, rule in program.tallies.items()} for s in shards)
+    matcher = Matcher(shards[0], merge_tallies(counts))
     rule = program.rules["scored"]
     emits = matcher.apply(rule, matcher.find(rule))[1]
     for pair, llr, frequency in zip(pairs[:30], emits["llr"], emits["n"], strict=True):

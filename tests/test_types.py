@@ -14,7 +14,7 @@ candidates pair
 rule stressed
   match __ $ STRESS
 verdict stressed
-report mood = "late" if this[1].word == "late" or this[2].word == "late" else "early"
+report mood = "late" if this.root.last.word == "late" else "early"
 then "kinds.vpm"
 """
 KINDS = """\

@@ -115,7 +115,9 @@ class ShardSearch:
         if rule.given and program.candidates:
             return on_candidates(program, matcher, rule)
         rows = matcher.find(rule, self.query.ways)
-        emits = {name: matcher.evaluate(value, rows) for name, value in rule.emits.items()}
+        emits = {
+            name: matcher.evaluate(value, rows, shown=True) for name, value in rule.emits.items()
+        }
         return Found(rule.name, rows, emits)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from vpematch.language.program import Program, Rule
 from vpematch.match.columns import take
-from vpematch.match.matcher import Matcher, Values
-from vpematch.match.rows import Found, Rows
+from vpematch.match.matcher import Matcher
+from vpematch.match.rows import Found, Rows, Values
 
 
 def every_rule(program: Program) -> list[Rule]:
@@ -29,7 +29,7 @@ def on_candidates(program: Program, matcher: Matcher, rule: Rule) -> Found:
         rows = matcher.extend(candidates, rows, _accepted(rows))[1]
     if rule in (first, *later):
         return Found(rule.name, rows)
-    fired, emits = matcher.apply(rule, rows, _accepted(rows))
+    fired, emits = matcher.apply(rule, rows, _accepted(rows), shown=True)
     kept = np.flatnonzero(fired)
     return Found(rule.name, rows.take(kept), {name: take(emits[name], kept) for name in emits})
 

@@ -39,7 +39,7 @@ class Value:
         elif expression is None:
             return np.full(size, (found.pack or found.rule) * (self._text == RULE), object)
         else:
-            column = matcher.evaluate(expression, found.rows, _supplied(found))
+            column = matcher.evaluate(expression, found.rows, _supplied(found), shown=True)
         return of_strings(as_text(column, found.rows.shard), str)
 
     def keep(self, wanted: str, search: int, matcher: Matcher, found: Found) -> Found:

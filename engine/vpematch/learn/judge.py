@@ -24,11 +24,11 @@ from vpematch.learn.stages import (
     type_stage,
 )
 from vpematch.learn.tables import Table, best_rivals, take_rows
-from vpematch.match.columns import take
-from vpematch.match.expressions.tallies import Tally, count_tallies, merge_tallies
-from vpematch.match.focus import focused
-from vpematch.match.matcher import NO_VALUES, Matcher, Values
-from vpematch.match.rows import Column, Found, Rows
+from vpematch.match.columns import take, taken
+from vpematch.match.expressions.tallies import Tally, merge_tallies
+from vpematch.match.focus import AnyMatcher, focused
+from vpematch.match.matcher import Matcher
+from vpematch.match.rows import NO_VALUES, Column, Found, Reported, Rows, Values
 from vpematch.stream.shards import ShardStream
 
 
@@ -123,7 +123,7 @@ class Judge:
 
     def report(self, matcher: Matcher, judged: Judged, places: Ints) -> Found:
         """Some of the candidates, with the fields of every stage."""
-        fields = self.fields(matcher, judged, places)
+        fields = {name: own.shown for name, own in self.fields(matcher, judged, places).items()}
         fired = {name: np.asarray(judged.columns[name]).take(places) for name in self.program.rules}
         score = None if judged.score is None else judged.score.take(places)
         rule = candidate_rule(self.program).name
@@ -138,10 +138,12 @@ class Judge:
         return self.model.stages.get(stage_key(stage, self.program)) if self.model else None
 
     def judge_rows(
-        self, stage: Program, matcher: Matcher, rows: Rows, site: Ints, given: Values = NO_VALUES
+        self, stage: Program, matcher: AnyMatcher, rows: Rows, site: Ints, given: Values = NO_VALUES
     ) -> Judged:
         """Rows with the same `site` are rivals."""
-        matcher = focused(matcher, rows, stage.reach)
+        # These may name the candidates' own rule, which the stage's reach leaves out.
+        asked = [*stage.emits.values(), *filter(None, [stage.verdict])]
+        matcher = focused(matcher, rows, max([stage.reach, *(each.reach for each in asked)]))
         columns = stage_columns(stage, matcher, rows, given)
         if (model := self.stage_model(stage)) and model.vote:
             columns = {**columns, VERDICT: stage_verdict(stage, matcher, rows, given)}
@@ -168,20 +170,26 @@ class Judge:
         return score, threshold
 
     def fields(
-        self, matcher: Matcher, judged: Judged, places: Ints, before: Program | None = None
-    ) -> dict[str, Column]:
+        self, matcher: AnyMatcher, judged: Judged, places: Ints, before: Program | None = None
+    ) -> dict[str, Reported]:
         """The reports of a stage and of its later ones: all, or those that come `before` one."""
         rows = judged.rows.take(places)
         given = judged.outcome(places)
         matcher = focused(matcher, rows, judged.stage.lead)
-        fields = evaluated(judged.stage.reports, matcher, rows, given)
+        fields = {
+            name: Reported(
+                shown=matcher.evaluate(value, rows, given, shown=True),
+                decided=matcher.evaluate(value, rows, given),
+            )
+            for name, value in judged.stage.reports.items()
+        }
         for later in takewhile(lambda stage: stage is not before, judged.stage.stages):
             if not later.group:
                 fields |= self._later_fields(later, matcher, rows, {**given, **fields})
         return fields
 
     def judge_later(
-        self, stage: Program, matcher: Matcher, earlier: Rows, given: Values
+        self, stage: Program, matcher: AnyMatcher, earlier: Rows, given: Values
     ) -> tuple[Ints, Judged]:
         """A later stage's candidates, each with its row of `earlier`."""
         matcher = focused(matcher, earlier, stage.lead)
@@ -189,22 +197,25 @@ class Judge:
         return origin, self.judge_rows(stage, matcher, rows, origin, taken(given, origin))
 
     def _later_fields(
-        self, stage: Program, matcher: Matcher, earlier: Rows, given: Values
-    ) -> Values:
+        self, stage: Program, matcher: AnyMatcher, earlier: Rows, given: Values
+    ) -> dict[str, Reported]:
         origin, judged = self.judge_later(stage, matcher, earlier, given)
         winner = np.full(len(earlier), NONE)
         winner[origin.take(judged.best)] = np.arange(len(judged.best))
-        return taken(self.fields(matcher, judged, judged.best), winner)
+        fields = self.fields(matcher, judged, judged.best)
+        return {name: take(own, winner) for name, own in fields.items()}
 
 
 def evaluated(
-    expressions: Mapping[str, Expression], matcher: Matcher, rows: Rows, given: Values
+    expressions: Mapping[str, Expression],
+    matcher: AnyMatcher,
+    rows: Rows,
+    given: Values,
+    shown: bool = False,
 ) -> dict[str, Column]:
-    return {name: matcher.evaluate(value, rows, given) for name, value in expressions.items()}
-
-
-def taken(values: Values, rows: Ints) -> Values:
-    return {name: take(column, rows) for name, column in values.items()}
+    return {
+        name: matcher.evaluate(value, rows, given, shown) for name, value in expressions.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -212,4 +223,5 @@ class _Counter:
     stage: Program
 
     def __call__(self, shard: Shard) -> dict[str, Tally]:
-        return count_tallies(Matcher(shard), self.stage)
+        matcher = Matcher(shard)
+        return {name: matcher.tally(rule) for name, rule in self.stage.tallies.items()}

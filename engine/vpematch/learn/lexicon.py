@@ -25,6 +25,7 @@ from vpematch.learn.tables import (
 from vpematch.match.columns import as_text
 from vpematch.match.expressions.tallies import Tally
 from vpematch.match.matcher import Matcher
+from vpematch.match.rows import Truths
 from vpematch.stream.shards import ShardStream
 
 
@@ -73,7 +74,7 @@ class _Tokens:
         keys = {
             n: as_text(c, shard) for n, c in evaluated(stage.group, matcher, rows, given).items()
         }
-        reported = evaluated(stage.reports, matcher, rows, given)
+        reported = evaluated(stage.reports, matcher, rows, given, shown=True)
         reports = {name: as_feature(column, shard) for name, column in reported.items()}
         text = sentence_texts(shard, rows.shard.tree_of.take(rows.nodes))
         facts: Table = {
@@ -101,6 +102,9 @@ def _examples(group: Ints, score: Floats, accepted: Mask, texts: Strings) -> Int
 def _summary(column: Feature, group: Ints, counted: Mask) -> list[Any]:
     """Over a type's occurrences: the distinct strings, the highest number, or whether ever true."""
     size = int(group.max(initial=-1)) + 1
+    if isinstance(column, Truths):
+        peaks = highest(column.codes[counted].astype(float), group[counted], size)
+        return [bool(peak) if peak >= 0 else None for peak in peaks.tolist()]
     if isinstance(column, Strings):
         present = counted & (column.codes >= 0)
         strings: list[list[str]] = [[] for _ in range(size)]
@@ -108,6 +112,4 @@ def _summary(column: Feature, group: Ints, counted: Mask) -> list[Any]:
             strings[own].append(column.vocabulary[code])
         return strings
     peaks = highest(column[counted].astype(float), group[counted], size)
-    if column.dtype == bool:
-        return list((peaks > 0).tolist())
     return [None if np.isnan(peak) else peak for peak in peaks.tolist()]

@@ -10,8 +10,8 @@ from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
 from vpematch.language.program import Program
 from vpematch.learn.tables import Feature, Table, as_feature, as_numbers
-from vpematch.match.matcher import Matcher, Values
-from vpematch.match.rows import Rows
+from vpematch.match.focus import AnyMatcher
+from vpematch.match.rows import Rows, Values
 
 Matrix: TypeAlias = "np.ndarray[Any, np.dtype[np.float32]]"
 Categories: TypeAlias = Mapping[str, Mapping[str, int]]
@@ -20,7 +20,7 @@ Categories: TypeAlias = Mapping[str, Mapping[str, int]]
 MOST_CATEGORIES = 1_000
 
 
-def stage_columns(program: Program, matcher: Matcher, rows: Rows, given: Values) -> Table:
+def stage_columns(program: Program, matcher: AnyMatcher, rows: Rows, given: Values) -> Table:
     """Each rule under its name, its emits as `rule: emit`, and features as `feature: name`."""
     columns: dict[str, Feature] = {}
     for name, rule in program.rules.items():
@@ -33,7 +33,7 @@ def stage_columns(program: Program, matcher: Matcher, rows: Rows, given: Values)
     return columns
 
 
-def stage_verdict(program: Program, matcher: Matcher, rows: Rows, given: Values) -> Floats:
+def stage_verdict(program: Program, matcher: AnyMatcher, rows: Rows, given: Values) -> Floats:
     """Without a `verdict` line, every candidate stands."""
     if program.verdict is None:
         return np.ones(len(rows))

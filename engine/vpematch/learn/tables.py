@@ -1,14 +1,14 @@
 """Named columns over candidates, and the choice among rivals."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias, cast
+from typing import TypeAlias
 
 import numpy as np
 
 from vpematch.arrays import Floats, Ints, Mask, run_starts
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
-from vpematch.match.columns import as_text
+from vpematch.match.columns import as_text, join
 from vpematch.match.rows import Column, Spans
 
 Feature: TypeAlias = "Floats | Mask | Strings"
@@ -17,12 +17,6 @@ Table: TypeAlias = "Mapping[str, Feature]"
 
 def take_rows(table: Table, rows: Ints) -> Table:
     return {name: column.take(rows) for name, column in table.items()}
-
-
-def join(parts: Sequence[Feature]) -> Feature:
-    if isinstance(parts[0], Strings):
-        return Strings.join([cast(Strings, part).compact() for part in parts])
-    return np.concatenate(cast("Sequence[Floats]", parts))
 
 
 def join_tables(parts: Sequence[Table]) -> Table:

@@ -1,22 +1,68 @@
 """Operations that apply to a column of any type."""
 
+from collections.abc import Sequence
+from typing import Any, overload
+
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, number_rows, only, pick
+from vpematch.arrays import NONE, Ints, Mask, number_rows, only, pick
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
-from vpematch.match.rows import Column, Spans
+from vpematch.match.rows import Column, Reported, Spans, Truths, Value, Values
 
 
-def take(column: Column, rows: Ints) -> Column:
+@overload
+def take(column: Reported, rows: Ints) -> Reported: ...
+@overload
+def take(column: Column, rows: Ints) -> Column: ...
+def take(column: Value, rows: Ints) -> Value:
     """Missing (or false) where the row is NONE."""
     if isinstance(column, Strings):
         return column.take(rows)
-    if isinstance(column, Spans):
-        return Spans(*(pick(part, rows) for part in column))
-    missing = False if column.dtype == bool else np.nan
-    taken: Column = np.append(column, missing).take(rows)
-    return taken
+    if isinstance(column, Spans | Reported):
+        return type(column)(*(take(part, rows) for part in column))  # type: ignore[arg-type]
+    missing = {"b": False, "f": np.nan}.get(column.dtype.kind, np.intp(NONE))
+    if not len(column):
+        return np.full(len(rows), missing)
+    return np.where(rows >= 0, column.take(rows), missing)
+
+
+def taken(values: Values, rows: Ints) -> Values:
+    return {name: take(value, rows) for name, value in values.items()}
+
+
+def join(parts: Sequence[Any]) -> Any:
+    """The rows of all parts, which are of one type."""
+    first = parts[0]
+    if isinstance(first, Spans | Reported):
+        return type(first)(*map(join, zip(*parts, strict=True)))
+    if isinstance(first, Truths):
+        return Truths(np.concatenate([part.codes for part in parts]), first.vocabulary)
+    if isinstance(first, Strings):
+        return Strings.join([part.compact() for part in parts])
+    return np.concatenate(parts)
+
+
+def is_missing(column: Column) -> Mask:
+    if isinstance(column, Strings | Spans):
+        column = column.codes if isinstance(column, Strings) else column.tree
+    return np.isnan(column) if column.dtype.kind == "f" else np.less(column, 0)
+
+
+def blanked(column: Column, missing: "Mask | None" = None) -> Column:
+    """In a type that can be missing, and missing on these rows too."""
+    if isinstance(column, np.ndarray) and column.dtype == bool:
+        column = Truths.known(column)
+    if missing is None or not missing.any():
+        return column
+    return take(column, only(np.arange(len(missing)), ~missing))
+
+
+def decided(value: Value) -> Column:
+    """As a decision takes it, for which a missing truth is false."""
+    if isinstance(value, Reported):
+        return value.decided
+    return np.equal(value.codes, 1) if isinstance(value, Truths) else value
 
 
 def span_text(shard: Shard, start: Ints, stop: Ints) -> Strings:
@@ -36,7 +82,7 @@ def as_text(column: Column, shard: Shard) -> Strings:
     if isinstance(column, Spans):
         return span_text(shard, only(column.start, column.tree != NONE), column.stop)
     if column.dtype == bool:
-        return Strings(column.astype(np.int32), ("false", "true"))
+        return Truths.known(column)
     values, codes = np.unique(column, return_inverse=True)
     texts = Strings.of(f"{value:.12g}" for value in values.tolist())
     return texts.take(only(codes, ~np.isnan(column)))

@@ -1,6 +1,7 @@
 """Trying rules on just the trees around some candidates, often a small part of a shard."""
 
 from dataclasses import replace
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -10,26 +11,31 @@ from vpematch.corpus.select import keep_nodes
 from vpematch.corpus.shard import Shard
 from vpematch.language.expressions import Expression
 from vpematch.language.program import Rule
-from vpematch.match.matcher import NO_VALUES, Matcher, Values
-from vpematch.match.rows import Column, Rows, Spans
+from vpematch.match.matcher import Matcher
+from vpematch.match.rows import Column, Reported, Rows, Spans, Values
 
 
-def focused(matcher: Matcher, rows: Rows, earlier: int) -> Matcher:
+def focused(matcher: "AnyMatcher", rows: Rows, earlier: int) -> "AnyMatcher":
     """One that answers as `matcher` does, for these rows and rules that reach so far back."""
     shard = matcher.shard
     if rows.shard is not shard:
         return matcher
-    needed = np.zeros(shard.tree_count, bool)
-    trees = shard.tree_of.take(
-        np.concatenate([nodes[nodes != NONE] for nodes in (rows.nodes, *rows.captures.values())])
-    )
-    for back in range(earlier + 1):
-        needed[np.maximum(trees - back, 0)] = True
+    needed = _trees_around(rows, earlier)
     kept = matcher.kept if isinstance(matcher, Focus) else np.ones_like(needed)
     sizes = np.diff(shard.tree_start)
     if not (needed > kept).any() and 2 * sizes[needed].sum() >= sizes[kept].sum():
         return matcher
-    return Focus(matcher, needed)
+    return Focus(matcher.whole if isinstance(matcher, Focus) else matcher, needed)
+
+
+def _trees_around(rows: Rows, earlier: int) -> Mask:
+    """Each row's trees without a gap, since `distance` counts the words of those between."""
+    nodes = (np.where(own == NONE, rows.nodes, own) for own in rows.captures.values())
+    trees = rows.shard.tree_of.take([rows.nodes, *nodes])
+    size = rows.shard.tree_count + 1
+    opened = np.bincount(np.maximum(trees.min(axis=0) - earlier, 0), minlength=size)
+    closed = np.bincount(trees.max(axis=0) + 1, minlength=size)
+    return np.greater(np.cumsum(opened - closed)[:-1], 0)
 
 
 def _emptied(shard: Shard, kept: Mask) -> Shard:
@@ -51,35 +57,35 @@ def _moved_rows(rows: Rows, target: Shard) -> Rows:
     return Rows(target, moved(rows.nodes), captures, rows.variables)
 
 
-def _moved_column(column: Column, source: Shard, target: Shard) -> Column:
+def _moved_column(column: Any, source: Shard, target: Shard) -> Any:
+    if isinstance(column, Reported):
+        return Reported(*(_moved_column(own, source, target) for own in column))
     if not isinstance(column, Spans):
         return column
     shift = (target.tree_word_start - source.tree_word_start).take(column.tree)
     return Spans(column.tree, column.start + shift, column.stop + shift)
 
 
-class Focus(Matcher):
-    """It takes and gives the rows of the whole shard."""
+class Focus:
+    """A matcher of the kept trees, which takes and gives the rows of the whole shard."""
 
     def __init__(self, whole: Matcher, kept: Mask) -> None:
-        super().__init__(whole.shard, whole.tallies)
-        self.kept = kept
-        self._inner = Matcher(_emptied(whole.shard, kept), whole.tallies)
-        self._plan = self._inner._plan = whole._plan
+        self.whole, self.shard, self.kept = whole, whole.shard, kept
+        self._inner = whole.elsewhere(_emptied(whole.shard, kept))
         self._last: tuple[Rows, Values, Rows, Values] | None = None
 
-    def extend(self, rule: Rule, rows: Rows, values: Values = NO_VALUES) -> tuple[Ints, Rows]:
+    def extend(self, rule: Rule, rows: Rows, values: Values) -> tuple[Ints, Rows]:
         origin, found = self._inner.extend(rule, *self._inward(rows, values))
         return origin, _moved_rows(found, self.shard)
 
-    def apply(
-        self, rule: Rule, rows: Rows, values: Values = NO_VALUES
-    ) -> tuple[Mask, dict[str, Column]]:
+    def apply(self, rule: Rule, rows: Rows, values: Values) -> tuple[Mask, dict[str, Column]]:
         fired, emits = self._inner.apply(rule, *self._inward(rows, values))
         return fired, {name: self._outward(column) for name, column in emits.items()}
 
-    def evaluate(self, expression: Expression, rows: Rows, values: Values = NO_VALUES) -> Column:
-        return self._outward(self._inner.evaluate(expression, *self._inward(rows, values)))
+    def evaluate(
+        self, expression: Expression, rows: Rows, values: Values, shown: bool = False
+    ) -> Column:
+        return self._outward(self._inner.evaluate(expression, *self._inward(rows, values), shown))
 
     def _inward(self, rows: Rows, values: Values) -> tuple[Rows, Values]:
         """The same objects for the same rows, since results are remembered by them."""
@@ -90,4 +96,8 @@ class Focus(Matcher):
         return self._last[2:]
 
     def _outward(self, column: Column) -> Column:
-        return _moved_column(column, self._inner.shard, self.shard)
+        moved: Column = _moved_column(column, self._inner.shard, self.shard)
+        return moved
+
+
+AnyMatcher: TypeAlias = Matcher | Focus

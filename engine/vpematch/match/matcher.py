@@ -21,7 +21,7 @@ from vpematch.match.index import index_of
 from vpematch.match.plan import Plan, PlanStep
 from vpematch.match.relations.links import check_rows, in_halves
 from vpematch.match.relax import relaxed
-from vpematch.match.rows import Column, Rows
+from vpematch.match.rows import NO_VALUES, Column, Rows, Values
 from vpematch.match.searcher import Searcher
 from vpematch.match.translate import translate
 from vpematch.match.words import WordFacts
@@ -32,8 +32,6 @@ if TYPE_CHECKING:
 
 Which = Literal["first", "all", "distinct"]
 """Each node once; every way of matching, as in Tregex; or each distinct set of captures once."""
-Values = Mapping[str, Column]
-NO_VALUES: Values = {}
 
 
 class Matcher:
@@ -51,11 +49,17 @@ class Matcher:
         self._candidates: Rows | None = None
         self._fired: dict[p.Query, Mask] = {}
         self._translations: dict[Shard, Rows] = {}
-        self._evaluation: Evaluation | None = None
+        self._evaluations: dict[bool, Evaluation] = {}
 
     @property
     def plan(self) -> list[PlanStep]:
         return self._plan.steps
+
+    def elsewhere(self, shard: Shard) -> Matcher:
+        """One for another shard, with the same tallies, whose steps are part of this one's plan."""
+        other = Matcher(shard, self.tallies)
+        other._plan = self._plan
+        return other
 
     def find(self, rule: Rule, ways: Which = "first") -> Rows:
         found = self._ways(rule.query, self._sifted(rule), NO_VALUES, ways, sifted=True)[1]
@@ -89,7 +93,7 @@ class Matcher:
         return origin, Rows(rows.shard, old.nodes, captures, found.variables)
 
     def apply(
-        self, rule: Rule, rows: Rows, values: Values = NO_VALUES
+        self, rule: Rule, rows: Rows, values: Values = NO_VALUES, shown: bool = False
     ) -> tuple[Mask, dict[str, Column]]:
         """Where the rule fires, and what it emits there."""
         self._plan.rule = rule.name
@@ -99,20 +103,32 @@ class Matcher:
         origin, found = self._ways(rule.query, rows, values, "first")
         place = np.full(len(rows), NONE)
         place[origin] = np.arange(len(origin))
-        evaluation = self._evaluate_matches(rule.query, rows, values, origin, found)
+        evaluation = self._evaluate_matches(rule.query, rows, values, origin, found, shown)
         emits = {
             name: columns.take(evaluation.of(value), place) for name, value in rule.emits.items()
         }
         self._fired[rule.query] = place != NONE
         return self._fired[rule.query], emits
 
-    def evaluate(self, expression: Expression, rows: Rows, values: Values = NO_VALUES) -> Column:
+    def evaluate(
+        self, expression: Expression, rows: Rows, values: Values = NO_VALUES, shown: bool = False
+    ) -> Column:
+        """With `shown`, the value is for the output rather than for a decision."""
         self._remember(rows)
-        if not self._evaluation or self._evaluation.values is not values:
+        if shown not in self._evaluations or self._evaluations[shown].values is not values:
             me = weakref.proxy(self)
-            self._evaluation = self._evaluate(rows, values, lambda q: me._fires(q, rows, values))
-        column: Column = self._evaluation.of(expression)
-        return column
+            self._evaluations[shown] = self._evaluate(
+                rows, rows.nodes, values, lambda query: me._fires(query, rows, values), shown
+            )
+        column: Column = self._evaluations[shown].of(expression)
+        return columns.blanked(column) if shown else column
+
+    def tally(self, rule: Rule) -> Tally:
+        from vpematch.match.expressions.tallies import Tally
+
+        rows = self.find(rule, "distinct")
+        emits = (self.evaluate(value, rows) for value in rule.emits.values())
+        return Tally.of([columns.as_text(column, rows.shard) for column in emits])
 
     def labels_missing(self, rule: Rule) -> set[str]:
         """Labels that the rule asks for by name, where no node has any of a list of them."""
@@ -128,7 +144,7 @@ class Matcher:
 
     def _remember(self, rows: Rows) -> None:
         if rows is not self._candidates:
-            self._candidates, self._evaluation = rows, None
+            self._candidates, self._evaluations = rows, {}
             self._fired, self._translations = {}, {}
 
     def _view(self, name: str | None) -> Shard:
@@ -206,10 +222,16 @@ class Matcher:
         return known[query]
 
     def _evaluate_matches(
-        self, query: p.Query, rows: Rows, values: Values, origin: Ints, found: Rows
+        self,
+        query: p.Query,
+        rows: Rows,
+        values: Values,
+        origin: Ints,
+        found: Rows,
+        shown: bool = False,
     ) -> Evaluation:
         """For a query's own expressions, in which other rules are asked about the same rows."""
-        own_values = {name: columns.take(column, origin) for name, column in values.items()}
+        own_values = columns.taken(values, origin)
 
         def fired(other: p.Query) -> Mask:
             shadowed = not other.given.isdisjoint(query.pattern.declares)
@@ -217,11 +239,20 @@ class Matcher:
                 return self._fires(other, rows, values).take(origin)
             return self._fires(other, found, own_values)
 
-        return self._evaluate(found, own_values, fired)
+        return self._evaluate(found, rows.nodes.take(origin), own_values, fired, shown)
 
-    def _evaluate(self, rows: Rows, values: Values, fired: Callable[[p.Query], Mask]) -> Evaluation:
+    def _evaluate(
+        self,
+        rows: Rows,
+        rivals: Ints,
+        values: Values,
+        fired: Callable[[p.Query], Mask],
+        shown: bool,
+    ) -> Evaluation:
         from vpematch.match.expressions.attributes import Attributes
         from vpematch.match.expressions.evaluation import Evaluation
+        from vpematch.match.expressions.reporting import Reporting
 
         attributes = Attributes(self._searcher(rows.shard).sieve)
-        return Evaluation(rows, values, attributes, self.tallies, fired)
+        kind = Reporting if shown else Evaluation
+        return kind(rows, rivals, values, attributes, self.tallies, fired)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from vpematch.arrays import Floats, Ints, Mask
+from vpematch.arrays import Floats, Ints, Mask, pick
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 
@@ -52,8 +52,33 @@ class Spans(NamedTuple):
     """One past the last word."""
 
 
+class Truths(Strings):
+    """True or false, as text, so that either may be missing."""
+
+    @classmethod
+    def known(cls, truth: "Mask | Floats") -> "Truths":
+        return cls(truth.astype(np.int32), ("false", "true"))
+
+    def take(self, rows: Ints) -> "Truths":
+        return Truths(pick(self.codes, rows), self.vocabulary)
+
+
 Column: TypeAlias = "Floats | Mask | Strings | Spans"
 """What an expression gives. A missing number is NaN."""
+
+
+class Reported(NamedTuple):
+    """A stage's `report`. The two differ where it is computed from a missing value."""
+
+    shown: Column
+    decided: Column
+    """What the rules, verdicts and models of later stages see."""
+
+
+Value: TypeAlias = "Column | Reported"
+Values = Mapping[str, Value]
+"""What expressions are told of each row, besides its captures."""
+NO_VALUES: Values = {}
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from vpematch.arrays import NONE, pick
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import VpematchError
-from vpematch.match.rows import Found, Spans
+from vpematch.match.rows import Found, Spans, Truths
 from vpematch.report.batch import Batch, Text, context_of, spans_of, take_rows
 from vpematch.report.escapes import FORMULA, csv_cell, in_csv
 from vpematch.report.fields import CHARACTER_FIELDS, Field, Names, flatten, match_fields
@@ -89,6 +89,8 @@ def _opening(spans: Spans, shard: Shard) -> Piece:
 
 
 def _values(field: Field, text: Text) -> Texts:
+    if isinstance(field, Truths):
+        return np.array([False, True, None], object).take(field.codes)
     if isinstance(field, Strings):
         return np.where(field.codes >= 0, of_strings(field, str), np.array(None))
     if isinstance(field, Spans):

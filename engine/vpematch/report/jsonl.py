@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from vpematch.corpus.strings import Strings
-from vpematch.match.rows import Spans
+from vpematch.match.rows import Spans, Truths
 from vpematch.report.batch import Batch, Text
 from vpematch.report.escapes import in_json
 from vpematch.report.fields import OPTIONAL, Captures, Field, Names, Record, match_fields
@@ -34,7 +34,7 @@ def _object(fields: Mapping[str, Field], text: Text) -> list[Piece]:
 
 def _value(field: Field, text: Text) -> list[Piece]:
     if isinstance(field, Strings):
-        return [of_strings(field, _quoted, "null")]
+        return [of_strings(field, str if isinstance(field, Truths) else _quoted, "null")]
     if isinstance(field, Spans):
         return ['"', text.of(field), '"']
     if isinstance(field, Names):

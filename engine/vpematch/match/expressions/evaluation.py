@@ -5,28 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from vpematch.arrays import NONE, Mask
+from vpematch.arrays import NONE, Ints, Mask
 from vpematch.corpus.strings import Strings
 from vpematch.language.expressions import Call, Constant, Expression, Fits, Name
 from vpematch.language.patterns import Query
 from vpematch.language.signatures import STATISTICS
+from vpematch.match.columns import decided
 from vpematch.match.expressions.attributes import Attributes
 from vpematch.match.expressions.operators import OPERATORS, rank
 from vpematch.match.expressions.tallies import Tally
 from vpematch.match.labels import passing
-from vpematch.match.rows import Column, Rows
+from vpematch.match.rows import Rows, Value, Values
 
 
 class Evaluation:
     def __init__(
         self,
         rows: Rows,
-        values: Mapping[str, Column],
+        rivals: Ints,
+        values: Values,
         attributes: Attributes,
         tallies: Mapping[str, Tally],
         fired: Callable[[Query], Mask],
     ) -> None:
-        self.rows, self.values = rows, values
+        """Rows with the same number in `rivals` are ranked among themselves."""
+        self.rows, self.values, self._rivals = rows, values, rivals
         self._attributes, self._tallies, self._fired = attributes, tallies, fired
         self._known: dict[Expression, Any] = {}
 
@@ -41,20 +44,28 @@ class Evaluation:
             case Constant(value=str(text)):
                 return Strings(np.zeros(len(rows), np.int32), (text,))
             case Constant(value=number):
-                return np.full(len(rows), number)
+                return np.full(len(rows), number, float)
             case Name(name=name):
                 named = {"this": rows.nodes, **self.values, **rows.variables, **rows.captures}
-                return named[name] if name in named else np.full(len(rows), NONE)
+                return self._given(named[name]) if name in named else np.full(len(rows), NONE)
             case Query():
                 return self._fired(expression)
             case Fits():
-                return passing(expression.test, self.of(expression.value))
-            case Call(function=function, arguments=(Constant(value=str(name)), *keys)) if (
+                return self._apply(expression, [self.of(expression.value)])
+        return self._apply(expression, [self.of(each) for each in expression.arguments])
+
+    def _given(self, value: Value) -> Any:
+        return decided(value)
+
+    def _apply(self, expression: Call | Fits, arguments: list[Any]) -> Any:
+        match expression:
+            case Fits():
+                return passing(expression.test, *arguments)
+            case Call(function=function, arguments=(Constant(value=str(name)), *_)) if (
                 function in STATISTICS
             ):
-                statistic = getattr(self._tallies.get(name, Tally()), function)
-                return statistic([self.of(key) for key in keys])
-        function, arguments = expression.function, [self.of(each) for each in expression.arguments]
-        if function == "rank":
-            return rank(arguments[0], rows.nodes)
+                return getattr(self._tallies.get(name, Tally()), function)(arguments[1:])
+            case Call(function="rank"):
+                return rank(arguments[0], self._rivals)
+        function = expression.function
         return (OPERATORS.get(function) or self._attributes.function(function))(*arguments)

@@ -1,21 +1,13 @@
 """Counts over a whole corpus, and association scores from them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from vpematch.arrays import Floats, Ints, number_rows
 from vpematch.corpus.strings import Strings
-from vpematch.language.program import Program
-from vpematch.match.columns import as_text
 from vpematch.once import once
-
-if TYPE_CHECKING:
-    from vpematch.match.matcher import Matcher
 
 Key = tuple[str, ...]
 
@@ -23,6 +15,13 @@ Key = tuple[str, ...]
 class Tally:
     def __init__(self, counts: Counter[Key] | None = None) -> None:
         self.counts = counts or Counter()
+
+    @classmethod
+    def of(cls, columns: Sequence[Strings]) -> "Tally":
+        """A row with a missing value is not counted."""
+        present = np.flatnonzero(_present(columns))
+        keys, groups = _keys([column.take(present) for column in columns])
+        return cls(Counter(dict(zip(keys, np.bincount(groups).tolist(), strict=True))))
 
     @once
     def _margins(self) -> tuple[Counter[str], Counter[str], int]:
@@ -61,20 +60,6 @@ def _present(columns: Sequence[Strings]) -> Ints:
 def _keys(columns: Sequence[Strings]) -> tuple[list[Key], Ints]:
     firsts, groups = number_rows([column.codes for column in columns])
     return list(zip(*(column.take(firsts).tolist() for column in columns), strict=True)), groups
-
-
-def count_tallies(matcher: Matcher, program: Program) -> dict[str, Tally]:
-    """One shard's counts, for one stage."""
-    tallies = {}
-    for name, rule in program.tallies.items():
-        rows = matcher.find(rule, "distinct")
-        columns = [
-            as_text(matcher.evaluate(value, rows), rows.shard) for value in rule.emits.values()
-        ]
-        present = np.flatnonzero(_present(columns))
-        keys, groups = _keys([column.take(present) for column in columns])
-        tallies[name] = Tally(Counter(dict(zip(keys, np.bincount(groups).tolist(), strict=True))))
-    return tallies
 
 
 def merge_tallies(parts: Iterable[Mapping[str, Tally]]) -> dict[str, Tally]:

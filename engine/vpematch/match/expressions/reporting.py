@@ -1,0 +1,40 @@
+"""Values for people to read, in which whatever is computed from a missing value is missing too.
+
+A decision cannot be left open, so `Evaluation` takes a test on a missing value as failed. A study
+that counted such a test as false would be miscoded.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from vpematch.arrays import Mask
+from vpematch.language.expressions import Call, Expression, Fits
+from vpematch.match.columns import blanked, decided, is_missing
+from vpematch.match.expressions.evaluation import Evaluation
+from vpematch.match.rows import Reported, Value
+
+
+class Reporting(Evaluation):
+    def _given(self, value: Value) -> Any:
+        return value.shown if isinstance(value, Reported) else value
+
+    def _apply(self, expression: Call | Fits, arguments: list[Any]) -> Any:
+        values = list(map(decided, arguments))
+        result = super()._apply(expression, values)
+        return blanked(result, _left_open(expression, values, list(map(is_missing, arguments))))
+
+
+def _left_open(expression: Expression, values: list[Any], missing: list[Mask]) -> Mask:
+    """The rows on which the result depends on an argument that is missing."""
+    opened: Mask = np.logical_or.reduce(missing)
+    match expression:
+        case Call(function="is_bound"):
+            return np.zeros_like(opened)
+        case Call(function="if"):
+            opened = missing[0] | np.where(values[0], *missing[1:])
+        case Call(function="or"):
+            opened &= ~np.logical_or.reduce(values)
+        case Call(function="and"):
+            opened &= np.logical_and.reduce(np.logical_or(values, missing))
+    return opened
