@@ -16,7 +16,7 @@ from pathlib import Path
 from vpe_written import HEADER
 
 from vpematch.errors import InputError, VpematchError
-from vpematch.learn.gold import document_name
+from vpematch.learn.documents import document_name
 from vpematch.stream.shards import ShardStream
 
 PIECE = re.compile(r"[a-z]+(?=n't)|n't|can(?=not)|[a-z]+|[0-9]+", re.IGNORECASE)

@@ -7,7 +7,7 @@ from vpc_fit import FOLDER, argument_parser
 from vpc_gold import figures, print_table, read_entries, read_types, type_figures
 
 import vpematch
-from vpematch.learn.gold import document_name
+from vpematch.learn.documents import document_name
 
 SETS = ("masc-test", "ewt-test")
 SYSTEMS = {
@@ -50,10 +50,10 @@ def pack_results(corpus, pack, reranking):
 
 def token_figures(tokens, entries):
     """Precision, recall and F1 of pairs, and the share of right ones whose valence is right."""
-    unsure = {at for at, row in entries.items() if row.label == "unsure"}
-    right = {(at, row.cells["verb_token"]) for at, row in entries.items() if row.label == "yes"}
+    unsure = {at for at, row in entries.items() if row["label"] == "unsure"}
+    right = {(at, row["verb_token"]) for at, row in entries.items() if row["label"] == "yes"}
     found = {(at, verb) for at, (verb, _) in tokens.items() if at not in unsure}
-    valences = [(tokens[at][1], entries[at].cells.get("valence")) for at, _ in found & right]
+    valences = [(tokens[at][1], entries[at].get("valence")) for at, _ in found & right]
     agree = [ours == theirs for ours, theirs in valences if ours and theirs]
     return [*figures(found, right), f"{100 * sum(agree) / len(agree):.1f}" if agree else ""]
 

@@ -16,7 +16,7 @@ from vpematch.learn.boosting import fit_stage
 from vpematch.learn.collect import collect
 from vpematch.learn.examples import Labelled, join_examples
 from vpematch.learn.fitting import FOLDS, fit
-from vpematch.learn.gold import Gold, read_gold
+from vpematch.learn.gold import Gold
 from vpematch.learn.judge import Judge
 from vpematch.learn.measures import best_threshold
 from vpematch.learn.model import Model
@@ -58,7 +58,7 @@ def stream(data, parsed, name, folder):
 
 
 def labelled(data, parsed, name, folder, view=None, weight=1.0):
-    gold = read_gold([data / name / "vpc.tsv"])
+    gold = Gold(data / name / "vpc.tsv")
     return Labelled(stream(data, parsed, name, folder), gold, view, weight)
 
 

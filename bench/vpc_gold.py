@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from vpc_fit import MIX
 
-from vpematch.learn.gold import read_gold
+from vpematch.learn.gold import Gold
 
 
 class Types(NamedTuple):
@@ -16,12 +16,12 @@ class Types(NamedTuple):
 
 def read_entries(data, name):
     """By file, sentence and token."""
-    documents = read_gold([data / name / "vpc.tsv"]).documents
-    return {(file, *at): row for file, rows in documents.items() for at, row in rows.items()}
+    rows = Gold(data / name / "vpc.tsv").rows()
+    return {(row["file"], row["sentence"], row["token"]): row for row in rows}
 
 
 def _types(data, name, label):
-    cells = (row.cells for row in read_entries(data, name).values() if row.label == label)
+    cells = (row for row in read_entries(data, name).values() if row["label"] == label)
     return {(row.get("lemma", "").lower(), row["word"].lower()) for row in cells}
 
 

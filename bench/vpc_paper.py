@@ -11,8 +11,9 @@ from vpematch.corpus.strings import Strings
 from vpematch.language.load import load_file, load_text
 from vpematch.learn.boosting import fit_stage
 from vpematch.learn.collect import collect
+from vpematch.learn.documents import document_name
 from vpematch.learn.examples import Labelled
-from vpematch.learn.gold import document_name, read_gold
+from vpematch.learn.gold import Gold
 from vpematch.learn.grouping import type_examples
 from vpematch.learn.judge import Judge
 from vpematch.match.matcher import Matcher
@@ -46,7 +47,7 @@ def corpus(options, name, folder):
 
 
 def types_of(options, name, folder):
-    gold = read_gold([options.data / name / "vpc.tsv"])
+    gold = Gold(options.data / name / "vpc.tsv")
     pack = Judge(load_file(FOLDER / "paper.vpm"))
     first, tokens = collect(pack, [Labelled(corpus(options, name, folder), gold)]).values()
     return type_examples(tokens, first, np.zeros(len(first.sites.token), int))[0]

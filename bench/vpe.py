@@ -17,7 +17,7 @@ from vpe_fit import FOLDER, PARTS, UNTAUGHT, fitting_corpora, labelled
 from vpematch.language.load import load_file
 from vpematch.learn.boosting import fit_stage
 from vpematch.learn.collect import collect
-from vpematch.learn.gold import document_name
+from vpematch.learn.documents import document_name
 from vpematch.learn.judge import Judge
 from vpematch.learn.measures import accepted_rows, best_threshold, counts_by
 from vpematch.learn.scoring import measure

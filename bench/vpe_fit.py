@@ -14,7 +14,7 @@ from vpe_written import WRITTEN, write_set
 from vpematch.language.load import load_file
 from vpematch.learn.examples import Labelled
 from vpematch.learn.fitting import fit
-from vpematch.learn.gold import read_gold
+from vpematch.learn.gold import Gold
 from vpematch.learn.measures import best_threshold
 from vpematch.learn.model import Model
 from vpematch.learn.neural_fitting import fit_neural
@@ -50,7 +50,7 @@ UNTAUGHT = len(PARTS) + len(PARSERS)
 
 def labelled(data, parsed, name, kind, weight=1):
     folder, view = INPUTS[kind]
-    gold = read_gold([data / name / "vpe.tsv"])
+    gold = Gold(data / name / "vpe.tsv")
     return Labelled(stream(data, parsed, name, folder), gold, view, weight)
 
 
@@ -58,7 +58,7 @@ def passages(source, work, parser):
     folder = work / source.name
     write_set(source, folder)
     tokens = ShardStream([folder / "tokens"], ReadOptions("tokens", parser=parser))
-    return Labelled(tokens, read_gold([folder / "vpe.tsv"]), weight=PASSAGE_WEIGHT)
+    return Labelled(tokens, Gold(folder / "vpe.tsv"), weight=PASSAGE_WEIGHT)
 
 
 def fitting_corpora(data, parsed, work):

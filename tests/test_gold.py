@@ -1,11 +1,19 @@
 """Gold files as people save them, and gold that does not line up."""
 
-import pytest
+import csv
+import json
+import shutil
+from pathlib import Path
 
+import pytest
+from serving import Workbench
+
+from vpematch import Corpus
 from vpematch.errors import InputError
 from vpematch.language.load import load_text
+from vpematch.learn.documents import find_documents
 from vpematch.learn.examples import Labelled
-from vpematch.learn.gold import document_name, read_gold
+from vpematch.learn.gold import Gold
 from vpematch.learn.judge import Judge
 from vpematch.learn.scoring import score
 from vpematch.stream.shards import ShardStream
@@ -30,6 +38,9 @@ SAVED = {
     "lost apostrophe": CLEAN.replace("'s", "s"),
     "two files joined": CLEAN + CLEAN,
     "a note of two lines": CLEAN.replace("label", "label\tnote").replace("yes", 'yes\t"so\nit is"'),
+    "with extension": CLEAN.replace("a\t", "a.mrg\t"),
+    "with a compression's extension": CLEAN.replace("a\t", "./a.mrg.bz2\t"),
+    "another column of yes and no": CLEAN.replace("label", "label\tsure").replace("yes", "yes\tno"),
     "a bare quotation mark": CLEAN + 'a\t3\t1\t"\tno\na\t3\t2\t-LRB-\tno\n',
     "a quoted quotation mark": CLEAN + 'a\t3\t1\t""""\tno\n',
 }
@@ -39,7 +50,13 @@ REFUSED = {
     "past the sentence": (HEADER + "a\t1\t3\t\tyes\n", ":2: no token 3"),
     "past the file": (CLEAN + "a\t4\t1\t\tyes\n", ":5: no sentence 4"),
     "other file": (CLEAN + "b\t1\t1\t\tyes\n", ":5: the corpus has no file called 'b'"),
-    "with extension": (HEADER + "a.mrg\t1\t1\t\tyes\n", "without folder or extension"),
+    "other extension": (HEADER + "a.txt\t1\t1\t\tyes\n", "a.mrg is called 'a'"),
+    "other folder": (HEADER + "news/a\t1\t1\t\tyes\n", "no file called 'news/a'"),
+    "mark below the header": (CLEAN + "# partial\n", ":5: `# partial` must have a line"),
+    "mark beside the header": (CLEAN.replace("label", "label\t# partial"), ":1: `# partial` must"),
+    "unclear mark": ("# partial parses of the news\n" + CLEAN, ":1: is this file partial"),
+    "both marks": ("# partial\n# complete\n" + CLEAN, ":1: marked both"),
+    "node labels alone": ("file,sentence,node,label,token\na,1,4,V,2\n", ":2: .* add a column"),
     "from 0": (HEADER + "a\t0\t1\t\tyes\n", ":2: `sentence` must be a number from 1"),
     "thousands": (HEADER + "a\t1.000\t1\t\tyes\n", ":2: `sentence` must be a number"),
     "other label": (HEADER + "a\t1\t2\tcan\tmaybe\n", ":2: the label 'maybe'"),
@@ -52,12 +69,26 @@ REFUSED = {
 }
 
 
-def first_stage(folder, gold, encoding="utf-8", subset=False):
+PARTIAL = [
+    *("# partial", "Title\n#Partial,,,,", '"# partial"\t\t', "# partial labels", "PARTIAL"),
+    *("# Partial: first two sentences only", "# partially labelled", "# partial=true"),
+    *("# these labels are partial", "# partial annotation of chapter 1", "# partial (so far)"),
+    *("# gold: partial", "// incomplete", "# partial_labels", "# partial parses\n# partial"),
+]
+COMPLETE = [
+    *("# not partial", "# partial: no", "# non-partial labels", "# these are not partial labels"),
+    *("# impartial judge", "# on partial ellipsis", "# complete\n# partial parses of the news"),
+]
+PACK = "rule v\n match V\ncandidates v\n"
+FAULTS = Path(__file__).with_name("faults") / "gold"
+
+
+def first_stage(folder, gold, encoding="utf-8", subset=False, pack=PACK):
     (folder / "a.mrg").write_text(TREES)
     (folder / "gold.tsv").write_bytes(gold.encode(encoding))
     stream = ShardStream([folder / "a.mrg"], jobs=1)
-    corpus = Labelled(stream, read_gold([folder / "gold.tsv"]), subset=subset)
-    return score(Judge.open(load_text("rule v\n match V\ncandidates v\n")), [corpus]).stages[0]
+    corpus = Labelled(stream, Gold(folder / "gold.tsv"), subset=subset)
+    return score(Judge.open(load_text(pack)), [corpus]).stages[0]
 
 
 @pytest.mark.parametrize("name", SAVED)
@@ -66,9 +97,35 @@ def test_saved_forms_give_the_clean_result(tmp_path, name):
     assert (stage.candidates, stage.gold, stage.final.right) == (4, 1, 1)
 
 
-@pytest.mark.parametrize("mark", ["# partial\n", "Title\n#Partial,,,,\n", '"# partial"\t\t\n'])
-def test_the_partial_mark_survives_a_spreadsheet(tmp_path, mark):
-    assert first_stage(tmp_path, mark + CLEAN).candidates == 2
+@pytest.mark.parametrize("mark", PARTIAL)
+def test_ways_to_say_partial(tmp_path, mark):
+    assert first_stage(tmp_path, f"{mark}\n{CLEAN}").candidates == 2
+
+
+@pytest.mark.parametrize("mark", COMPLETE)
+def test_comments_that_do_not_say_partial(tmp_path, mark):
+    assert first_stage(tmp_path, f"{mark}\n{CLEAN}").candidates == 4
+
+
+@pytest.mark.parametrize(
+    "cells", ["yes no", "Y N", "1 0", "TRUE FALSE", "ok wrong", "ja nein", "+ -", "x ", "yes "]
+)
+def test_labels_under_another_name_are_not_all_taken_for_yes(tmp_path, cells):
+    gold = "file,sentence,token,is_it\na,1,2,{}\na,2,2,{}\n".format(*cells.split(" "))
+    with pytest.raises(InputError, match="gold.tsv:1: if `is_it` says which rows are right"):
+        first_stage(tmp_path, gold)
+
+
+@pytest.mark.parametrize("cells", ["yes yes", "1 1", "1 ", "0 7", "- -", "modal copula"])
+def test_other_columns_leave_every_row_a_yes(tmp_path, cells):
+    gold = "file,sentence,token,other\na,1,2,{}\na,2,2,{}\n".format(*cells.split(" "))
+    assert first_stage(tmp_path, gold).gold == 2
+
+
+def test_a_packs_own_column_may_hold_yes_and_no(tmp_path):
+    gold = "file,sentence,token,last\na,1,2,yes\na,2,2,no\na,2,3,no\n"
+    stage = first_stage(tmp_path, gold, pack=PACK + "rule z\n match __ !. __\ngold last = z\n")
+    assert (stage.gold, stage.final.right) == (3, 2)
 
 
 @pytest.mark.parametrize("name", REFUSED)
@@ -84,8 +141,10 @@ def test_another_encoding_is_named(tmp_path):
 
 
 def test_a_files_accents_may_be_stored_apart(tmp_path):
-    (tmp_path / "gold.tsv").write_text(HEADER + "caf\xe9\t1\t1\t\tyes\n", "utf-8")
-    assert document_name("x/cafe\u0301.MRG.GZ") in read_gold([tmp_path / "gold.tsv"]).documents
+    (tmp_path / "gold.tsv").write_text(HEADER + "caf\xe9\t1\t2\t\tyes\n", "utf-8")
+    (tmp_path / "cafe\u0301.MRG").write_text(TREES)
+    scores = Corpus(tmp_path / "cafe\u0301.MRG").score(PACK, tmp_path / "gold.tsv")
+    assert scores.stages[0].gold == 1
 
 
 def test_subset_ignores_other_files(tmp_path):
@@ -99,3 +158,106 @@ def test_the_command_exits_2(tmp_path, run):
     done = run("score", "a.mrg", "--patterns", "v.vpm", "--gold", "gold.tsv", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert "gold.tsv:2" in done.stderr
+
+
+@pytest.fixture
+def scored(run):
+    """The first stage of the real command's report, with its notes; or its error."""
+
+    def score_command(*corpus, gold, pack=FAULTS / "p.vpm", cwd=FAULTS):
+        done = run("score", *corpus, "--patterns", pack, "--gold", gold, "--to", "json", cwd=cwd)
+        stage = json.loads(done.stdout)["stages"][0] if done.returncode == 0 else {}
+        return {**stage, "said": done.stderr}
+
+    return score_command
+
+
+def test_the_listed_faults(scored):
+    assert "if `correct` says which rows" in scored("a.mrg", gold="correct.tsv")["said"]
+    assert scored("a.mrg", gold="partial-labels.tsv")["candidates"] == 1
+    assert scored("a.mrg.xz", gold="label.tsv") == scored("a.mrg", gold="label.tsv")
+    paths = scored("same-names", gold="paths.tsv")
+    assert (paths["gold"], paths["errors"]) == (2, [])
+    assert "write 'blog/001' or 'news/001'" in scored("same-names", gold="stem.tsv")["said"]
+
+
+@pytest.mark.parametrize("name", ["a", "trees/a", "trees\\a.mrg"])
+def test_a_row_labels_every_view_of_its_document(tmp_path, name):
+    for folder, trees in {"trees": TREES, "parsed": TREES.replace("(N Bo)", "(X (N bo))")}.items():
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.mrg").write_text(trees)
+    (tmp_path / "gold.tsv").write_text(CLEAN.replace("a\t", f"{name}\t"))
+    corpus = Corpus([tmp_path / "trees", tmp_path / "parsed"])
+    assert corpus.score(PACK, tmp_path / "gold.tsv").stages[0].gold == 2
+
+
+def test_namesakes_are_documents_of_their_own_in_folds():
+    folders = [FAULTS / "same-names" / name for name in ("news", "blog", "news")]
+    documents = find_documents([ShardStream([folder]) for folder in folders])
+    news, blog, again = (set(own.of_file.values()) for own in documents)
+    assert news == again != blog
+
+
+@pytest.mark.parametrize("name", ["news/001", "news/001.mrg", "same-names/news/001.mrg"])
+def test_why_finds_one_of_two_namesakes(run, name):
+    done = run("same-names", "--patterns", "p.vpm", "--why", f"{name}:1", cwd=FAULTS)
+    assert "accepted" in done.stdout and "blog" not in done.stdout
+
+
+NESTED = "(S (NP (NP (N Ann)) (C and) (NP (N Bo))) (V sang))\n"
+PHRASES = "rule phrase\n match NP|N\ncandidates phrase\nverdict width > 1\n"
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "figures", "note"),
+    [
+        ("end", ["yes,3", "no,1"], (1, 1, 0), ""),
+        ("end,node_label", ["yes,1,N", "no,1,NP"], (1, 0, 0), ""),
+        ("end", ["yes,3", "yes,2"], (2, 1, 1), ""),
+        ("node", ["yes,3"], (1, 0, 0), ""),
+        ("end,node_label", ["yes,2,NP"], (1, 0, 1), ""),
+        ("end", ["yes,"], (1, 1, 0), "fit several candidates"),
+        ("end", ["yes,4"], (1, 1, 0), "does not stop at their `end`"),
+    ],
+)
+def test_candidates_that_start_at_one_word(tmp_path, scored, columns, rows, figures, note):
+    (tmp_path / "a.mrg").write_text(NESTED)
+    (tmp_path / "p.vpm").write_text(PHRASES)
+    lines = [f"file,sentence,token,label,{columns}", *(f"a,1,1,{row}" for row in rows)]
+    (tmp_path / "gold.csv").write_text("\n".join(lines))
+    stage = scored("a.mrg", gold="gold.csv", pack="p.vpm", cwd=tmp_path)
+    assert (stage["gold"], stage["lines"][-1]["right"], stage["unreachable"]) == figures
+    assert note in stage["said"] if note else not stage["said"]
+
+
+@pytest.mark.parametrize(
+    ("column", "place", "yes", "no"),
+    [("correct", 99, "yes", "no"), ("Label", 99, "Y", "N"), ("ok", 0, "1", "0")],
+)
+def test_our_own_csv_with_one_more_column_is_gold(tmp_path, column, place, yes, no):
+    (tmp_path / "a.mrg").write_text(NESTED)
+    corpus, pack = Corpus(tmp_path / "a.mrg"), PHRASES + "report first = token == 1\n"
+    header, *rows = csv.reader(corpus.run(pack).candidates().render("csv").splitlines())
+    cells = [column, *(yes if row[3] == "N" else no for row in rows)]
+    with (tmp_path / "gold.csv").open("w", newline="") as stream:
+        for row, cell in zip([header, *rows], cells, strict=True):
+            csv.writer(stream).writerow([*row[:place], cell, *row[place:]])
+    quiet = Corpus(tmp_path / "a.mrg", tell=lambda note: None)
+    stage = quiet.score(pack.replace("width > 1", 'label == "N"'), tmp_path / "gold.csv").stages[0]
+    assert (stage.gold, stage.final.f1) == (2, 1)
+
+
+def test_the_workbench_names_namesakes_and_nodes_apart(tmp_path):
+    shutil.copytree(FAULTS / "same-names", tmp_path / "corpus")
+    pack = "rule c\n match NP|PRP\ncandidates c\n"
+    (tmp_path / "p.vpm").write_text(pack)
+    with Workbench("corpus", "--patterns", "p.vpm", "--gold", "gold.tsv", cwd=tmp_path) as bench:
+        for left in range(8, 0, -1):
+            question = bench.call("next", text=pack)
+            match = question["matches"][0]
+            assert question["left"] == left
+            place = {name: match[name] for name in ("file", "sentence", "token")}
+            label = "yes" if match["label"] == "PRP" and "news" in match["file"] else "no"
+            bench.call("label", **place, word="He", label=label, gold={}, which=question["which"])
+    rows = [row for row in Gold(tmp_path / "gold.tsv").rows() if row["label"] == "yes"]
+    assert [(row["file"], row["node_label"]) for row in rows] == [("news/001", "PRP")] * 2

@@ -14,7 +14,7 @@ from vpematch.errors import InputError, PatternError
 from vpematch.language.load import load_file, load_text
 from vpematch.learn.examples import Labelled
 from vpematch.learn.fitting import fit
-from vpematch.learn.gold import read_gold
+from vpematch.learn.gold import Gold
 from vpematch.learn.judge import Judge
 from vpematch.learn.model import Model
 from vpematch.learn.scoring import score
@@ -87,7 +87,7 @@ def write_rows(path, rows, top=""):
 
 
 def labelled(folder, gold="gold.tsv", trees="trees", **options):
-    return Labelled(ShardStream([folder / trees], jobs=1), read_gold([folder / gold]), **options)
+    return Labelled(ShardStream([folder / trees], jobs=1), Gold(folder / gold), **options)
 
 
 def rules_scores(folder, **options):

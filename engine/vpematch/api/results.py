@@ -106,9 +106,11 @@ class Results:
     def why(self, sentence: int, file: str | None = None) -> list[Explanation]:
         """Every candidate in the sentences with this number, with the grounds for its score."""
         from vpematch.api.why import explain
+        from vpematch.learn.documents import FileNames
 
         self._need_pack()
-        parts = [part for part in self._map(partial(explain, sentence, file)) if part is not None]
+        files = None if file is None else FileNames(self.corpus.stream.files).find(file)
+        parts = [part for part in self._map(partial(explain, sentence, files)) if part is not None]
         if not parts:
             raise VpematchError(f"{file or 'the corpus'} has no sentence {sentence}")
         return [explanation for part in parts for explanation in part]

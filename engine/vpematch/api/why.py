@@ -1,7 +1,6 @@
 """How a pack judged the candidates of one sentence."""
 
-from collections.abc import Iterator
-from pathlib import PurePath
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from vpematch.api.matches import Match
 from vpematch.api.query import ShardSearch
 from vpematch.arrays import Ints
 from vpematch.corpus.shard import Shard
-from vpematch.learn.gold import document_name
 from vpematch.learn.judge import Judge, Judged
 from vpematch.match.columns import as_text
 from vpematch.match.matcher import Matcher
@@ -29,17 +27,19 @@ class Explanation(Match):
     """
 
 
-def explain(sentence: int, file: str | None, run: ShardSearch) -> list[Explanation] | None:
+def explain(
+    sentence: int, files: Collection[str] | None, run: ShardSearch
+) -> list[Explanation] | None:
     """None if the shard lacks the sentence."""
-    trees = _trees(run.shard, sentence, file)
+    trees = _trees(run.shard, sentence, files)
     if not len(trees):
         return None
     packs = [(search.pack, matcher) for search, matcher in run.matchers if search.pack]
     return [one for pack, matcher in packs for one in _explain(run.shard, pack, matcher, trees)]
 
 
-def _trees(shard: Shard, sentence: int, file: str | None) -> Ints:
-    named = [file in (None, own, PurePath(own).name, document_name(own)) for own in shard.files]
+def _trees(shard: Shard, sentence: int, files: Collection[str] | None) -> Ints:
+    named = [files is None or own in files for own in shard.files]
     wanted = (shard.sentence_of == sentence) & np.array(named, bool).take(shard.file_of)
     return np.flatnonzero(wanted[shard.lead :]) + shard.lead
 

@@ -1,52 +1,20 @@
-"""Lining gold up with a shard, and how far each candidate agrees with its gold row."""
+"""How far each candidate agrees with its gold row."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from vpematch.arrays import Floats
-from vpematch.corpus.build import unescape_word
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
-from vpematch.learn.gold import LABELS, Entry, Gold, document_name
+from vpematch.learn.gold import LABELS, Entry
 from vpematch.match.columns import as_text
 from vpematch.match.rows import Column, Spans
 
 SPAN_PARTS = ("sentence", "token", "end")
 # Spreadsheets curl apostrophes, and take a leading one for their own mark.
 _APOSTROPHES = str.maketrans("", "", "'’")
-
-
-class Placed(NamedTuple):
-    tree: int
-    token: int
-    entry: Entry
-
-
-def place_entries(gold: Gold, shard: Shard) -> list[Placed]:
-    """The gold rows that fall in the shard's own trees, checked against its words."""
-    placed = []
-    for number, path in enumerate(shard.files):
-        first, stop = shard.file_start[number : number + 2].tolist()
-        shift = first - (shard.first_sentence if number == 0 else 1)
-        for (sentence, token), entry in gold.documents.get(document_name(path), {}).items():
-            if max(first, shard.lead) <= sentence + shift < stop:
-                placed.append(Placed(sentence + shift, token, entry))
-                _check_word(placed[-1], shard, f"sentence {sentence} of {path}")
-    return sorted(placed, key=lambda place: place[:2])
-
-
-def _check_word(place: Placed, shard: Shard, where: str) -> None:
-    tree, token, entry = place
-    start, stop = shard.tree_word_start[tree : tree + 2].tolist()
-    if token > stop - start:
-        raise InputError(f"{entry.origin}: no token {token}: {where} has {stop - start} words")
-    word = shard.label.vocabulary[shard.label.codes[shard.words[start + token - 1]]]
-    expected = entry.cells.get("word", word)
-    if plain(word) not in (plain(expected), plain(unescape_word(expected))):
-        raise InputError(f"{entry.origin}: token {token} in {where} is {word!r}, not {expected!r}")
 
 
 def plain(text: str) -> str:

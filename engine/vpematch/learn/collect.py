@@ -1,5 +1,6 @@
 """Running a pack over labelled corpora, to make each stage's examples."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,10 +9,12 @@ import numpy as np
 from vpematch.corpus import views
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
+from vpematch.language.program import Program
+from vpematch.learn.documents import Documents, find_documents
 from vpematch.learn.examples import Labelled, Stages, join_examples
-from vpematch.learn.gold import Gold, document_name
 from vpematch.learn.judge import Judge
 from vpematch.learn.labelling import Labeller
+from vpematch.learn.placing import FileLabels, labels_by_file
 from vpematch.learn.stages import all_stages, stage_key
 from vpematch.match.expressions.tallies import Tally
 from vpematch.match.matcher import Matcher
@@ -20,15 +23,17 @@ from vpematch.match.matcher import Matcher
 def collect(pack: Judge, corpora: Sequence[Labelled]) -> Stages:
     """A stage that judges types gets its tokens, which `grouping.py` turns into types."""
     parts = []
-    for number, corpus in enumerate(corpora):
+    documents = find_documents([corpus.stream for corpus in corpora])
+    for number, (corpus, own) in enumerate(zip(corpora, documents, strict=True)):
+        labels = _labels(corpus, pack.program, own)
         tallies = pack.tally(corpus.stream, types=True)
-        work = _Work(pack, corpus.gold, corpus.view, number, tallies)
+        work = _Work(pack, labels, own.of_file, corpus.view, number, tallies)
         lengths: dict[str, int] = {}
         for reached, notes, stages in corpus.stream.map(work, pack.program.lead):
             lengths |= reached
             corpus.notes.update(notes)
             parts.append(stages)
-        _check_reach(corpus, lengths)
+        _check_reach(labels, lengths)
     if not parts:
         raise InputError("the corpus has no sentences")
     programs = {stage_key(stage, pack.program): stage for stage in all_stages(pack.program)}
@@ -39,28 +44,28 @@ def collect(pack: Judge, corpora: Sequence[Labelled]) -> Stages:
     }
 
 
-def _check_reach(corpus: Labelled, lengths: Mapping[str, int]) -> None:
+def _labels(corpus: Labelled, program: Program, documents: Documents) -> dict[str, FileLabels]:
+    gold = corpus.gold
+    # Gold that names none of the files is a mistake, and no subset.
+    subset = corpus.subset and any(documents.find(entry.file) for entry in gold.entries())
+    labels = labels_by_file(gold, program, documents, subset, corpus.notes)
+    return labels if gold.partial else {f: own._replace(complete=True) for f, own in labels.items()}
+
+
+def _check_reach(labels: Mapping[str, FileLabels], lengths: Mapping[str, int]) -> None:
     """Refuse gold rows that no shard has seen."""
-    documents = corpus.gold.documents
-    for path, length in lengths.items():
-        for (sentence, _), entry in documents.get(document_name(path), {}).items():
+    for file, own in labels.items():
+        length = lengths.get(file, 0)
+        for (sentence, _), (entry, *_) in own.entries.items():
             if sentence > length:
-                raise InputError(f"{entry.origin}: no sentence {sentence}: {path} has {length}")
-    names = set(map(document_name, lengths))
-    absent = [name for name in documents if name not in names]
-    if absent and (not corpus.subset or len(absent) == len(documents)):
-        origin = next(iter(documents[absent[0]].values())).origin
-        hint = "; --subset leaves such rows out" if len(absent) < len(documents) else ""
-        raise InputError(
-            f"{origin}: the corpus has no file called {absent[0]!r} (a name goes without folder "
-            f"or extension, such as {min(names, default='essay')!r}){hint}"
-        )
+                raise InputError(f"{entry.origin}: no sentence {sentence}: {file} has {length}")
 
 
 @dataclass(frozen=True)
 class _Work:
     pack: Judge
-    gold: Gold
+    labels: Mapping[str, FileLabels]
+    documents: Mapping[str, str]
     view: str | None
     corpus: int
     tallies: Mapping[str, Tally]
@@ -70,6 +75,7 @@ class _Work:
             shard = replace(views.view(shard, self.view), source=None, origin=None)
         lengths = np.diff(shard.file_start)
         lengths[:1] += shard.first_sentence - 1
-        labeller = Labeller(self.pack, self.gold, Matcher(shard, self.tallies), self.corpus)
+        matcher, notes = Matcher(shard, self.tallies), Counter(shard.notes)
+        labeller = Labeller(self.pack, self.labels, self.documents, matcher, self.corpus, notes)
         reached = dict(zip(shard.files, lengths.tolist(), strict=True))
-        return reached, shard.notes, dict(labeller.stages())
+        return reached, notes, dict(labeller.stages())

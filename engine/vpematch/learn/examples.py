@@ -37,8 +37,12 @@ class Sites(NamedTuple):
     corpus: Ints
     """The place of its `Labelled` in the list."""
     file: Strings
+    document: Strings
+    """What the file is a view of, alike in every corpus."""
     sentence: Ints
     token: Ints
+    node: Ints
+    """The candidates' number in their tree; NONE for a gold item without one."""
     text: Strings
     """The sentence's words, between tabs."""
     wanted: Mask
@@ -55,9 +59,9 @@ class Sites(NamedTuple):
         whole = [all(cells.split("\t")) for cells in self.expected.vocabulary]
         return np.array(whole, bool).take(self.expected.codes)
 
-    def identities(self) -> list[tuple[int, str, int, int]]:
+    def identities(self) -> list[tuple[int, str, int, int, int]]:
         """What identifies each site from one stage to the next."""
-        columns = self.corpus, self.file, self.sentence, self.token
+        columns = self.corpus, self.file, self.sentence, self.token, self.node
         return list(zip(*(column.tolist() for column in columns), strict=True))
 
 

@@ -6,15 +6,14 @@ import numpy as np
 
 from vpematch.arrays import Ints, offsets
 from vpematch.learn.examples import Sites
-from vpematch.learn.gold import document_name
 
 
 def blocks(sites: Sites, pieces: int) -> Ints:
     """Each site's document, or its part of one that is more than a `pieces`th of the whole.
 
-    Files of one name are views of one document. The order of the corpus makes no difference.
+    The views of a document go together. The order of the corpus makes no difference.
     """
-    documents = sites.file.map(_shuffled_name).codes.astype(np.int64)
+    documents = sites.document.map(_shuffled_name).codes.astype(np.int64)
     sentences, place = np.unique(documents << 32 | sites.sentence, return_inverse=True)
     document = sentences >> 32
     sizes = np.bincount(document)
@@ -24,8 +23,7 @@ def blocks(sites: Sites, pieces: int) -> Ints:
     return np.unique(block, return_inverse=True)[1].take(place)
 
 
-def _shuffled_name(path: str) -> str:
-    name = document_name(path)
+def _shuffled_name(name: str) -> str:
     return f"{zlib.crc32(name.encode(errors='replace')):08x} {name}"
 
 

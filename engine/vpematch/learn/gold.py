@@ -1,27 +1,41 @@
-"""Gold files, as typed by hand or saved from a spreadsheet."""
+"""Gold labels: which column of a file holds them, and which candidate each row speaks of."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
-from pathlib import Path, PurePath
-from unicodedata import normalize
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from vpematch.errors import InputError
+from vpematch.learn.gold_file import PLACE_COLUMNS, GoldFile, read_gold_file
 
-PLACE_COLUMNS = ("file", "sentence", "token")
-SEPARATORS = "\t,;|"
 LABELS = {
     **dict.fromkeys(("yes", "y", "1", "1.0", "true"), "yes"),
     **dict.fromkeys(("no", "n", "0", "0.0", "false"), "no"),
     **dict.fromkeys(("unsure", "?"), "unsure"),
 }
-PARTIAL_MARK = re.compile(r"\W*#\s*partial\W*", re.IGNORECASE)
+OTHER_JUDGEMENTS = {
+    *("t", "f", "ok", "good", "bad", "right", "wrong", "correct", "incorrect", "keep", "drop"),
+    *("accept", "accepted", "reject", "rejected", "pos", "neg", "positive", "negative"),
+    *("tp", "fp", "maybe", "x", "+", "✓", "✗", "ja", "nein", "nee", "oui", "non", "wahr", "falsch"),
+}
+"""These are not read as labels, but they give away a column that was meant to hold them."""
 WHOLE_NUMBER = re.compile(r"([0-9]{1,9})(?:[.,]0{1,2})?")
+_NO_LABELS = {*PLACE_COLUMNS, "word", "end", "node", "node_label", "text", "before", "after"}
 
 
-@dataclass(frozen=True)
+class Which(NamedTuple):
+    """What tells apart the candidates that start at one word. Each field is a gold column."""
+
+    end: int | None = None
+    node_label: str | None = None
+    node: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Entry:
     """One row of a gold file."""
 
@@ -29,128 +43,194 @@ class Entry:
     """File and line, for messages."""
     cells: Mapping[str, str]
     """By column name in lower case, without the empty ones."""
+    partial: bool = False
+    which: Which = Which()
+
+    @property
+    def file(self) -> str:
+        if "file" not in self.cells:
+            raise InputError(f"{self.origin}: the `file` column is empty")
+        return self.cells["file"]
+
+    @property
+    def word(self) -> tuple[int, int]:
+        return self.number("sentence"), self.number("token")
 
     @property
     def label(self) -> str:
         text = self.cells.get("label", "yes")
         if text.lower() not in LABELS:
-            raise InputError(f"{self.origin}: the label {text!r} is not yes, no or unsure")
+            hint = "; add a column of those" if "node" in self.cells else ""
+            raise InputError(f"{self.origin}: the label {text!r} is not yes, no or unsure{hint}")
         return LABELS[text.lower()]
 
     def number(self, column: str) -> int:
         text = self.cells.get(column, "")
-        digits = WHOLE_NUMBER.fullmatch(text)
-        if not digits or not int(digits[1]):
+        if not (number := _whole(text)):
             raise InputError(f"{self.origin}: `{column}` must be a number from 1, not {text!r}")
-        return int(digits[1])
+        return number
 
 
-@dataclass
 class Gold:
-    documents: dict[str, dict[tuple[int, int], Entry]] = field(default_factory=dict)
-    """Each document's entries, by sentence and token."""
-    complete: set[str] = field(default_factory=set)
-    """The documents that a file without `# partial` names."""
-    partial: bool = False
-    """Whether any file is marked `# partial`."""
+    """The labels in some gold files: tables that say which candidates are right.
 
-    def covers(self, document: str) -> bool:
-        """Whether an unlisted candidate there is a `no`."""
-        return not self.partial or document in self.complete
+    >>> _ = Path("few.csv").write_text("# partial\\nfile,sentence,token,label\\nmystery,1,9,Y\\n")
+    >>> gold = Gold("few.csv")
+    >>> gold.partial, gold.rows()
+    (True, [{'file': 'mystery', 'sentence': 1, 'token': 9, 'label': 'yes'}])
+    """
 
-    def add(self, entry: Entry, partial: bool) -> None:
-        if "file" not in entry.cells:
-            raise InputError(f"{entry.origin}: the `file` column is empty")
-        document = normalize("NFC", entry.cells["file"])
-        entries = self.documents.setdefault(document, {})
-        place = entry.number("sentence"), entry.number("token")
-        earlier = entries.get(place, entry)
+    def __init__(self, *paths: str | PathLike[str]) -> None:
+        self.files = list(map(Path, paths))
+        self._tables = list(map(read_gold_file, self.files))
+        self.partial = any(table.partial for table in self._tables)
+        """Whether any file is marked `# partial`."""
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Each row's filled cells by column, without rows that a later one corrects."""
+        by_file: dict[str, list[Entry]] = {}
+        for entry in self.entries():
+            by_file.setdefault(entry.file, []).append(entry)
+        return [
+            {**entry.cells, "sentence": sentence, "token": token, "label": entry.label}
+            for entries in by_file.values()
+            for (sentence, token), own in by_word(entries).items()
+            for entry in own
+        ]
+
+    def entries(
+        self, answers: Collection[str] | None = None, notes: Counter[str] | None = None
+    ) -> list[Entry]:
+        """`answers` are the columns that the pack's `gold` lines read, if the pack is known."""
+        notes = Counter() if notes is None else notes
+        return [entry for table in self._tables for entry in _entries(table, answers, notes)]
+
+
+def read_gold(paths: Iterable[str | PathLike[str]]) -> Gold:
+    return Gold(*paths)
+
+
+def by_word(entries: Iterable[Entry]) -> dict[tuple[int, int], list[Entry]]:
+    """One document's rows by sentence and token, with one row for each candidate."""
+    words: dict[tuple[int, int], dict[Which, Entry]] = {}
+    for entry in entries:
+        own = words.setdefault(entry.word, {})
+        earlier = own.get(entry.which, entry)
         # Partial files grow label by label, so there a later row is a correction.
-        if earlier.label != entry.label and not partial:
-            raise InputError(f"{entry.origin}: the label contradicts that at {earlier.origin}")
-        entries[place] = entry
-        if not partial:
-            self.complete.add(document)
+        if earlier.label != entry.label and not entry.partial:
+            raise InputError(
+                f"{entry.origin}: the label contradicts that at {earlier.origin}. If they are "
+                "of two candidates at one word, tell them apart by a column `end` or `node_label`"
+            )
+        if entry.partial and entry.which == Which():
+            own.clear()
+        own[entry.which] = entry
+    return {word: list(own.values()) for word, own in words.items()}
 
 
-def document_name(path: str) -> str:
-    """What gold calls a corpus file: its name without folder or extension."""
-    name = PurePath(normalize("NFC", path))  # macOS stores accents apart from their letters.
-    return (name.with_suffix("") if name.suffix.lower() == ".gz" else name).stem
-
-
-def read_gold(paths: Iterable[str | Path]) -> Gold:
-    gold = Gold()
-    for path in paths:
-        lines = read_lines(Path(path))
-        top, separator = find_header(lines, path)
-        partial = any(PARTIAL_MARK.fullmatch(line) for line in lines[:top])
-        gold.partial |= partial
-        for entry in _entries(lines, top, separator, path):
-            gold.add(entry, partial)
-    return gold
-
-
-def read_lines(path: Path) -> list[str]:
-    try:
-        return path.read_text(encoding="utf-8-sig").split("\n")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise InputError(f"{path}:{line}: not UTF-8 text; save it as UTF-8 TSV or CSV") from None
-
-
-def find_header(lines: Sequence[str], path: str | Path) -> tuple[int, str]:
-    """The header's place, below any titles and comments, and the separator that it uses."""
-    for place, line in enumerate(lines):
-        for separator in SEPARATORS:
-            names = {name.strip().strip('"').strip().lower() for name in line.split(separator)}
-            if names.issuperset(PLACE_COLUMNS):
-                return place, separator
-    raise InputError(
-        f"{path}:1: no header row with the columns file, sentence and token, "
-        "separated by tabs, commas or semicolons"
-    )
-
-
-def _entries(lines: Sequence[str], top: int, separator: str, path: str | Path) -> Iterator[Entry]:
-    rows = _rows(lines, top, separator, path)
-    origin, titles = next(rows)
-    header = _checked_header(titles, origin)
-    for origin, row in rows:
-        is_comment = row and row[0].startswith("#") and not any(row[1:])
-        if not any(row) or is_comment or row == titles:
-            continue
-        if any(row[len(header) :]):
-            raise InputError(f"{origin}: this row has more columns than the header")
-        cells = {name: cell for name, cell in zip(header, row, strict=False) if cell}
+def _entries(
+    table: GoldFile, answers: Collection[str] | None, notes: Counter[str]
+) -> Iterator[Entry]:
+    header = _header(table, answers, notes)
+    # Gold that was kept for other ends may have a column of such a name with other things in it.
+    telling = [
+        name
+        for name in Which._fields
+        if name in header and name not in (answers or ())
+        if name == "node_label" or _mostly(table.column(header.index(name)), WHOLE_NUMBER.fullmatch)
+    ]
+    for origin, row in table.rows:
+        cells = {name: _unguarded(cell) for name, cell in zip(header, row, strict=True) if cell}
         if "label" in header and "label" not in cells:
             raise InputError(f"{origin}: the label is empty; write yes, no or unsure")
-        yield Entry(origin, cells)
+        which: dict[str, Any] = {name: cells[name] for name in telling if name in cells}
+        for name in which.keys() - {"node_label"}:
+            if (number := _whole(which[name])) is None:
+                raise InputError(f"{origin}: `{name}` must be a number, not {which[name]!r}")
+            which[name] = number
+        yield Entry(origin, cells, table.partial, Which(**which))
 
 
-def _checked_header(titles: Sequence[str], origin: str) -> list[str]:
-    header = [title.lower() for title in titles]
+def _header(table: GoldFile, answers: Collection[str] | None, notes: Counter[str]) -> list[str]:
+    """The columns' names, with `label` on the one that holds the labels, if any does."""
+    header = list(table.header)
+    is_output = _holds_node_labels(table)
+    if is_output:  # It is our own CSV, where a capture's first word is `verb.token`.
+        header[header.index("label")] = "node_label"
+        header = [name.replace(".", "_") for name in header]
+    if "label" not in header:
+        skipped = {*_NO_LABELS, *(answers or ()), *(_own_columns(table) if is_output else ())}
+        judged = [
+            place
+            for place, name in enumerate(header)
+            if skipped.isdisjoint((name, table.header[place]))
+            and _holds_judgements(table.column(place), is_output)
+        ]
+        if is_output and len(judged) == 1:
+            notes[f"rows of {table.path} labelled by `{header[judged[0]]}`"] = len(table.rows)
+            header[judged[0]] = "label"
+        elif is_output and not judged:
+            header = list(table.header)
+        elif near := get_close_matches("label", set(header) - {"node_label"}, 1, 0.8):
+            raise InputError(
+                f"{table.origin}: rename `{near[0]}` to `label`, or every row would be a yes"
+            )
+        elif judged and (is_output or answers is not None):
+            names = " or ".join(f"`{header[place]}`" for place in judged)
+            raise InputError(
+                f"{table.origin}: if {names} says which rows are right, rename it to `label`; "
+                "if all of them are, add a column `label` that says yes"
+            )
     for name in header:
         if name and header.count(name) > 1:
-            raise InputError(f"{origin}: two columns are called `{name}`")
-    if "label" not in header and (near := get_close_matches("label", header, 1, 0.8)):
-        raise InputError(f"{origin}: rename `{near[0]}` to `label`, or every row would be a yes")
+            raise InputError(f"{table.origin}: two columns are called `{name}`")
     return header
 
 
-def _rows(
-    lines: Sequence[str], top: int, separator: str, path: str | Path
-) -> Iterator[tuple[str, list[str]]]:
-    body: Iterable[str] = lines[top:]
-    if separator == "\t":  # Plain TSV quotes nothing, and a quotation mark can be the word.
-        body = (re.sub(r'(?<=\t)"(?=\t|$)', '""""', line) for line in body)
-    reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
-    start = top + 1
-    try:
-        for row in reader:
-            yield f"{path}:{start}", [cell.strip() for cell in row]
-            start = top + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}:{start}: a badly quoted cell ({error})") from None
+def _holds_node_labels(table: GoldFile) -> bool:
+    """Whether the first column called `label` holds NP and the like, as in our own output."""
+    if "label" not in table.header or "node_label" in table.header:
+        return False
+    place = table.header.index("label")
+    # `N` is a tag as well as a label.
+    cells = [cell for cell in table.column(place) if cell != "N" or "node" not in table.header]
+    are_tags = "node" in table.header or _mostly(cells, str.isupper)
+    return are_tags and not _mostly(cells, _is_judgement)
+
+
+def _own_columns(table: GoldFile) -> Iterator[str]:
+    """Our output has the fields of rules, true or false as they may be, from `rule` to `before`."""
+    start, stop = (table.header.index(n) if n in table.header else 0 for n in ("rule", "before"))
+    for place, name in enumerate(table.header):
+        is_data = _mostly(table.column(place), re.compile(r"(?i)true|false|[\d.]+").fullmatch)
+        if (start < place < stop and is_data) or "." in name or name in ("accepted", "start_char"):
+            yield name
+
+
+def _holds_judgements(column: Sequence[str], even_all_yes: bool) -> bool:
+    cells = {cell.lower() for cell in column} - {""}
+    if all(map(WHOLE_NUMBER.fullmatch, cells)):  # Token numbers are often 1, but never 0.
+        numbers = set(map(_whole, cells))
+        return bool(cells) and numbers <= {0, 1} and (0 in numbers or even_all_yes)
+    is_all_yes = "" not in column and {LABELS.get(cell) for cell in cells} == {"yes"}
+    is_signs = cells == {"+", "-"}
+    return (is_signs or _mostly(column, _is_judgement)) and (even_all_yes or not is_all_yes)
+
+
+def _is_judgement(cell: str) -> bool:
+    return cell.lower() in LABELS or cell.lower() in OTHER_JUDGEMENTS
+
+
+def _mostly(column: Iterable[str], test: Callable[[str], object]) -> bool:
+    passes = [bool(test(cell)) for cell in column if cell]
+    return sum(passes) > 0 and 2 * sum(passes) >= len(passes)
+
+
+def _whole(text: str) -> int | None:
+    digits = WHOLE_NUMBER.fullmatch(text)
+    return int(digits[1]) if digits else None
+
+
+def _unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running `-NONE-` as a formula."""
+    return cell[1:] if cell[:2] in ("'=", "'+", "'-", "'@") else cell

@@ -1,7 +1,10 @@
 """One shard's examples: its candidates at each stage, with what the gold says of them."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,11 +12,12 @@ from vpematch.arrays import NONE, Floats, Ints, run_starts
 from vpematch.corpus.strings import Strings
 from vpematch.language.expressions import Constant
 from vpematch.language.program import Program
-from vpematch.learn.agreement import Placed, agreement, gold_columns, place_entries
+from vpematch.learn.agreement import agreement, gold_columns
 from vpematch.learn.examples import Examples, Sites
-from vpematch.learn.gold import Entry, Gold, document_name
+from vpematch.learn.gold import Entry, Which
 from vpematch.learn.judge import Judge, Judged, evaluated, taken
 from vpematch.learn.matrix import stage_columns, stage_verdict
+from vpematch.learn.placing import FileLabels, Placed, place_entries, share_out
 from vpematch.learn.stages import candidate_rule, stage_key
 from vpematch.learn.tables import best_rivals, sentence_texts
 from vpematch.match.columns import as_text
@@ -21,27 +25,48 @@ from vpematch.match.matcher import Matcher, Values
 from vpematch.match.rows import Rows
 
 UNLISTED = Entry("", {"label": "no"})
+SEVERAL = (
+    "`yes` rows that fit several candidates at their word, of which the first was taken "
+    "(a column `end` or `node_label` says which is meant), in"
+)
+ELSEWHERE = (
+    "rows taken for a candidate that does not stop at their `end` "
+    "(with a column `node_label` they would not be), in"
+)
+
+
+class Site(NamedTuple):
+    tree: int
+    token: int
+    entry: Entry
+    node: int = NONE
 
 
 @dataclass(frozen=True)
 class Labeller:
     pack: Judge
-    gold: Gold
+    labels: Mapping[str, FileLabels]
+    documents: Mapping[str, str]
+    """Both are by file."""
     matcher: Matcher
     corpus: int
+    notes: Counter[str]
 
     def stages(self) -> Iterator[tuple[str, Examples]]:
         program = self.pack.program
-        placed = place_entries(self.gold, self.matcher.shard)
+        placed = place_entries(self.labels, self.matcher.shard)
         rows, listed = self._labelled_rows(placed)
         site = np.cumsum(run_starts(rows.nodes)) - 1
         judged = self.pack.judge_rows(program, self.matcher, rows, site)
         hits = np.flatnonzero(listed >= 0)
         target = np.zeros(len(rows))
-        target[hits] = self._credit(judged, hits, [placed[at] for at in listed.take(hits)])
+        target[hits] = self._credit(judged, hits, [Site(*placed[at]) for at in listed.take(hits)])
         # Of nodes that start at one word, only one can be what its gold row means.
         owners = hits.take(best_rivals(listed.take(hits), target.take(hits)))
-        target[~np.isin(site, site.take(owners))] = 0
+        passed_over = ~np.isin(site, site.take(owners))
+        for at in np.unique(listed[passed_over & (target > 0)]).tolist():
+            self._note(SEVERAL, placed[at].entry)
+        target[passed_over] = 0
         places = _places(rows, placed, dict(zip(listed[owners], site[owners], strict=True)))
         yield stage_key(program, program), self._examples(judged, site, places, target)
         if (stage := self.pack.type_stage) and stage.gold:
@@ -54,13 +79,34 @@ class Labeller:
         """The candidates of which the gold says yes or no, and the place of each `yes`."""
         shard = self.matcher.shard
         rows = self.matcher.find(candidate_rule(self.pack.program), "distinct")
-        index = {place[:2]: number for number, place in enumerate(placed)}
-        listed = np.array([index.get(key, NONE) for key in _positions(rows)], int)
+        listed = self._listed(rows, placed)
         labels = np.array([*(place.entry.label for place in placed), ""]).take(listed)
-        covered = np.array([self.gold.covers(document_name(file)) for file in shard.files], bool)
+        covered = np.array([self.labels[file].complete for file in shard.files], bool)
         files = shard.file_of.take(rows.shard.tree_of.take(rows.nodes))
         known = np.where(listed >= 0, labels != "unsure", covered.take(files))
         return rows.take(np.flatnonzero(known)), np.where(labels == "yes", listed, NONE)[known]
+
+    def _listed(self, rows: Rows, placed: Sequence[Placed]) -> Ints:
+        """Each candidate's gold row, or NONE."""
+        opens = run_starts(rows.nodes)
+        nodes = rows.nodes[opens]
+        trees, tokens, ends, numbers = _positions(rows.take(np.flatnonzero(opens)))
+        words = trees.astype(np.int64) << 32 | tokens
+        labels = rows.shard.label.take(nodes).tolist()
+        listed = np.full(len(nodes), NONE)
+        for (tree, token), run in groupby(range(len(placed)), lambda at: placed[at][:2]):
+            start, stop = words.searchsorted([tree << 32 | token, (tree << 32 | token) + 1])
+            which = [Which(ends[at], labels[at], numbers[at]) for at in range(start, stop)]
+            own = list(run)
+            entries = [placed[at].entry for at in own]
+            for at, entry, share in zip(own, entries, share_out(entries, which), strict=True):
+                listed[[start + place for place in share]] = at
+                if share and entry.which.end not in (None, which[share[0]].end):
+                    self._note(ELSEWHERE, entry)
+        return listed.take(np.cumsum(opens) - 1)
+
+    def _note(self, text: str, entry: Entry) -> None:
+        self.notes[f"{text} {entry.origin.rpartition(':')[0]}"] += 1
 
     def _tokens(self, stage: Program, first: Judged) -> Judged:
         """The first stage's candidates, with the columns of the stage that judges types."""
@@ -73,7 +119,7 @@ class Labeller:
         return {**earlier.outcome(rows), **self.pack.fields(self.matcher, earlier, rows, stage)}
 
     def _later_stages(
-        self, earlier: Judged, right: Ints, places: Sequence[Placed]
+        self, earlier: Judged, right: Ints, places: Sequence[Site]
     ) -> Iterator[tuple[str, Examples]]:
         """A later stage learns from the right candidates of the one before, as if accepted."""
         earlier = replace(earlier, accepted=np.ones(len(earlier.rows), bool))
@@ -94,13 +140,13 @@ class Labeller:
             best = best[(target.take(best) > 0) & stated.take(site.take(best))]
             yield from self._later_stages(judged, best, [places[at] for at in site.take(best)])
 
-    def _credit(self, judged: Judged, rows: Ints, places: Sequence[Placed]) -> Floats:
+    def _credit(self, judged: Judged, rows: Ints, places: Sequence[Site]) -> Floats:
         given = taken(judged.given, rows)
         values = evaluated(judged.stage.gold, self.matcher, judged.rows.take(rows), given)
         return agreement(values, [place.entry for place in places], self.matcher.shard)
 
     def _examples(
-        self, judged: Judged, site: Ints, places: Sequence[Placed], target: Floats
+        self, judged: Judged, site: Ints, places: Sequence[Site], target: Floats
     ) -> Examples:
         stage, rows, given = judged.stage, judged.rows, judged.given
         verdict = target if stage.group else stage_verdict(stage, self.matcher, rows, given)
@@ -119,36 +165,42 @@ class Labeller:
             threshold=judged.threshold,
         )
 
-    def _sites(self, places: Sequence[Placed], names: Sequence[str]) -> Sites:
+    def _sites(self, places: Sequence[Site], names: Sequence[str]) -> Sites:
         shard = self.matcher.shard
         trees = np.array([place.tree for place in places], int)
         cells = (place.entry.cells for place in places)
+        files = Strings.of(shard.files).take(shard.file_of.take(trees))
         return Sites(
             corpus=np.full(len(places), self.corpus),
-            file=Strings.of(shard.files).take(shard.file_of.take(trees)),
+            file=files,
+            document=files.map(self.documents.__getitem__),
             sentence=shard.sentence_of.take(trees),
             token=np.array([place.token for place in places], int),
+            node=np.array([place.node for place in places], int),
             text=sentence_texts(shard, trees),
             wanted=np.array([place.entry is not UNLISTED for place in places], bool),
             expected=Strings.of("\t".join(row.get(name, "") for name in names) for row in cells),
         )
 
 
-def _places(rows: Rows, placed: Sequence[Placed], site_of: dict[int, int]) -> list[Placed]:
+def _places(rows: Rows, placed: Sequence[Placed], site_of: dict[int, int]) -> list[Site]:
     """The sites of the rows, each with its `yes` if it has one; then each `yes` that has none."""
-    firsts = rows.take(np.flatnonzero(run_starts(rows.nodes)))
-    places = [Placed(tree, token, UNLISTED) for tree, token in _positions(firsts)]
+    trees, tokens, _, numbers = _positions(rows.take(np.flatnonzero(run_starts(rows.nodes))))
+    triples = zip(trees.tolist(), tokens.tolist(), numbers.tolist(), strict=True)
+    places = [Site(tree, token, UNLISTED, number) for tree, token, number in triples]
     for number, place in enumerate(placed):
         if number in site_of:
-            places[site_of[number]] = place
+            places[site_of[number]] = places[site_of[number]]._replace(entry=place.entry)
         elif place.entry.label == "yes":
-            places.append(place)
+            places.append(Site(*place))
     return places
 
 
-def _positions(rows: Rows) -> Iterator[tuple[int, int]]:
-    """Each row's tree, and the number of its first word there."""
+def _positions(rows: Rows) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each row's tree, and the numbers there of its first word, its last word and its node."""
     shard = rows.shard
     trees = shard.tree_of.take(rows.nodes)
-    tokens = shard.words_before.take(rows.nodes) - shard.tree_word_start.take(trees) + 1
-    return zip(trees.tolist(), tokens.tolist(), strict=True)
+    start, stop = shard.word_span(rows.nodes)
+    before = shard.tree_word_start.take(trees)
+    source, nodes = shard.original(rows.nodes)
+    return trees, start - before + 1, stop - before, nodes - source.tree_start.take(trees) + 1

@@ -1,6 +1,6 @@
 """Fitting the neural pass of a pack whose other stages are fitted."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 
@@ -9,15 +9,14 @@ import numpy as np
 from vpematch.arrays import Floats, Ints
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
-from vpematch.learn.agreement import place_entries
 from vpematch.learn.boosting import fit_stage
 from vpematch.learn.encoder import TextWindow, chosen_encoder, load_encoder, windows
 from vpematch.learn.examples import Examples, Labelled, Sites
 from vpematch.learn.fitting import Fit
-from vpematch.learn.gold import Entry, Gold, document_name
 from vpematch.learn.matrix import Matrix
 from vpematch.learn.model import Model
 from vpematch.learn.neural import STAGE, Head, with_opinion
+from vpematch.learn.placing import own_files
 
 SHORTLIST_RECALL = 0.995
 """The share of right candidates that the short list keeps, in cross-validation."""
@@ -102,12 +101,11 @@ def _regress(states: Matrix, target: Floats) -> tuple[Floats, float]:
 def _site_windows(sites: Sites, corpora: Sequence[Labelled], lead: int) -> list[TextWindow]:
     """A second reading of the corpora, since a site does not keep the sentences before it."""
     lengths = [text.count("\t") + 1 for text in sites.text.tolist()]
-    places = sites._replace(token=np.minimum(sites.token, lengths)).identities()
-    wanted = [Gold() for _ in corpora]
+    sites = sites._replace(token=np.minimum(sites.token, lengths))
+    places = [identity[:4] for identity in sites.identities()]
+    wanted: list[dict[str, set[tuple[int, int]]]] = [{} for _ in corpora]
     for corpus, file, sentence, token in places:
-        wanted[corpus].documents.setdefault(document_name(file), {})[sentence, token] = Entry(
-            file, {}
-        )
+        wanted[corpus].setdefault(file, set()).add((sentence, token))
     found: dict[tuple[int, str, int, int], TextWindow] = {}
     for number, labelled in enumerate(corpora):
         for part in labelled.stream.map(partial(_shard_windows, wanted[number], lead), lead):
@@ -115,10 +113,13 @@ def _site_windows(sites: Sites, corpora: Sequence[Labelled], lead: int) -> list[
     return [found[place] for place in places]
 
 
-def _shard_windows(wanted: Gold, lead: int, shard: Shard) -> list[tuple[Place, TextWindow]]:
-    placed = [place[:2] for place in place_entries(wanted, shard)]
-    trees, tokens = np.array(placed, int).reshape(-1, 2).T
-    files = [shard.files[number] for number in shard.file_of.take(trees)]
-    places = zip(files, shard.sentence_of.take(trees).tolist(), tokens.tolist(), strict=True)
-    words = shard.tree_word_start.take(trees) + tokens - 1
-    return list(zip(places, windows(shard, words, lead), strict=True))
+def _shard_windows(
+    wanted: Mapping[str, Collection[tuple[int, int]]], lead: int, shard: Shard
+) -> list[tuple[Place, TextWindow]]:
+    words = {
+        (file, sentence, token): shard.tree_word_start[sentence + shift] + token - 1
+        for file, sentences, shift in own_files(shard)
+        for sentence, token in wanted.get(file, ())
+        if sentence in sentences
+    }
+    return list(zip(words, windows(shard, np.fromiter(words.values(), int), lead), strict=True))

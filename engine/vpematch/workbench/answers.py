@@ -1,7 +1,8 @@
 """What the page can ask about the corpus, answered as plain data through the Python API."""
 
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -13,10 +14,12 @@ from vpematch.api.why import threshold_of
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, VpematchError
 from vpematch.language.program import Program
+from vpematch.learn.documents import Documents
+from vpematch.learn.gold import Gold
 from vpematch.learn.judge import Judge
 from vpematch.learn.model import Model
+from vpematch.learn.placing import labels_by_file
 from vpematch.workbench.choosing import Queue
-from vpematch.workbench.labels import Place
 from vpematch.workbench.project import PackFile
 
 PAGE, BARS = 25, 30
@@ -47,12 +50,14 @@ class Answers:
     def __init__(
         self,
         shards: Sequence[Shard],
+        documents: Documents,
         packs: Sequence[PackFile],
         jobs: int | None,
         fitted: Model | None = None,
     ) -> None:
         self._notes: list[str] = []
         self._corpus = Corpus(shards, jobs=jobs, tell=self._notes.append)
+        self._documents = documents
         self._packs = {pack.name: pack for pack in reversed(packs)}
         self._own = packs[0].name
         self._fitted = fitted
@@ -88,11 +93,16 @@ class Answers:
     def export(self, ask: Ask, to: str) -> str:
         return self._search(_bare(ask)).results.render(to)
 
-    def next(self, text: str, known: Mapping[Place, str], complete: Collection[str]) -> Data:
+    def next(self, text: str, gold: Sequence[Path]) -> Data:
         ask = Ask(text, self._own, EVERY_CANDIDATE)
-        place, left = self._queue(ask).next(known, complete)
-        about = {**self._search(ask).about, "left": left}
-        return about if place is None else {**about, **self.detail(ask, place)}
+        queue, (results, about) = self._queue(ask), self._search(ask)
+        program = results.query.searches[0].program
+        labels = labels_by_file(Gold(*gold), program, self._documents, True, Counter())
+        place, left = queue.next(labels)
+        if place is None:
+            return {**about, "left": left}
+        which = queue.which(place)._asdict()
+        return {**about, "left": left, "which": which, **self.detail(ask, place)}
 
     def fit(self, text: str, gold: Sequence[Path]) -> tuple[Model, Data]:
         program = self._packs[self._own].load(text)

@@ -1,14 +1,15 @@
 """Which candidate to label next."""
 
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 
 import numpy as np
 
 from vpematch.api.results import Results
 from vpematch.arrays import Floats
 from vpematch.corpus.strings import Strings
-from vpematch.learn.gold import document_name
-from vpematch.workbench.labels import Place
+from vpematch.learn.gold import Which
+from vpematch.learn.placing import FileLabels, share_out
 
 FAMILIARITY = 0.05
 """How much further from the threshold a candidate seems, each time its like have doubled."""
@@ -22,23 +23,36 @@ class Queue:
     """
 
     def __init__(self, candidates: Results, threshold: float | None) -> None:
-        table = candidates.table("file", "sentence", "token", "score", "fired", "accepted")
-        documents = Strings.of(table["file"]).map(document_name).tolist()
-        self._places = list(zip(documents, table["sentence"], table["token"], strict=True))
+        names = "file", "sentence", "token", "end", "label", "node", "score", "fired", "accepted"
+        table = candidates.table(*names)
+        self._which = list(map(Which, table["end"], table["label"], table["node"]))
+        self._words = list(zip(table["file"], table["sentence"], table["token"], strict=True))
+        self._at_word = defaultdict(list)
+        for place, word in enumerate(self._words):
+            self._at_word[word].append(place)
         self._kind = Strings.of(map(" ".join, table["fired"])).codes
         self._accepted = np.array(table["accepted"], bool)
         scores = np.array(table["score"], float)
         self._distance = None if threshold is None else np.abs(scores - threshold)
         # Ties fall at random, but the same way each time, so that undo brings a candidate back.
-        self._chance = np.random.default_rng(0).random(len(documents))
+        self._chance = np.random.default_rng(0).random(len(scores))
 
-    def next(self, known: Mapping[Place, str], complete: Collection[str]) -> tuple[int | None, int]:
+    def next(self, labels: Mapping[str, FileLabels]) -> tuple[int | None, int]:
         """The best candidate's place among the results, and how many are still unlabelled."""
-        done = np.array([place in known or place[0] in complete for place in self._places], bool)
+        done = np.array([labels[file].complete for file, _, _ in self._words], bool)
+        for file, own in labels.items():
+            for word, entries in own.entries.items():
+                places = self._at_word.get((file, *word), [])
+                for share in share_out(entries, [self._which[place] for place in places]):
+                    done[[places[number] for number in share]] = True
         if done.all():
             return None, 0
         cost = np.where(done, np.inf, self._cost(done) + self._chance * 1e-6)
         return int(cost.argmin()), int((~done).sum())
+
+    def which(self, place: int) -> Which:
+        """What the candidate's gold row must add to its first word, which mostly says enough."""
+        return self._which[place] if len(self._at_word[self._words[place]]) > 1 else Which()
 
     def _cost(self, done: np.ndarray) -> Floats:
         sizes = np.bincount(self._kind)

@@ -2,17 +2,19 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from threading import Lock
 
 from vpematch.errors import InputError, VpematchError
 from vpematch.files import check_output, writing
-from vpematch.learn.gold import PLACE_COLUMNS, document_name, find_header, read_gold, read_lines
-from vpematch.report.escapes import csv_cell
+from vpematch.learn.gold import Gold, Which
+from vpematch.learn.gold_file import PLACE_COLUMNS, find_header, read_lines
+from vpematch.report.escapes import FORMULA, csv_cell
 
 Place = tuple[str, int, int]
-"""A document, a sentence and a token."""
+"""What gold calls a file, a sentence and a token."""
 
 LABELS = ("yes", "no", "unsure")
 
@@ -25,7 +27,7 @@ class LabelFile:
 
     def __init__(self, paths: Sequence[str]) -> None:
         self.paths = [Path(path) for path in paths]
-        open_ones = [p for p in self.paths if _is_blank(p) or read_gold([p]).partial]
+        open_ones = [p for p in self.paths if _is_blank(p) or Gold(p).partial]
         self.path = open_ones[0] if open_ones else None
         if self.path:
             check_output(self.path)
@@ -35,31 +37,32 @@ class LabelFile:
     def files(self) -> list[Path]:
         return [path for path in self.paths if not _is_blank(path)]
 
-    def known(self) -> dict[Place, str]:
-        documents = read_gold(self.files).documents
-        return {
-            (document, *place): entry.label
-            for document, entries in documents.items()
-            for place, entry in entries.items()
-        }
+    def tally(self) -> Counter[str]:
+        return Counter(row["label"] for row in Gold(*self.files).rows())
 
-    def complete_documents(self) -> set[str]:
-        return read_gold(self.files).complete
-
-    def add(self, place: Place, word: str, label: str, answers: Mapping[str, str]) -> None:
-        """`place` names a corpus file. `answers` fill the pack's own columns of a `yes`."""
+    def add(
+        self, place: Place, which: Which, word: str, label: str, answers: Mapping[str, str]
+    ) -> None:
+        """`answers` fill the pack's own columns of a `yes`."""
         if label not in LABELS or min(place[1:]) < 1:
             raise VpematchError("a label is yes, no or unsure, at a sentence and token from 1")
-        row = dict(zip(PLACE_COLUMNS, (document_name(place[0]), *place[1:]), strict=True))
+        row = dict(zip(PLACE_COLUMNS, (_guarded(place[0]), *place[1:]), strict=True))
         row |= {"word": _inert(word), "label": label}
         row |= {name.lower(): _inert(text) * (label == "yes") for name, text in answers.items()}
+        told = {name: value for name, value in which._asdict().items() if value is not None}
+        told = {name: _guarded(str(value)) for name, value in told.items() if name not in row}
         with self._lock:
             lines = self._lines() or ["# partial", "\t".join(row)]
             top, separator = find_header(lines, self._target())
             header = [name.strip().lower() for name in _cells(lines[top], separator)]
-            if "label" not in header:
-                raise InputError(f"{self.path}:{top + 1}: labelling needs a `label` column")
-            self._write([*lines, _line([row.get(name, "") for name in header], separator)])
+            if header.count("label") != 1 or {"node", "before"} <= set(header):
+                raise InputError(
+                    f"{self.path}:{top + 1}: labelling needs a `label` column of its own"
+                )
+            if added := [name for name in told if name not in header]:
+                lines[top] = separator.join([lines[top], *added])
+            cells = [{**row, **told}.get(name, "") for name in (*header, *added)]
+            self._write([*lines, _line(cells, separator)])
 
     def undo(self) -> None:
         """Take back the last label, even one from before a restart."""
@@ -95,6 +98,10 @@ def _is_blank(path: Path) -> bool:
 def _inert(text: str) -> str:
     """An empty cell agrees with anything, so text that a spreadsheet might run is left out."""
     return text if csv_cell(text) == text else ""
+
+
+def _guarded(text: str) -> str:
+    return "'" + text if FORMULA.match(text) else text
 
 
 def _cells(line: str, separator: str) -> list[str]:

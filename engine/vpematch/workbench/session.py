@@ -1,13 +1,15 @@
 """One run of the workbench: its files, the model fitted so far, and the page's requests."""
 
-from collections import Counter
 from collections.abc import Mapping
 from functools import partial
+from types import MappingProxyType
 from typing import Any
 
 from vpematch import Corpus
 from vpematch.errors import VpematchError
 from vpematch.files import refuse_inputs
+from vpematch.learn.documents import find_documents
+from vpematch.learn.gold import Which
 from vpematch.learn.model import Model
 from vpematch.workbench.answers import Answers, Ask, Data, with_threshold
 from vpematch.workbench.labels import LabelFile
@@ -54,7 +56,8 @@ class Session:
         self._labels, self._seconds = labels, seconds
         self._fitted: Model | None = None
         self._reloaded = False
-        self._answers = partial(Answers, shards, self._packs, jobs)
+        [self._documents] = find_documents([corpus.stream])
+        self._answers = partial(Answers, shards, self._documents, self._packs, jobs)
         self._worker = Worker(self._answers)
 
     def close(self) -> None:
@@ -86,13 +89,20 @@ class Session:
         return {}
 
     def next(self, text: str) -> Data:
-        labelled = self._labels.known(), self._labels.complete_documents()
-        return {**self._search("next", text, *labelled), **self._tally()}
+        return {**self._search("next", text, self._labels.files), **self._tally()}
 
     def label(
-        self, file: str, sentence: int, token: int, word: str, label: str, gold: Mapping[str, str]
+        self,
+        file: str,
+        sentence: int,
+        token: int,
+        word: str,
+        label: str,
+        gold: Mapping[str, str],
+        which: Mapping[str, Any] = MappingProxyType({}),
     ) -> Data:
-        self._labels.add((file, sentence, token), word, label, gold)
+        place = self._documents.short_name(file), sentence, token
+        self._labels.add(place, Which(*map(which.get, Which._fields)), word, label, gold)
         return self._tally()
 
     def undo(self) -> Data:
@@ -128,7 +138,7 @@ class Session:
         self._long_job("use", model)
 
     def _tally(self) -> Data:
-        return {"labels": Counter(self._labels.known().values())}
+        return {"labels": self._labels.tally()}
 
     def _search(self, method: str, *arguments: Any) -> Any:
         if self._reloaded:  # An imported file or a model may have changed on disk.

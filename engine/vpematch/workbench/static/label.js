@@ -72,7 +72,7 @@ function press(key) {
     return show();
   }
   const { file, sentence, token, end, text, gold } = question.matches[0];
-  const fields = { file, sentence, token, word: token === end ? text : "", label: ANSWERS[key], gold };
+  const fields = { file, sentence, token, word: token === end ? text : "", label: ANSWERS[key], gold, which: question.which };
   if (key in ANSWERS) save("label", fields, `Saved “${ANSWERS[key]}” in`);
 }
 

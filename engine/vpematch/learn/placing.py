@@ -1,0 +1,149 @@
+"""Lining gold up with a corpus: the file, the word and the candidate that each row speaks of."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from vpematch.corpus.build import unescape_word
+from vpematch.corpus.shard import Shard
+from vpematch.errors import InputError
+from vpematch.language.program import Program
+from vpematch.learn.agreement import SPAN_PARTS, plain
+from vpematch.learn.documents import Documents, document_name
+from vpematch.learn.gold import Entry, Gold, Which, by_word
+from vpematch.learn.stages import all_stages
+
+
+class FileLabels(NamedTuple):
+    entries: Mapping[tuple[int, int], Sequence[Entry]]
+    """By sentence and token."""
+    complete: bool
+    """Whether an unlisted candidate is a `no`."""
+
+
+class Placed(NamedTuple):
+    tree: int
+    token: int
+    entry: Entry
+
+
+def labels_by_file(
+    gold: Gold, program: Program, documents: Documents, subset: bool, notes: Counter[str]
+) -> dict[str, FileLabels]:
+    """With `subset`, the gold may name files that the corpus lacks.
+
+    A file is complete here if a gold file without `# partial` names it.
+    """
+    answers = {name.lower() for stage in all_stages(program) for name in stage.gold}
+    answers |= {f"{name}_{part}" for name in answers for part in SPAN_PARTS}
+    entries = gold.entries(answers, notes)
+    if any(_pack(entry) == program.name for entry in entries):  # The output of several packs.
+        entries = [entry for entry in entries if _pack(entry) in (None, program.name)]
+    firsts = {entry.file: entry for entry in reversed(entries)}
+    files = _files_by_name(list(firsts.values())[::-1], documents, subset)
+    own: dict[str, list[Entry]] = {file: [] for file in documents.of_file}
+    for entry in entries:
+        for file in files[entry.file]:
+            own[file].append(entry)
+    return {
+        file: FileLabels(by_word(rows), not all(row.partial for row in rows))
+        for file, rows in own.items()
+    }
+
+
+def _pack(entry: Entry) -> str | None:
+    return entry.cells.get("pack") if entry.which.node else None
+
+
+def _files_by_name(
+    entries: Sequence[Entry], documents: Documents, subset: bool
+) -> dict[str, list[str]]:
+    """A name of one view stands for the others too, unless they have rows of their own."""
+    found = {entry.file: documents.find(entry.file) for entry in entries}
+    views = defaultdict(list)
+    for file, document in documents.of_file.items():
+        views[document].append(file)
+    every_view = {}
+    for entry in entries:
+        named = {documents.of_file[file]: file for file in found[entry.file]}
+        if len(named) > 1:
+            one, other, *_ = named.values()
+            raise InputError(
+                f"{entry.origin}: {entry.file!r} could be {one} or {other}, whose texts differ; "
+                f"write {documents.short_name(one)!r} or {documents.short_name(other)!r}"
+            )
+        if not named and not subset:
+            raise InputError(_no_such_file(entry, documents, any(found.values())))
+        every_view[entry.file] = [file for document in named for file in views[document]]
+    singled = {f for name, own in found.items() if len(own) < len(every_view[name]) for f in own}
+    return {
+        name: [file for file in every_view[name] if file in own or file not in singled]
+        for name, own in found.items()
+    }
+
+
+def _no_such_file(entry: Entry, documents: Documents, others_are_there: bool) -> str:
+    near = documents.find(document_name(entry.file)) or sorted(documents.of_file) or ["essay.mrg"]
+    hint = "; --subset leaves such rows out" if others_are_there else ""
+    return (
+        f"{entry.origin}: the corpus has no file called {entry.file!r} "
+        f"({near[0]} is called {documents.short_name(near[0])!r}){hint}"
+    )
+
+
+def own_files(shard: Shard) -> Iterator[tuple[str, range, int]]:
+    """Each file, the numbers of its sentences here, and what makes a tree of such a number."""
+    for number, file in enumerate(shard.files):
+        first, stop = shard.file_start[number : number + 2].tolist()
+        shift = first - (shard.first_sentence if number == 0 else 1)
+        yield file, range(max(first, shard.lead) - shift, stop - shift), shift
+
+
+def place_entries(labels: Mapping[str, FileLabels], shard: Shard) -> list[Placed]:
+    """The gold rows that fall in the shard's own trees, checked against its words."""
+    placed = []
+    for file, sentences, shift in own_files(shard):
+        for (sentence, token), entries in labels[file].entries.items():
+            for entry in entries if sentence in sentences else ():
+                placed.append(Placed(sentence + shift, token, entry))
+                _check_word(placed[-1], shard, f"sentence {sentence} of {file}")
+    return sorted(placed, key=lambda place: place[:2])
+
+
+def _check_word(place: Placed, shard: Shard, where: str) -> None:
+    tree, token, entry = place
+    start, stop = shard.tree_word_start[tree : tree + 2].tolist()
+    if token - 1 == entry.which.end == stop - start:  # An empty element after the last word.
+        return
+    if token > stop - start:
+        raise InputError(f"{entry.origin}: no token {token}: {where} has {stop - start} words")
+    word = shard.label.vocabulary[shard.label.codes[shard.words[start + token - 1]]]
+    expected = entry.cells.get("word", word)
+    # Our own output has the match's words, of which a spreadsheet may rewrite numbers and dates.
+    if entry.which.node and word.isalpha() and "text" in entry.cells:
+        expected = entry.cells["text"].split()[0]
+    if plain(word) not in (plain(expected), plain(unescape_word(expected))):
+        raise InputError(f"{entry.origin}: token {token} in {where} is {word!r}, not {expected!r}")
+
+
+def share_out(entries: Sequence[Entry], candidates: Sequence[Which]) -> list[list[int]]:
+    """The candidates that each row of one word speaks of; the row that fits best chooses first.
+
+    Labels and node numbers differ between the views of a document, so they only settle ties.
+    """
+
+    def fit(entry: Entry, place: int) -> list[bool]:
+        return [a == b for a, b in zip(entry.which, candidates[place], strict=True)]
+
+    free = list(range(len(candidates)))
+    best = [max((fit(entry, place) for place in free), default=[]) for entry in entries]
+    shares: list[list[int]] = [[] for _ in entries]
+    for number in sorted(range(len(entries)), key=best.__getitem__, reverse=True):
+        entry = entries[number]
+        # A lone `end` that fits no candidate may be the end of some larger construction.
+        is_loose = len(entries) == 1 and not (entry.which.node or entry.which.node_label)
+        fitting = [at for at in free if is_loose or entry.which.end in (None, candidates[at].end)]
+        top = max((fit(entry, place) for place in fitting), default=[])
+        shares[number] = [place for place in fitting if fit(entry, place) == top]
+        free = [place for place in free if place not in shares[number]]
+    return shares
