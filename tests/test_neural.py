@@ -3,6 +3,8 @@
 import json
 import os
 import random
+import shutil
+import socket
 
 import numpy as np
 import pytest
@@ -73,6 +75,46 @@ def test_another_encoder_is_refused(bells, tmp_path, monkeypatch):
 
 def test_a_folder_with_no_encoder_is_an_error(bells, tmp_path, monkeypatch):
     monkeypatch.setenv("VPEMATCH_ENCODER", str(tmp_path))
+    with pytest.raises(vpematch.VpematchError, match="cannot load the encoder"):
+        list(search(bells[0], neural=True))
+
+
+@pytest.fixture
+def offline(tmp_path):
+    """An environment with an empty cache of encoders, whose hub refuses every connection."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        hub = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        own = {"HF_ENDPOINT": hub, "HF_HUB_CACHE": str(tmp_path / "hub"), "NO_PROXY": "127.0.0.1"}
+        yield os.environ | own | {"no_proxy": "127.0.0.1"}
+
+
+def test_offline_the_cached_revision_that_was_fitted_is_used(bells, tmp_path, offline, run):
+    folder, loud = bells
+    cached, fitted, newer = tmp_path / "hub" / "models--made--up", "a" * 40, "b" * 40
+    shutil.copytree(folder / "encoder", cached / "snapshots" / fitted)
+    save_encoder(cached / "snapshots" / newer, 1)
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text(fitted)
+    arguments, model = ("bells.mrg", "--patterns", "bells.vpm", "--neural"), tmp_path / "b.model"
+    named = offline | {"VPEMATCH_ENCODER": "made/up"}
+    done = run("fit", *arguments, "--gold", "gold.tsv", "-o", model, cwd=folder, env=named)
+    assert done.returncode == 0, done.stderr
+    (cached / "refs" / "main").write_text(newer)
+    done = run(*arguments, "--model", model, "--count", cwd=folder, env=offline)
+    assert (done.stdout, done.stderr) == (f"bells\t{len(loud)}\n", "")
+
+
+def test_offline_with_no_copy_is_a_clear_error(offline, run):
+    needs("transformers", "neural")
+    done = run("--sample", "--patterns", "vpe", "--neural", env=offline)
+    assert done.returncode == 2 and "it is not on this machine" in done.stderr
+    assert "Retrying" not in done.stderr and "Traceback" not in done.stderr
+
+
+def test_an_encoder_without_its_vocabulary_is_an_error(bells, tmp_path, monkeypatch):
+    monkeypatch.setenv("VPEMATCH_ENCODER", save_encoder(tmp_path, 0))
+    (tmp_path / "vocab.txt").unlink()
     with pytest.raises(vpematch.VpematchError, match="cannot load the encoder"):
         list(search(bells[0], neural=True))
 

@@ -110,7 +110,7 @@ def digest(words: str) -> int:
 
 
 def _texts(stream: ShardStream, wanted: Collection[str]) -> dict[str, Ints]:
-    parts = defaultdict(list)
+    parts: dict[str, list[int]] = defaultdict(list)
     for own in stream.map(partial(_digests, wanted)):
         for file, digests in own:
             parts[file] += digests

@@ -6,8 +6,10 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +20,10 @@ from vpematch.errors import VpematchError
 from vpematch.learn.matrix import Matrix
 
 DEFAULT_ENCODER = "FacebookAI/roberta-base"
+PINNED = {DEFAULT_ENCODER: "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
+"""The commit on the hub, for a model that records none."""
+HUB_SECONDS = 10
+"""How long the hub may take to answer before it is taken to be out of reach."""
 WORDS_BEFORE, WORDS_AFTER = 22, 10
 WORD_CHARS = 24
 """A longer word, such as an address, is cut, so that every window fits the encoder."""
@@ -63,10 +69,11 @@ def _untokenised(words: Sequence[str], number: int) -> TextWindow:
 
 
 class Encoder:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, revision: str | None = None) -> None:
         import torch
         import transformers
 
+        self.revision = revision
         transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         # Shards run side by side, and OpenMP's threads would hang in a forked worker.
@@ -77,9 +84,12 @@ class Encoder:
         is_bf16_quick = abilities.get("avx512_bf16") or abilities.get("amx_bf16")
         # A model file may come from a stranger, so the encoder that it names must be data only.
         safe: dict[str, Any] = {"trust_remote_code": False}
+        safe |= {} if Path(name).is_dir() else {"revision": revision}
         config = transformers.AutoConfig.from_pretrained(name, **safe)
         config.num_hidden_layers = max(1, round(DEPTH * config.num_hidden_layers))
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safe)
+        if len(self.tokenizer) <= len(self.tokenizer.all_special_ids):
+            raise OSError("its tokenizer's files are missing")
         network = transformers.AutoModel.from_pretrained(
             name, config=config, use_safetensors=True, dtype=torch.float32, **safe
         )
@@ -116,16 +126,46 @@ def chosen_encoder(default: str = DEFAULT_ENCODER) -> str:
 
 
 @cache
-def load_encoder(name: str) -> Encoder:
+def load_encoder(name: str, revision: str | None = None) -> Encoder:
     """`name` is that of a model on the Hugging Face hub, or a folder."""
     if not (find_spec("torch") and find_spec("transformers")):
         raise VpematchError(
             "--neural needs PyTorch and transformers: pip install 'vpematch[neural]'"
         )
     try:
-        return Encoder(name)
-    except (OSError, ValueError) as error:
+        if Path(name).is_dir():
+            return Encoder(name)
+        revision = revision or PINNED.get(name)
+        return _cached(name, revision) or _downloaded(name, revision)
+    # The hub's client, its HTTP library and safetensors each have errors of their own.
+    except Exception as error:
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
         raise VpematchError(
-            f"cannot load the encoder {name}: {str(error).splitlines()[0]}\n"
+            f"cannot load the encoder {name}: {reason}\n"
             "VPEMATCH_ENCODER may name a folder that holds a copy."
         ) from None
+
+
+def _cached(name: str, revision: str | None) -> Encoder | None:
+    """Read as a folder, since by name transformers asks the hub about files that it lacks."""
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(name, "config.json", revision=revision)
+    if isinstance(config, str):
+        with suppress(OSError, ValueError):  # A download may have been cut short.
+            return Encoder(str(Path(config).parent), Path(config).parent.name)
+    return None
+
+
+def _downloaded(name: str, revision: str | None) -> Encoder:
+    """One short question comes first, since a download tries again and again for minutes."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    try:
+        address = hf_hub_url(name, "config.json", revision=revision)
+        commit = get_hf_file_metadata(address, timeout=HUB_SECONDS).commit_hash
+    except Exception as error:
+        raise OSError(
+            f"it is not on this machine, and the Hugging Face hub did not supply it: {error}"
+        ) from None
+    return Encoder(name, commit)

@@ -11,7 +11,8 @@ from vpematch.arrays import Floats, Ints, Mask, offsets
 from vpematch.corpus.strings import Strings
 from vpematch.language.program import Program
 from vpematch.learn.gold import Gold
-from vpematch.learn.tables import Table, join, join_tables, take_rows
+from vpematch.learn.tables import Table, join_tables, take_rows
+from vpematch.match.columns import join
 from vpematch.stream.shards import ShardStream
 
 

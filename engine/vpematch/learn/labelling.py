@@ -15,14 +15,14 @@ from vpematch.language.program import Program
 from vpematch.learn.agreement import agreement, gold_columns
 from vpematch.learn.examples import Examples, Sites
 from vpematch.learn.gold import Entry, Which
-from vpematch.learn.judge import Judge, Judged, evaluated, taken
+from vpematch.learn.judge import Judge, Judged, evaluated
 from vpematch.learn.matrix import stage_columns, stage_verdict
 from vpematch.learn.placing import FileLabels, Placed, place_entries, share_out
 from vpematch.learn.stages import candidate_rule, stage_key
 from vpematch.learn.tables import best_rivals, sentence_texts
-from vpematch.match.columns import as_text
-from vpematch.match.matcher import Matcher, Values
-from vpematch.match.rows import Rows
+from vpematch.match.columns import as_text, taken
+from vpematch.match.matcher import Matcher
+from vpematch.match.rows import Rows, Values
 
 UNLISTED = Entry("", {"label": "no"})
 SEVERAL = (

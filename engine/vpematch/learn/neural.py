@@ -28,10 +28,12 @@ class Head:
     """The lowest score of the first pass that earns a second."""
     weights: Sequence[float]
     bias: float
+    revision: str | None = None
+    """The encoder's commit, if it came from the hub."""
 
     def open(self) -> Encoder:
         name = chosen_encoder(self.encoder)
-        encoder = load_encoder(name)
+        encoder = load_encoder(name, self.revision if name == self.encoder else None)
         is_same = np.isclose(encoder.signature, self.signature, rtol=1e-4)
         if not is_same or encoder.width != len(self.weights):
             raise VpematchError(f"the model was fitted with {self.encoder}, and {name} differs")

@@ -72,7 +72,8 @@ def _fit_head(
         opinion[held] = states[held] @ weights + bias
     weights, bias = _regress(states, target)
     rounded = [float(f"{weight:.4g}") for weight in weights]
-    return Head(name, encoder.signature, shortlist, rounded, bias), opinion.take(place)
+    head = Head(name, encoder.signature, shortlist, rounded, bias, encoder.revision)
+    return head, opinion.take(place)
 
 
 def _regress(states: Matrix, target: Floats) -> tuple[Floats, float]:
