@@ -4,19 +4,26 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from vpematch.api.corpus import Corpus
-    from vpematch.api.matches import Match
-    from vpematch.api.results import Results
-    from vpematch.errors import VpematchError
-
-__all__ = ["Corpus", "Match", "Results", "VpematchError"]
+    from vpematch.api.checking import check as check
+    from vpematch.api.corpus import Corpus as Corpus
+    from vpematch.api.matches import Match as Match
+    from vpematch.api.packs import Pack as Pack
+    from vpematch.api.packs import find_packs as find_packs
+    from vpematch.api.packs import load as load
+    from vpematch.api.results import Results as Results
+    from vpematch.errors import VpematchError as VpematchError
 
 _HOMES = {
     "Corpus": "api.corpus",
     "Match": "api.matches",
+    "Pack": "api.packs",
     "Results": "api.results",
     "VpematchError": "errors",
+    "check": "api.checking",
+    "find_packs": "api.packs",
+    "load": "api.packs",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> object:
@@ -24,3 +31,7 @@ def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'vpematch' has no attribute {name!r}")
     return getattr(import_module(f"vpematch.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -3,28 +3,42 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vpematch.api.corpus import Corpus
-from vpematch.api.packs import identity, rule_search
+from vpematch.api.packs import PackSpec, load_each
+from vpematch.api.searches import identity, rule_search
 from vpematch.api.stages import every_rule, on_candidates, stages_to
 from vpematch.errors import InputError
 from vpematch.language.program import Example, Program, Rule
 from vpematch.match.matcher import Matcher
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.formats import read_text
+from vpematch.stream.shards import ShardStream
 
 
 class Checked(NamedTuple):
+    """What `check` found in one pattern file. All is well if it has no `failures`."""
+
+    name: str
     rules: int
     examples: int
     failures: list[str]
     warnings: list[str]
 
 
-def check(program: Program) -> Checked:
+def check(*packs: PackSpec) -> list[Checked]:
+    """Run each rule's `yes` and `no` examples, and see that a pack's model still fits its rules.
+
+    >>> [checked] = vpematch.check("rule modal\\n  match MD\\n  yes (VB swim)")
+    >>> checked.failures
+    ['rules:3: modal misses its `yes` example']
+    """
+    return [_checked(pack.program) for pack in load_each(packs, rules_only=True)]
+
+
+def _checked(program: Program) -> Checked:
     rules = list({identity(rule): rule for rule in every_rule(program)}.values())
     outcomes = [_failure(program, rule, example) for rule in rules for example in rule.examples]
     failures = [*filter(None, outcomes), *_stale_model(program)]
-    return Checked(len(rules), len(outcomes), failures, list(_twins(program)))
+    return Checked(program.name, len(rules), len(outcomes), failures, list(_twins(program)))
 
 
 def _failure(program: Program, rule: Rule, example: Example) -> str | None:
@@ -33,7 +47,7 @@ def _failure(program: Program, rule: Rule, example: Example) -> str | None:
         shard = read_text(example.tree, ReadOptions("brackets"), "example")
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-    search = rule_search(program, [rule], Corpus(shard).stream)
+    search = rule_search(program, [rule], ShardStream.of([shard]))
     matcher = Matcher(shard, search.tallies)
     is_evidence = rule.given or rule in stages_to(program, rule)[-1].rules.values()
     if program.candidates and is_evidence:

@@ -11,25 +11,30 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from vpematch.api.options import known_view, one_of, whole_number
+from vpematch.api.results import Results, Searched
 from vpematch.corpus.shard import Shard
-from vpematch.errors import InputError
+from vpematch.errors import InputError, VpematchError
+from vpematch.readers import FORMATS
 from vpematch.readers.base import ReadOptions
 from vpematch.resources import PATTERNS
 from vpematch.stream.shards import ShardStream
 
 if TYPE_CHECKING:
-    from vpematch.api.packs import PackSpec
-    from vpematch.api.results import Results
+    from vpematch.api.packs import ModelSpec, PackSpec
     from vpematch.learn.fitting import Fit
     from vpematch.learn.scoring import Scores
 
 
-class Corpus:
+class Corpus(Searched):
     """Trees to search.
 
     `source` is a path, bracketed trees in a string, an `nltk.Tree`, an NLTK corpus reader, a spaCy
-    `Doc`, or an iterable of these. With `keep`, the trees stay in memory after the first search.
+    `Doc`, another `Corpus`, or an iterable of these. With `keep`, the trees stay in memory after the first search.
     Notes, such as of skipped trees, go to `tell`. The other options are the command's.
+
+    >>> vpematch.Corpus("(S (NP (PRP I)) (VP (MD can)))").search("VP < MD").count()
+    1
     """
 
     def __init__(
@@ -48,18 +53,20 @@ class Corpus:
         tell: Callable[[str], None] = warnings.warn,
     ) -> None:
         options = ReadOptions(format, encoding, skip_bad, parser or ReadOptions.parser)
+        one_of("format", format, FORMATS)
+        jobs = None if jobs is None else whole_number("jobs", jobs)
         sources = list(_sources(source, options))
-        self.tell = tell
 
         def stream(paths: list[Any]) -> ShardStream:
             return ShardStream(paths, options, cache, jobs, scheduler, progress, keep)
 
-        if any(isinstance(own, Shard) for own in sources):
-            parts = ([own] if isinstance(own, Shard) else stream([own]).shards() for own in sources)
-            self.stream = ShardStream.of([shard for part in parts for shard in part], jobs)
-            self.stream.inputs += (PATTERNS / "sample").iterdir()  # Its shards bear other names.
-        else:
-            self.stream = stream(sources)
+        if all(isinstance(own, str) for own in sources):
+            super().__init__(stream(sources), tell)
+            return
+        parts = [stream([own]) if isinstance(own, str) else own for own in sources]
+        shards = ([own] if isinstance(own, Shard) else own.shards() for own in parts)
+        super().__init__(ShardStream.of([shard for own in shards for shard in own], jobs), tell)
+        self.stream.inputs = [f for own in parts if not isinstance(own, Shard) for f in own.inputs]
 
     @classmethod
     def from_text(cls, text: str, format: str | None = None, parser: str | None = None) -> Corpus:
@@ -71,19 +78,26 @@ class Corpus:
     @classmethod
     def sample(cls) -> Corpus:
         """The small corpus that ships with the package."""
-        return cls(sample_shards())
+        stream = ShardStream([PATTERNS / "sample"], cache=False)
+        # Its files are called `sample/NAME`, wherever the package is installed.
+        corpus = cls(
+            replace(shard, files=tuple(f"sample/{Path(file).name}" for file in shard.files))
+            for shard in stream.shards()
+        )
+        corpus.stream.inputs = stream.inputs
+        return corpus
 
     def search(self, pattern: str, *, all_ways: bool = False, view: str | None = None) -> Results:
         """The nodes that match one pattern."""
         from vpematch.api.query import Search, SearchSet
-        from vpematch.api.results import Results
         from vpematch.language.load import load_pattern
 
+        if not isinstance(pattern, str):
+            raise VpematchError(f"a pattern is given as a string, not as {type(pattern).__name__}")
         program = load_pattern(pattern)
         search = Search(program, list(program.rules.values()))
-        return Results(
-            self, SearchSet([search], "all" if all_ways else "first", view), pattern, False
-        )
+        query = SearchSet([search], "all" if all_ways else "first", known_view(view))
+        return Results(self, query, pattern, False)
 
     def run(
         self,
@@ -91,40 +105,61 @@ class Corpus:
         rule: str | None = None,
         all_ways: bool = False,
         view: str | None = None,
-        **reranking: Any,
+        model: ModelSpec = None,
+        threshold: float | None = None,
+        rules_only: bool = False,
+        neural: bool = False,
     ) -> Results:
         """Each pack's accepted candidates, and the matches of each file of plain rules.
 
-        A pack is a bundled name, a file or folder, or a pattern file's text; the default is all
-        the bundled ones. `reranking` takes `model`, `threshold`, `rules_only` and `neural`.
-        """
-        from vpematch.api.packs import load_packs, searches
-        from vpematch.api.query import SearchSet
-        from vpematch.api.results import Results
+        A pack is a `Pack`, a bundled name, a file or folder, or a pattern file's text; the default
+        is all the bundled ones. Files are loaded again only if they have changed.
 
-        programs = load_packs(packs)
-        chosen = searches(programs, self.stream, rule, reranking)
-        title = rule or ", ".join(program.name for program in programs)
-        return Results(self, SearchSet(chosen, "all" if all_ways else "first", view), title)
+        >>> vpematch.Corpus.sample().run("vpe", "vpc", rules_only=True).counts()
+        {'vpe': ..., 'vpc': ...}
+        """
+        from vpematch.api.packs import load, load_each, refuse_reranking
+        from vpematch.api.searches import Runnable, results_of
+
+        loaded = load_each(packs, rules_only=rules_only or model is not None or bool(rule))
+        judging = [pack for pack in loaded if pack.has_candidates and not rule]
+        if not judging:
+            refuse_reranking(model, threshold, neural)
+        if len(judging) > 1 and model is not None:
+            raise VpematchError("a model belongs to one pack: name it, as in --patterns vpe")
+        reranked = partial(load, model=model, threshold=threshold, rules_only=rules_only)
+        loaded = [reranked(pack, neural=neural) if pack in judging else pack for pack in loaded]
+        return results_of(
+            self, [Runnable(p.program, p.judge) for p in loaded], rule, all_ways, view
+        )
 
     def fit(
         self, pack: PackSpec, *gold: str | os.PathLike[str], folds: int = 5, subset: bool = False
     ) -> Fit:
         """Fit a pack's reranker. The result has the `model` and its cross-validated `scores`."""
-        from vpematch.api.packs import labelled, one_pack
+        from vpematch.api.packs import load
         from vpematch.learn.fitting import fit
 
-        return fit(one_pack(pack), labelled(self.stream, gold, subset), folds)
+        return fit(load(pack, rules_only=True).program, self._labelled(gold, subset), folds)
 
     def score(
         self, pack: PackSpec, *gold: str | os.PathLike[str], subset: bool = False, **reranking: Any
     ) -> Scores:
         """Each rule, the verdict and the reranker against gold files."""
-        from vpematch.api.packs import labelled, one_pack
+        from vpematch.api.packs import load
         from vpematch.learn.judge import Judge
         from vpematch.learn.scoring import score
 
-        return score(Judge.open(one_pack(pack), **reranking), labelled(self.stream, gold, subset))
+        return score(
+            Judge.open(load(pack, rules_only=True).program, **reranking),
+            self._labelled(gold, subset),
+        )
+
+    def _labelled(self, gold: Any, subset: bool) -> Any:
+        from vpematch.learn.examples import Labelled
+        from vpematch.learn.gold import Gold
+
+        return [Labelled(self.stream, Gold(*gold), subset=subset)]
 
     def parse(self, folder: str | os.PathLike[str], *, to: str = "conllu") -> list[Path]:
         """Save each file's trees in a folder, as `conllu` or `iob`, and give the files' paths.
@@ -140,13 +175,7 @@ class Corpus:
         return save_parses(self.stream, Path(folder), to, self.tell)
 
 
-def sample_shards() -> list[Shard]:
-    """Its files are called `sample/NAME`, wherever the package is installed."""
-    shards = ShardStream([PATTERNS / "sample"], cache=False).shards()
-    return [replace(s, files=tuple(f"sample/{Path(f).name}" for f in s.files)) for s in shards]
-
-
-def _sources(source: Any, options: ReadOptions) -> Iterator[str | Shard]:
+def _sources(source: Any, options: ReadOptions) -> Iterator[str | Shard | ShardStream]:
     if isinstance(source, str) and source.lstrip().startswith("(") and source.rstrip()[-1] == ")":
         from vpematch.readers.formats import read_text
 
@@ -154,11 +183,13 @@ def _sources(source: Any, options: ReadOptions) -> Iterator[str | Shard]:
         yield source if os.path.exists(source) else read_text(source, options)  # noqa: PTH110
     elif isinstance(source, str | os.PathLike | Shard):
         yield source if isinstance(source, Shard) else os.fspath(source)
+    elif isinstance(source, Corpus):
+        yield source.stream
     else:
         yield from _objects(source, options)
 
 
-def _objects(source: Any, options: ReadOptions) -> Iterator[str | Shard]:
+def _objects(source: Any, options: ReadOptions) -> Iterator[str | Shard | ShardStream]:
     from vpematch.api import sources
 
     if sources.is_reader(source):
@@ -171,6 +202,6 @@ def _objects(source: Any, options: ReadOptions) -> Iterator[str | Shard]:
         yield from (convert or partial(_each, options=options))(run)
 
 
-def _each(members: Iterable[Any], options: ReadOptions) -> Iterator[str | Shard]:
+def _each(members: Iterable[Any], options: ReadOptions) -> Iterator[str | Shard | ShardStream]:
     for member in members:
         yield from _sources(member, options)

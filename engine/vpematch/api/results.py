@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cached_property, partial
+from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from vpematch.api.notes import Notes, ShardNotes
@@ -17,7 +18,6 @@ from vpematch.report.escapes import encoded
 if TYPE_CHECKING:
     from os import PathLike
 
-    from vpematch.api.corpus import Corpus
     from vpematch.api.matches import Match
     from vpematch.api.values import Value
     from vpematch.api.why import Explanation
@@ -25,18 +25,29 @@ if TYPE_CHECKING:
     from vpematch.match.plan import PlanStep
     from vpematch.report.batch import Batch
     from vpematch.report.formats import Format
+    from vpematch.stream.shards import ShardStream
 
 T = TypeVar("T")
 BLOCK = 5_000
 """How many `Match` objects are made at a time."""
 
 
+class Searched:
+    """What a search needs of a corpus: its shards, and where to send notes."""
+
+    def __init__(
+        self, stream: ShardStream, tell: Callable[[str], None], is_one_text: bool = False
+    ) -> None:
+        self.stream, self.tell, self.is_one_text = stream, tell, is_one_text
+
+
 class Results:
     """A sequence of `Match`es in corpus order. Counting and writing make no object per match."""
 
-    def __init__(self, corpus: Corpus, query: SearchSet, title: str, named: bool = True) -> None:
+    def __init__(self, corpus: Searched, query: SearchSet, title: str, named: bool = True) -> None:
         self.corpus, self.query, self.title = corpus, query, title
         self._named = named
+        self._found: list[Batch] | None = None
 
     def __len__(self) -> int:
         return sum(map(len, self._batches))
@@ -79,7 +90,8 @@ class Results:
     def counts(self) -> dict[str, int]:
         """How many matches each rule or pack has."""
         totals = dict.fromkeys(self.query.names, 0)
-        for counts in self._map(ShardSearch.counts):
+        known = ([len(found.rows) for found in batch.founds] for batch in self._found or ())
+        for counts in self._map(ShardSearch.counts) if self._found is None else known:
             for name, count in zip(self.query.names, counts, strict=True):
                 totals[name] += count
         return totals
@@ -189,9 +201,20 @@ class Results:
         models = [s.pack.model.path for s in self.query.searches if s.pack and s.pack.model]
         return [*self.corpus.stream.inputs, *packs, *filter(None, models)]
 
-    @cached_property
+    def split(self, parts: Sequence[Searched]) -> Iterator[Results]:
+        """For a corpus of one shard, whose files are `parts`: their results, from one search."""
+        whole = self._batches[0] if self._batches else None
+        bounds = _file_bounds(whole) if whole else [0] * (len(parts) + 1)
+        for part, (start, stop) in zip(parts, pairwise(bounds), strict=True):
+            own = Results(part, self.query, self.title, self._named)
+            own._found = [whole.slice(start, stop)] if whole and start < stop else []
+            yield own
+
+    @property
     def _batches(self) -> list[Batch]:
-        return list(filter(None, self._map(_batch_if_any)))
+        if self._found is None:
+            self._found = list(filter(None, self._map(_batch_if_any)))
+        return self._found
 
     def _slice(self, start: int, stop: int) -> Iterator[Batch]:
         for batch in self._batches:
@@ -217,7 +240,8 @@ class Results:
         )
         with closing(outcomes):
             for result, noted in outcomes:
-                notes.add(noted)
+                # One text lacks most labels, and that is no sign of a mistake.
+                notes.add(noted._replace(missing=set()) if self.corpus.is_one_text else noted)
                 yield result
         for message in notes.messages():
             self.corpus.tell(message)
@@ -235,6 +259,13 @@ def _batch(run: ShardSearch) -> Batch:
     from vpematch.report.batch import Batch
 
     return Batch(run.shard, run.founds())
+
+
+def _file_bounds(batch: Batch) -> list[int]:
+    """How many matches come before each file, and then the number of all."""
+    starts = batch.shard.file_start
+    trees = (found.rows.shard.tree_of.take(found.rows.nodes) for found in batch.founds)
+    return list(sum((own.searchsorted(starts) for own in trees), 0 * starts).tolist())
 
 
 def _batch_if_any(run: ShardSearch) -> Batch | None:

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+import vpematch
 from vpematch.cli import terminal
 from vpematch.report.escapes import counted, printable
 
@@ -16,16 +17,12 @@ exit status: 0 all is well, 1 an example failed or a model is out of date, 2 err
 
 
 def main(arguments: Namespace) -> int:
-    from vpematch.api.checking import check
-    from vpematch.api.packs import load_packs
-
     failed = False
-    for program in load_packs(arguments.packs):
-        rules, examples, failures, warnings = check(program)
+    for name, rules, examples, failures, warnings in vpematch.check(*arguments.packs):
         for warning in warnings:
             terminal.note(warning, "warning")
         outcome = f"{len(failures)} failed" if failures else "ok"
-        summary = f"{program.name}: {counted(rules, 'rule')}, {counted(examples, 'example')}"
+        summary = f"{name}: {counted(rules, 'rule')}, {counted(examples, 'example')}"
         lines = "\n".join([*failures, f"{summary}, {outcome}"]).split("\n")
         terminal.write("".join(printable(line) + "\n" for line in lines))
         failed |= bool(failures)

@@ -50,13 +50,13 @@ def _add_shared_arguments(parser: ArgumentParser) -> None:
 
 
 def fit(arguments: Namespace) -> int:
-    from vpematch.api.packs import one_pack
+    from vpematch import load
     from vpematch.learn import fitting
     from vpematch.learn.model import MODELS
 
     if arguments.folds < 2:
         raise VpematchError("cross-validation needs --folds of 2 or more")
-    program = one_pack(arguments.patterns)
+    program = load(arguments.patterns, rules_only=True).program
     corpus = _labelled(arguments)
     output = _output(arguments, program)
     inputs = [*corpus.stream.inputs, *program.files, *arguments.gold]
@@ -74,12 +74,12 @@ def fit(arguments: Namespace) -> int:
 
 
 def score(arguments: Namespace) -> int:
-    from vpematch.api.packs import one_pack
+    from vpematch import load
     from vpematch.learn import scoring
     from vpematch.learn.judge import Judge
 
     options = arguments.model, arguments.threshold, arguments.rules_only, arguments.neural
-    pack = Judge.open(one_pack(arguments.patterns), *options)
+    pack = Judge.open(load(arguments.patterns, rules_only=True).program, *options)
     corpus = _labelled(arguments)
     refuse_inputs([STANDARD_OUTPUT], [*corpus.stream.inputs, *pack.program.files, *arguments.gold])
     _show(scoring.score(pack, [corpus]), corpus, arguments)
@@ -88,9 +88,9 @@ def score(arguments: Namespace) -> int:
 
 def _labelled(arguments: Namespace) -> Labelled:
     from vpematch.learn.examples import Labelled
-    from vpematch.learn.gold import read_gold
+    from vpematch.learn.gold import Gold
 
-    gold = read_gold(arguments.gold)
+    gold = Gold(*arguments.gold)
     return Labelled(open_corpus(arguments).stream, gold, subset=arguments.subset)
 
 

@@ -6,11 +6,10 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
 from vpematch.errors import VpematchError
+from vpematch.readers import FORMATS
 
 if TYPE_CHECKING:
-    from vpematch.api.corpus import Corpus
-
-INPUT_FORMATS = ("brackets", "conllu", "iob", "tagged", "tokens", "text")
+    from vpematch import Corpus
 
 
 def positive(text: str) -> int:
@@ -32,9 +31,9 @@ def add_corpus_options(parser: ArgumentParser) -> None:
     add(
         "--from",
         dest="format",
-        choices=INPUT_FORMATS,
+        choices=FORMATS,
         metavar="FORMAT",
-        help=f"{', '.join(INPUT_FORMATS)}, where extension and content do not settle it",
+        help=f"{', '.join(FORMATS)}, where extension and content do not settle it",
     )
     add("--encoding", default="utf-8-sig", metavar="E", help="the files' encoding (UTF-8)")
     add("--skip-bad", action="store_true", help="skip trees that cannot be read, and say so")
@@ -52,13 +51,13 @@ def add_model_options(parser: ArgumentParser) -> None:
 
 
 def open_corpus(arguments: Namespace, keep: bool = False) -> Corpus:
-    """The corpus that the options name; its `stream` is the ShardStream."""
+    """The corpus that the options name."""
     import sys
 
-    from vpematch.api.corpus import Corpus, sample_shards
+    from vpematch import Corpus
     from vpematch.cli.terminal import Progress, note
 
-    paths = [*arguments.corpus, *(sample_shards() if arguments.sample else [])]
+    paths = [*arguments.corpus, *([Corpus.sample()] if arguments.sample else [])]
     if not paths and (sys.stdin is None or sys.stdin.isatty()):
         raise VpematchError("no corpus: name a file or folder, or try --sample")
     return Corpus(

@@ -14,8 +14,7 @@ from vpematch.errors import VpematchError
 from vpematch.report.escapes import encoded, printable, printable_lines
 
 if TYPE_CHECKING:
-    from vpematch.api.corpus import Corpus
-    from vpematch.api.results import Results
+    from vpematch import Corpus, Results
 
 FORMATS = ("text", "jsonl", "csv", "trees", "brackets", "conllu", "iob", "html")
 TABLE_FORMATS = ("text", "jsonl", "csv", "html")
@@ -117,9 +116,9 @@ def _results(corpus: Corpus, arguments: Namespace) -> Results:
     options = {"all_ways": arguments.all_ways, "view": arguments.view}
     if arguments.expression:
         return corpus.search(arguments.expression[0], **options)
-    from vpematch.language.load import bundled_packs
+    from vpematch import find_packs
 
-    packs = [pack for spec in arguments.patterns for pack in ([spec] if spec else bundled_packs())]
+    packs = [pack for spec in arguments.patterns for pack in ([spec] if spec else find_packs())]
     for name in ("rule", "model", "threshold", "rules_only", "neural"):
         options[name] = getattr(arguments, name)
     return corpus.run(*packs, **options)

@@ -34,18 +34,22 @@ def keep_nodes(shard: Shard, nodes: Ints) -> Shard:
 
 
 def last_trees(shard: Shard, count: int) -> Shard:
-    """The end of a shard that holds a single file, small enough to send to another process."""
-    trees = np.arange(max(shard.tree_count - count, 0), shard.tree_count)
-    first = shard.tree_count - len(trees)
-    tail = keep_nodes(shard, np.arange(shard.tree_start[first], len(shard)))
-    documents = np.flatnonzero(document_starts(shard.sentence_table) >= first)
+    """The end of a shard that holds a single file."""
+    return some_trees(shard, max(shard.tree_count - count, 0), shard.tree_count)
+
+
+def some_trees(shard: Shard, first: int, stop: int) -> Shard:
+    """A run of one file's trees, small enough to send to another process."""
+    trees = np.arange(first, stop)
+    part = keep_nodes(shard, np.arange(shard.tree_start[first], shard.tree_start[stop]))
+    documents = np.arange(*document_starts(shard.sentence_table).searchsorted([first, stop]))
     return Shard(
-        tail.label.compact(),
-        tail.parent,
-        tail.end,
-        tail.tree_start[first:],
+        part.label.compact(),
+        part.parent,
+        part.end,
+        part.tree_start[first : stop + 1],
         np.array([0, len(trees)], np.int32),
-        word_table=tail.word_table.compact(),
+        word_table=part.word_table.compact(),
         sentence_table=shard.sentence_table.take(trees).compact(),
         document_table=shard.document_table.take(documents).compact(),
     )

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vpematch import Corpus, Match, Results
+from vpematch import Corpus, Match, Pack, Results
 from vpematch.api.why import threshold_of
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, VpematchError
@@ -106,9 +106,11 @@ class Answers:
 
     def fit(self, text: str, gold: Sequence[Path]) -> tuple[Model, Data]:
         program = self._packs[self._own].load(text)
-        fitted = self._corpus.fit(program, *gold, subset=True)
+        fitted = self._corpus.fit(_pack(program), *gold, subset=True)
         report = fitted.scores.as_data()
-        report["candidates"] = self._corpus.run(program, rules_only=True).candidates().count()
+        report["candidates"] = (
+            self._corpus.run(_pack(program), rules_only=True).candidates().count()
+        )
         report["descriptions"] = {name: rule.description for name, rule in program.rules.items()}
         return fitted.model, report
 
@@ -139,7 +141,7 @@ class Answers:
         program = file.load(ask.text)
         rule = ask.show if ask.show in program.rules else None
         model = self._model(file, program) if program.candidates and not rule else None
-        results = self._corpus.run(program, rule=rule, view=ask.view or None, model=model)
+        results = self._corpus.run(_pack(program), rule=rule, view=ask.view or None, model=model)
         if ask.show == EVERY_CANDIDATE and program.candidates:
             results = results.candidates()
         judges = program.candidates is not None
@@ -166,6 +168,10 @@ class Answers:
         if pack is None:
             raise VpematchError("labelling needs a pack with a `candidates RULE` line")
         return Queue(results, threshold_of(pack))
+
+
+def _pack(program: Program) -> Pack:
+    return Pack(program, Judge(program) if program.candidates else None)
 
 
 def with_threshold(model: Model, threshold: float) -> Model:

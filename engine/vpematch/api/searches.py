@@ -1,0 +1,77 @@
+"""From loaded packs and the name of a rule to the search that they stand for."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from vpematch.api.options import known_view
+from vpematch.api.query import Search, SearchSet
+from vpematch.api.results import Results, Searched
+from vpematch.api.stages import every_rule
+from vpematch.errors import PatternError
+from vpematch.language.program import Program, Rule
+from vpematch.stream.shards import ShardStream
+
+if TYPE_CHECKING:
+    from vpematch.learn.judge import Judge
+
+
+class Runnable(NamedTuple):
+    program: Program
+    judge: Judge | None
+
+
+def results_of(
+    corpus: Searched,
+    packs: Sequence[Runnable],
+    rule: str | None = None,
+    all_ways: bool = False,
+    view: str | None = None,
+) -> Results:
+    ways, view = "all" if all_ways else "first", known_view(view)
+    programs = [program for program, _ in packs]
+    chosen = _named_rule(programs, corpus.stream, rule) if rule else _whole(packs, corpus.stream)
+    title = rule or ", ".join(program.name for program in programs)
+    return Results(corpus, SearchSet(chosen, ways, view), title)
+
+
+def identity(rule: Rule) -> tuple[str, str]:
+    return os.path.realpath(rule.file), rule.name
+
+
+def rule_search(program: Program, rules: Sequence[Rule], stream: ShardStream) -> Search:
+    if not program.tallies and not program.stages:
+        return Search(program, rules)
+    from vpematch.learn.judge import Judge
+
+    return Search(program, rules, tallies=Judge(program).tally(stream, types=True))
+
+
+def _whole(packs: Sequence[Runnable], stream: ShardStream) -> list[Search]:
+    chosen: list[Search] = []
+    seen: set[tuple[str, str]] = set()
+    for program, judge in packs:
+        if judge:
+            chosen.append(Search(program, pack=judge, tallies=judge.tally(stream)))
+        # A rule that two of the files import is run once.
+        elif rules := [own for own in program.rules.values() if identity(own) not in seen]:
+            seen.update(map(identity, rules))
+            chosen.append(rule_search(program, rules, stream))
+    if not chosen:
+        raise PatternError(f"{packs[0].program.path or packs[0].program.name} has no rules")
+    return chosen
+
+
+def _named_rule(programs: Sequence[Program], stream: ShardStream, name: str) -> list[Search]:
+    rules = {program: {r.name: r for r in reversed(every_rule(program))} for program in programs}
+    found = [rule_search(p, [own[name]], stream) for p, own in rules.items() if name in own]
+    if not found:
+        from difflib import get_close_matches
+
+        known = sorted({known for own in rules.values() for known in own})
+        near = get_close_matches(name, known) or known
+        raise PatternError(f"there is no rule called {name}; try {', '.join(near)}")
+    # Packs that import one file share its rules.
+    return list({identity(s.rules[0]): s for s in found}.values())

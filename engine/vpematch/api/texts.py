@@ -1,0 +1,73 @@
+"""Running a pack on texts that are in memory, one at a time or in batches."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, islice, pairwise
+from typing import Any
+
+from vpematch.api import sources
+from vpematch.api.results import Results, Searched
+from vpematch.api.searches import Runnable, results_of
+from vpematch.corpus.select import concatenate, some_trees
+from vpematch.corpus.shard import Shard
+from vpematch.errors import InputError
+from vpematch.readers.base import Block, ReadOptions
+from vpematch.readers.formats import reader_for
+from vpematch.stream.shards import ShardStream
+
+PROSE = "<text>"
+
+
+def one_text(text: Any, parser: str) -> Searched:
+    return _searched(_shard([text], parser))
+
+
+def each_text(pack: Runnable, texts: Iterable[Any], size: int, parser: str) -> Iterator[Results]:
+    is_one = isinstance(texts, str | bytes) or sources.converter(texts)
+    if is_one or not isinstance(texts, Iterable):
+        raise InputError("pipe takes an iterable of texts; for one text or a corpus, call the pack")
+    return _in_batches(pack, iter(texts), size, parser)
+
+
+def _in_batches(pack: Runnable, texts: Iterator[Any], size: int, parser: str) -> Iterator[Results]:
+    while batch := list(islice(texts, size)):
+        for _, alike in groupby(batch, sources.converter):
+            yield from _by_file(pack, _shard(list(alike), parser))
+
+
+def _by_file(pack: Runnable, shard: Shard) -> Iterator[Results]:
+    spans = pairwise(shard.file_start.tolist())
+    parts = [_searched(replace(some_trees(shard, *span), files=shard.files[:1])) for span in spans]
+    whole = results_of(_searched(shard), [pack])
+    if any(search.tallies for search in whole.query.searches):
+        # What a pack counts over its corpus, it must count over each text alone.
+        return (results_of(part, [pack]) for part in parts)
+    return whole.split(parts)
+
+
+def _shard(texts: Sequence[Any], parser: str) -> Shard:
+    """A file for each of some texts of one kind, named as it would be alone."""
+    convert = sources.converter(texts[0])
+    if sources.is_tree(texts[0]):
+        shard = concatenate([next(sources.from_trees([tree])) for tree in texts])
+    elif convert:
+        shard = concatenate(list(convert(texts)))
+    else:
+        blocks = [Block(PROSE, _prose(text)) for text in texts]
+        shard = reader_for("text").read(blocks, ReadOptions("text", parser=parser))
+    return replace(shard, files=(shard.files[0] if convert else PROSE,) * len(texts))
+
+
+def _prose(text: object) -> str:
+    if not isinstance(text, str):
+        raise InputError(
+            "a pack runs on a string, a spaCy Doc or Span, an nltk.Tree or a Corpus, "
+            f"not on {type(text).__name__}; for many texts use pipe, and for files Corpus(path)"
+        )
+    # A byte order mark is no word, and yet offsets must count it.
+    return " " + text[1:] if text.startswith("\ufeff") else text
+
+
+def _searched(shard: Shard) -> Searched:
+    return Searched(ShardStream.of([shard], jobs=1), warnings.warn, is_one_text=True)
