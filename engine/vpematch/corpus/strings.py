@@ -1,8 +1,10 @@
 """A column of strings, stored as codes so that each distinct string is looked at once."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
@@ -22,14 +24,13 @@ class Strings:
 
     @classmethod
     def of(cls, values: Iterable[str]) -> "Strings":
-        values = list(values)
-        vocabulary = sorted(dict.fromkeys(values))
-        code_of = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
-        return cls(np.fromiter(map(code_of.__getitem__, values), np.int32, len(values)), vocabulary)
+        coder = Coder()
+        coder.add(values)
+        return coder.strings()
 
     @classmethod
-    def missing(cls, count: int) -> "Strings":
-        return cls(np.full(count, NONE, np.int32), [])
+    def missing(cls, size: int) -> "Strings":
+        return cls(np.full(size, NONE, np.int32), [])
 
     @classmethod
     def join(cls, parts: Sequence["Strings"]) -> "Strings":
@@ -68,3 +69,21 @@ class Strings:
     def tolist(self, missing: str = "") -> list[str]:
         strings: list[str] = np.array([*self.vocabulary, missing], object).take(self.codes).tolist()
         return strings
+
+
+class Coder:
+    """Makes a column from some values at a time, which can then be let go."""
+
+    def __init__(self) -> None:
+        self._number: defaultdict[str, int] = defaultdict(count().__next__)
+        self._parts = [np.zeros(0, np.int32)]
+
+    def add(self, values: Iterable[str]) -> None:
+        self._parts.append(np.fromiter(map(self._number.__getitem__, values), np.int32))
+
+    def strings(self) -> Strings:
+        vocabulary = sorted(self._number)
+        numbers = np.fromiter(map(self._number.__getitem__, vocabulary), np.intp, len(vocabulary))
+        codes = np.empty(len(vocabulary), np.int32)
+        codes[numbers] = np.arange(len(vocabulary))
+        return Strings(codes.take(np.concatenate(self._parts)), vocabulary)
