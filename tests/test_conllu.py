@@ -1,13 +1,18 @@
 """Reading and writing CoNLL-U."""
 
+import random
+from pathlib import Path
+
 import pytest
 from reading import conllu, matches, read, resaved, trees, words
 
 from vpematch import limits
 from vpematch.errors import InputError, LimitError
+from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.dependencies.conllu import READER
 from vpematch.report.conllu import render
 
+FAULTS = Path(__file__).parent / "faults/formats"
 TEXT = """\
 # global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC
 # sent_id = a
@@ -20,6 +25,7 @@ TEXT = """\
 4	.	.	PUNCT	.	_	2	punct	3.1:punct	_
 
 # sent_id = b
+# text = New York slept
 1	New York	_	PROPN	NNP	_	2	nsubj	_	_
 2	slept	_	VERB	VBD	_	0	root	_	_
 
@@ -120,3 +126,89 @@ def test_a_whole_treebank_is_written_back_unchanged(data):
     (file,) = (data / "ewt-dev/trees").iterdir()
     text = file.read_text("utf-8")
     assert render(read(text), []) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "right"),
+    [
+        ("plus.cupt", ["-e", "VP < PRT", "--count"], "1"),
+        ("a.conllup", ["-e", "AUX", "--count"], "1"),
+        ("spaced.conllu", ["-e", "V", "--count-by", "token"], "2\t1"),
+        ("no-relations.conllu", ["--patterns", "vpc", "--count"], "vpc\t1"),
+        ("german.conllu", ["-e", "SBAR < WHNP", "--count"], "1"),
+    ],
+)
+def test_files_as_other_tools_write_them(run, name, arguments, right):
+    assert run(FAULTS / name, "--from", "conllu", *arguments).stdout.strip() == right
+
+
+def test_a_word_of_white_space_keeps_its_place_and_reads_back():
+    shard = read((FAULTS / "space-token.conllu").read_text())
+    assert words(shard) == words(read(trees(shard)[0])) == ["Tea", "_", "cools"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_plus_columns_may_come_in_any_order_and_some_may_be_missing(seed):
+    chance = random.Random(seed)
+    cells = {
+        "FORM": ("#dogs", "bark"),
+        "XPOS": ("NNS", "VBP"),
+        "HEAD": "20",
+        "DEPREL": ("nsubj", "root"),
+        "OWN:NOTE": ("a|b", "_"),
+    }
+    optional = {"ID": "12", "LEMMA": ("dog", "bark"), "MISC": "__"}
+    cells |= {name: own for name, own in optional.items() if chance.random() < 0.5}
+    names = chance.sample(list(cells), len(cells))
+    rows = "".join("\t".join(cells[name][n] for name in names) + "\n" for n in (0, 1))
+    text = f"# global.columns = {' '.join(names)}\n" + f"# text = #dogs bark\n{rows}\n" * 2
+    shard = read(chance.choice(resaved(text)), "conllu")
+    assert trees(shard) == trees(read(GOOD.replace("Dogs", "#dogs") * 2))
+    assert shard.word_table.misc.tolist() == ["OWN:NOTE=a%7Cb", ""] * 2
+    assert trees(read(render(shard, []), "conllu")) == trees(shard)
+
+
+@pytest.mark.parametrize(("count", "name"), [(1, "PARSEME:MWE"), (9, "SMWE"), (2, "COLUMN11")])
+def test_further_columns_need_no_header(count, name):
+    text = GOOD.replace("_\n", "_\tx" + "\t_" * (count - 1) + "\n")
+    shard = read(text, "conllu")
+    assert trees(shard) == trees(read(GOOD))
+    assert shard.word_table.misc.tolist() == [f"{name}=x"] * 2
+
+
+def test_the_header_holds_for_every_stretch_of_a_long_file():
+    header, rows = (FAULTS / "a.conllup").read_text().split("\n", 1)
+    stretch = READER.read([Block("in", rows, 9, 99, header)], ReadOptions())
+    assert words(stretch) == ["She", "can", "swim"]
+
+
+def test_a_row_that_does_not_fit_the_header_gives_its_line():
+    with pytest.raises(InputError, match="^in:3: .*that its file names"):
+        read("# global.columns = FORM UPOS\nDogs\tNOUN\nbark\n", "conllu")
+    with pytest.raises(InputError, match="^in:2: .*no FORM"):
+        read("# global.columns = ID UPOS\n1\tNOUN\n", "conllu")
+
+
+def test_stanzas_words_take_the_offsets_of_their_multiword_token():
+    rows = [("1-2", "du", 0, 2), ("1", "de"), ("2", "le"), ("3", "pain", 3, 7)]
+    misc = "start_char={}|end_char={}".format
+    lines = ("\t".join([n, word, *"_" * 7, misc(*at) if at else "_"]) for n, word, *at in rows)
+    table = read("\n".join(lines), "conllu").word_table
+    assert (table.start_char.tolist(), table.end_char.tolist()) == ([0, 0, 3], [2, 2, 7])
+
+
+def test_tigers_relations_give_phrases():
+    sentence = (
+        "Er/PRP/2/sb fängt/VBZ/0/ROOT mit/IN/2/mo Tee/NN/3/nk und/CC/4/cd Brot/NN/5/cj an/IN/2/svp"
+    )
+    assert trees(read(conllu(sentence))) == [
+        "(ROOT (S (NP-SBJ (PRP Er)) (VP (VBZ fängt) "
+        "(PP (IN mit) (NP (NN Tee) (CC und) (NN Brot))) (PRT (IN an)))))"
+    ]
+
+
+def test_relations_without_a_table_give_no_guessed_phrases():
+    shard = read(conllu("Dogs/NNS/2/SBJ bark/VBP/0/ROOT") + GOOD)
+    assert trees(shard) == ["(ROOT (X (NNS Dogs) (VBP bark)))", *trees(read(GOOD))]
+    assert list(shard.notes.values()) == [1]
+    assert shard.word_table.governor.tolist() == [2, 0, 2, 0]

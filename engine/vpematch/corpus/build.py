@@ -1,11 +1,12 @@
 """Making a shard from nodes in preorder and their depths."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from vpematch import limits
-from vpematch.arrays import NONE, Ints
+from vpematch.arrays import NONE, Ints, Mask, offsets, only
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import LimitError
@@ -19,6 +20,17 @@ def from_depths(label: Strings, depth: Ints, tree_start: Ints, file_start: Ints)
     """Roots have depth 0."""
     parent, end = link_nodes(depth)
     return Shard(label, parent, end, tree_start.astype(np.int32), file_start.astype(np.int32))
+
+
+def with_empty_trees(shard: Shard, is_present: Mask, file_start: Ints) -> Shard:
+    """The shard's sentences where `is_present` holds, and an empty one wherever it does not."""
+    before = offsets(is_present)
+    return replace(
+        shard,
+        tree_start=shard.tree_start.take(before),
+        file_start=file_start,
+        sentence_table=shard.sentence_table.take(only(before[:-1], is_present)),
+    )
 
 
 def link_nodes(depth: Ints) -> tuple[Ints, Ints]:

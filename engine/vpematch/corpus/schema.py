@@ -10,7 +10,7 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints
+from vpematch.arrays import NONE, Ints, pick
 from vpematch.corpus.strings import Strings
 
 Annotation: TypeAlias = "Strings | Ints"
@@ -31,7 +31,8 @@ class Table:
         return type(self)(**{name: change(column) for name, column in self.columns().items()})
 
     def take(self, rows: Ints) -> Self:
-        return self.map(lambda column: column.take(rows))
+        """A row that is NONE gives missing values."""
+        return self.map(lambda own: own.take(rows) if isinstance(own, Strings) else pick(own, rows))
 
     def compact(self) -> Self:
         return self.map(lambda column: column.compact() if isinstance(column, Strings) else column)
@@ -78,6 +79,8 @@ class WordTable(Table):
     form: Strings | None = None
     """As the input spells it, if some word is spelt otherwise in the tree."""
     xpos: Strings | None = None
+    deprel: Strings | None = None
+    """As the input spells it, if `dep` is the relation of the parser that wrote the file."""
     rows_before: Strings | None = None
     """CoNLL-U's lines for multiword tokens and empty nodes."""
     row: Strings | None = None

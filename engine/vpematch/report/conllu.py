@@ -1,181 +1,202 @@
-"""Every sentence as CoNLL-U, with each match in the MISC column of its first word."""
+"""Every sentence as CoNLL-U. Input that was CoNLL-U gains only what the format requires."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
+from pathlib import PurePath
 
 import numpy as np
 
-from vpematch.arrays import Ints, Mask
+from vpematch.arrays import NONE, Ints, Mask, run_starts, spread
+from vpematch.corpus.labels import filled, masked, overlay, passing
 from vpematch.corpus.lemmas import lemmas
+from vpematch.corpus.schema import WordTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
-from vpematch.match.rows import Column, Found, Spans
+from vpematch.match.rows import Found
+from vpematch.readers.dependencies.comments import CONSTITUENCY, EMPTY_AFTER, EMPTY_BEFORE
 from vpematch.readers.dependencies.conllu import (
-    BLANK,
-    CONSTITUENCY,
     MISC_NUMBERS,
-    MISC_STRINGS,
+    PARSER_DEP,
+    SECOND_TAG,
+    multiword_starts,
 )
-from vpematch.report.batch import spans_of
-from vpematch.report.escapes import printable
-from vpematch.report.text_columns import (
-    Piece,
-    Texts,
-    join_lines,
-    of_array,
-    of_integers,
-    of_strings,
-    when,
-)
+from vpematch.readers.dependencies.conversion import universal_relation
+from vpematch.readers.dependencies.plus import BLANK
+from vpematch.report.conllu_marks import marked
+from vpematch.report.text_columns import Piece, Texts, join_lines, of_integers, of_strings, when
 from vpematch.report.trees import subtrees
 
-Marks = dict[str, list[str]]
-"""For one word: each key's values, one for each match."""
+NO_SPACE = "SpaceAfter=No"
 
 
-def render(shard: Shard, found: Sequence[Found]) -> str:
-    written = sentences(shard)
-    for tree, marks in _marks(shard, found).items():
-        written[tree] = "\n".join(_marked(line, marks) for line in written[tree].split("\n"))
-    return "".join(written[shard.lead :])
+def render(shard: Shard, found: Sequence[Found], among_files: bool = False) -> str:
+    return "".join(marked(sentences(shard, among_files), shard, found)[shard.lead :])
 
 
-def sentences(shard: Shard) -> list[str]:
-    """Each sentence's lines and a blank one; as they came, if the input was CoNLL-U."""
-    is_joined = _is_joined_to_next(shard)
-    rows = _rows(shard, is_joined)
+def sentences(shard: Shard, among_files: bool = False) -> list[str]:
+    """Each sentence's lines and a blank one; nothing for a sentence without words."""
+    rows = _rows(shard)
     last_rows = _lines(shard.sentence_table.last_rows, shard.tree_count)
     bounds = pairwise(shard.tree_word_start.tolist())
-    return [
-        f"{comments}{''.join(rows[a:b])}{last}\n"
-        for comments, last, (a, b) in zip(
-            _comments(shard, is_joined), last_rows, bounds, strict=True
-        )
+    parts = zip(_comments(shard, among_files), last_rows, bounds, strict=True)
+    return [f"{top}{''.join(rows[a:b])}{last}\n" if a < b else "" for top, last, (a, b) in parts]
+
+
+class UniqueIds:
+    """Mends the sentence ids of a whole output, part by part: the second `7` becomes `7.2`."""
+
+    def __init__(self) -> None:
+        self._uses: dict[bytes, int] = {}
+
+    def __call__(self, part: bytes) -> bytes:
+        return re.sub(rb"\n# sent_id = (.*)", self._unique, b"\n" + part)[1:]
+
+    def _unique(self, comment: re.Match[bytes]) -> bytes:
+        given = name = comment[1]
+        while name in self._uses:
+            self._uses[given] += 1
+            name = b"%s.%d" % (given, self._uses[given])
+        self._uses[name] = 1
+        return b"\n# sent_id = " + name
+
+
+def _was_conllu(shard: Shard) -> bool:
+    return shard.word_table.xpos is not None
+
+
+def _comments(shard: Shard, among_files: bool) -> Texts:
+    comments = _lines(shard.sentence_table.comments, shard.tree_count)
+    worded = np.flatnonzero(np.diff(shard.tree_word_start))
+    worded = worded[worded >= shard.lead]
+
+    def lacking(key: str, trees: Ints) -> Ints:
+        search = re.compile(rf"(?m)^#\s*{key}").search
+        return trees[[not search(text) for text in comments.take(trees)]]
+
+    files = shard.files or ("",) * (len(shard.file_start) - 1)
+    if len(trees := lacking(r"sent_id\s*=", worded)):
+        stems = Strings.of(files).map(lambda name: _joined(PurePath(name).stem))
+        ids = of_strings(stems.take(shard.file_of.take(trees)), str) + "-"
+        comments[trees] += "# sent_id = " + ids + of_integers(shard.sentence_of.take(trees)) + "\n"
+    if len(trees := lacking(r"text\s*=", worded)):
+        comments[trees] += "# text = " + _texts(shard, trees) + "\n"
+    if shard.word_table.governor is None and len(worded):
+        comments[worded] += CONSTITUENCY + subtrees(shard, shard.tree_start.take(worded)) + "\n"
+    firsts = worded[run_starts(shard.file_of.take(worded))]
+    if among_files or not _was_conllu(shard):
+        runs_on = shard.first_sentence + shard.lead > 1
+        for tree in lacking("newdoc", firsts[shard.file_of.take(firsts) >= runs_on]):
+            name = _joined(files[shard.file_of[tree]])
+            comments[tree] = f"# newdoc id = {name}\n{comments[tree]}"
+    comments += _gaps(shard, worded, firsts)
+    return comments
+
+
+def _gaps(shard: Shard, worded: Ints, firsts: Ints) -> Texts:
+    """A comment for each empty sentence, on the sentence before it or else on the file's first."""
+    before, after = np.zeros((2, shard.tree_count), int)
+    file_end = shard.file_start.take(shard.file_of.take(worded) + 1)
+    after[worded] = np.minimum(np.append(worded[1:], shard.tree_count), file_end) - worded - 1
+    before[firsts] = firsts - shard.file_start.take(shard.file_of.take(firsts)).clip(shard.lead)
+    lines = np.array([f"{EMPTY_BEFORE}\n", f"{EMPTY_AFTER}\n"], object)
+    gaps: Texts = lines[:1] * before + lines[1:] * after
+    return gaps
+
+
+def _texts(shard: Shard, trees: Ints) -> Texts:
+    """The sentences as their tokens and MISC spell them."""
+    table, words = shard.word_table, np.arange(len(shard.words))
+    tokens = of_strings(table.form or shard.label.take(shard.words), _cell)
+    is_joined = _is_joined_to_next(shard)
+    if table.multiword and table.rows_before:
+        start = multiword_starts(shard)
+        tokens = np.where(start == words, of_strings(table.multiword, _cell), tokens)
+        tokens[(start != NONE) & (start != words)] = ""
+        is_whole_joined = passing(table.rows_before, lambda rows: NO_SPACE in rows)
+        is_joined = np.where(start == NONE, is_joined, (start != words) | is_whole_joined)
+    spaced = (tokens + when(is_joined, "", " ")).tolist()
+    bounds = zip(
+        *(shard.tree_word_start.take(trees + step).tolist() for step in (0, 1)), strict=True
+    )
+    return np.fromiter(("".join(spaced[a:b]).rstrip() for a, b in bounds), object)
+
+
+def _is_joined_to_next(shard: Shard) -> Mask:
+    joined, table = np.zeros(len(shard.words), bool), shard.word_table
+    if table.misc is not None:
+        return passing(table.misc, lambda misc: NO_SPACE in misc.split("|"))
+    if table.start_char is not None and table.end_char is not None:
+        joined[:-1] = table.end_char[:-1] == table.start_char[1:]
+        ends = shard.tree_word_start.take(shard.file_start)
+        joined[ends[ends > 0] - 1] = False
+    return joined
+
+
+def _rows(shard: Shard) -> list[str]:
+    def cells(strings: Strings | None) -> Piece:
+        blank = "\t" + BLANK
+        return blank if strings is None else of_strings(strings, lambda s: "\t" + _cell(s), blank)
+
+    table, count = shard.word_table, len(shard.words)
+    if not _was_conllu(shard):
+        table = _universal_columns(shard)
+    number = spread(np.diff(shard.tree_word_start))[1] + 1
+    pieces: list[Piece] = [_lines(table.rows_before, count), of_integers(number)]
+    forms = table.form or shard.label.take(shard.words)
+    pieces += map(cells, (forms, table.lemma, table.upos, table.xpos, table.feats))
+    pieces += ["\t", BLANK if table.governor is None else of_integers(table.governor, BLANK)]
+    pieces += map(cells, (table.deprel or table.dep, table.deps))
+    pieces += [cells(table.misc)] if _was_conllu(shard) else ["\t", _misc(shard, table)]
+    return join_lines([(count, [*pieces, "\n\0"])]).split("\0")
+
+
+def _universal_columns(shard: Shard) -> WordTable:
+    """With a universal tag and relation for each word that has a head, and one root a sentence."""
+    table = replace(shard.word_table, lemma=lemmas(shard), xpos=shard.tags.map(_joined))
+    if table.governor is None or table.dep is None:
+        return table
+    sentence, place = spread(np.diff(shard.tree_word_start))
+    roots = np.flatnonzero(table.governor == 0)
+    is_first = run_starts(sentence.take(roots))
+    first = roots[is_first].take(np.cumsum(is_first) - 1)
+    table.governor = table.governor.copy()
+    table.governor[roots] = np.where(is_first, 0, place.take(first) + 1)
+    root = Strings.of(["root"]).take(np.zeros(is_first.sum(), int))
+    table.deprel = overlay(table.dep.map(universal_relation), roots[is_first], root)
+    upos = table.upos or Strings.missing(len(place))
+    table.upos = filled(masked(upos, ~passing(upos, ("SPACE", "CONJ", "EOL").__contains__)), "X")
+    return table
+
+
+def _misc(shard: Shard, table: WordTable) -> Texts:
+    """The input's own items, and the columns that CoNLL-U has no other place for."""
+    items: list[Piece] = [
+        when(_is_joined_to_next(shard), f"|{NO_SPACE}")
+        if table.misc is None
+        else of_strings(table.misc, lambda misc: "|" + misc)
     ]
+    for key in MISC_NUMBERS:
+        if (numbers := getattr(table, key)) is not None:
+            items.append(when(numbers != NONE, f"|{key}=" + of_integers(numbers)))
+    if table.second_tag:
+        items.append(of_strings(table.second_tag, lambda tag: f"|{SECOND_TAG}={tag}"))
+    if table.deprel and table.dep:
+        differs = of_strings(table.deprel, str) != of_strings(table.dep, str)
+        items.append(when(differs, of_strings(table.dep, lambda dep: f"|{PARSER_DEP}={dep}")))
+    cells = join_lines([(len(shard.words), [*items, "\0"])]).split("\0")[:-1]
+    return np.fromiter((cell[1:] or BLANK for cell in cells), object)
 
 
 def _lines(column: Strings | None, count: int) -> Texts:
     return of_strings(column or Strings.missing(count), lambda lines: lines + "\n")
 
 
-def _comments(shard: Shard, is_joined: Mask) -> list[str]:
-    if shard.sentence_table.comments is not None:
-        return list(_lines(shard.sentence_table.comments, shard.tree_count))
-    words = of_strings(shard.label.take(shard.words), _cell)
-    spaced = (words + when(is_joined, "", " ")).tolist()
-    bounds = pairwise(shard.tree_word_start.tolist())
-    return [
-        f"# sent_id = {number}\n# text = {''.join(spaced[a:b]).rstrip()}\n{tree}"
-        for number, tree, (a, b) in zip(
-            shard.sentence_of.tolist(), _trees(shard), bounds, strict=True
-        )
-    ]
-
-
-def _is_joined_to_next(shard: Shard) -> Mask:
-    joined, table = np.zeros(len(shard.words), bool), shard.word_table
-    if table.start_char is not None and table.end_char is not None:
-        joined[:-1] = table.end_char[:-1] == table.start_char[1:]
-    return joined
-
-
-def _rows(shard: Shard, is_joined: Mask) -> list[str]:
-    def cells(strings: Strings | None) -> Piece:
-        blank = "\t" + BLANK
-        return blank if strings is None else of_strings(strings, lambda s: "\t" + _cell(s), blank)
-
-    table, count = shard.word_table, len(shard.words)
-    number = np.arange(count) - shard.tree_word_start.take(shard.tree_of.take(shard.words)) + 1
-    pieces: list[Piece] = [_lines(table.rows_before, count), of_integers(number)]
-    pieces.append(cells(table.form or shard.label.take(shard.words)))
-    pieces.append(cells(table.lemma if table.xpos else lemmas(shard)))
-    pieces += map(cells, (table.upos, table.xpos or shard.tags, table.feats))
-    pieces += ["\t", BLANK if table.governor is None else of_integers(table.governor, BLANK)]
-    pieces += map(cells, (table.dep, table.deps))
-    misc = [
-        f"{key}=" + (of_strings(own, _cell, BLANK) if key in MISC_STRINGS else of_integers(own))
-        for key in (*MISC_NUMBERS, *MISC_STRINGS)
-        if table.misc is None and (own := getattr(table, key)) is not None
-    ]
-    pieces += ["\t", when(is_joined, "SpaceAfter=No|")] if misc else [cells(table.misc)]
-    pieces += [piece for item in misc for piece in ("|", item)][1:]
-    return join_lines([(count, [*pieces, "\n\0"])]).split("\0")
-
-
-def _trees(shard: Shard) -> list[str]:
-    """The phrase structure as a comment, unless it came from the dependencies."""
-    comments = np.full(shard.tree_count, "", object)
-    worded = np.flatnonzero(np.diff(shard.tree_word_start))
-    if shard.word_table.governor is None and len(worded):
-        comments[worded] = CONSTITUENCY + subtrees(shard, shard.tree_start.take(worded)) + "\n"
-    return list(comments)
-
-
-def _marks(shard: Shard, founds: Sequence[Found]) -> dict[int, dict[str, Marks]]:
-    """By tree, then by word ID. A match without words goes on a word next to it."""
-    marks: dict[int, dict[str, Marks]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
-    for found in founds:
-        spans = spans_of(found.rows.shard, found.rows.nodes)
-        first, stop = (shard.tree_word_start.take(spans.tree + step) for step in (0, 1))
-        ids = of_integers(np.minimum(spans.start + 1, stop) - first).tolist()
-        for key, values in _items(shard, found, spans):
-            for tree, word, value in zip(spans.tree.tolist(), ids, values.tolist(), strict=True):
-                marks[tree][word][key].append(value)
-    return marks
-
-
-def _items(shard: Shard, found: Found, match: Spans) -> Iterator[tuple[str, Texts]]:
-    def values(column: Column) -> Texts:
-        if isinstance(column, Spans):
-            return _places(shard, column, match.tree)
-        return (
-            of_strings(column, _escaped, BLANK)
-            if isinstance(column, Strings)
-            else of_array(column, BLANK)
-        )
-
-    name = _escaped(found.pack or found.rule)
-    yield name, values(match)
-    captures = {
-        key: spans_of(found.rows.shard, nodes) for key, nodes in found.rows.captures.items()
-    }
-    score = {} if found.score is None else {"score": found.score}
-    for key, column in {**captures, **found.fields, **score}.items():
-        yield f"{name}.{_escaped(key)}", values(column)
-
-
-def _places(shard: Shard, spans: Spans, own_trees: Ints) -> Texts:
-    """`3-5` for words 3 to 5, after the sentence's number and a colon if it is another one."""
-    first = shard.tree_word_start.take(spans.tree)
-    words = of_integers(spans.start - first + 1) + "-" + of_integers(spans.stop - first)
-    sentence = when(
-        spans.tree == own_trees, "", of_integers(shard.sentence_of.take(spans.tree)) + ":"
-    )
-    return np.where(spans.tree >= 0, sentence + words, BLANK)
-
-
 def _cell(text: str) -> str:
-    return re.sub(r"[\t\r\n]", " ", text) or BLANK
+    return unicodedata.normalize("NFC", " ".join(text.split())) or BLANK
 
 
-def _escaped(text: str) -> str:
-    return re.sub(r"[|=,% ]", lambda sign: f"%{ord(sign[0]):02X}", printable(text))
-
-
-def _marked(line: str, marks: dict[str, Marks]) -> str:
-    own = marks.get(line.partition("\t")[0])
-    if not own:
-        return line
-    row, _, misc = line.rpartition("\t")
-    kept = [
-        item
-        for item in misc.split("|")
-        if item not in (BLANK, "") and item.partition("=")[0] not in own
-    ]
-    return (
-        row
-        + "\t"
-        + "|".join([*kept, *(f"{key}={','.join(values)}" for key, values in own.items())])
-    )
+def _joined(name: str) -> str:
+    return "_".join(_cell(name).split())

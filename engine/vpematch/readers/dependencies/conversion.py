@@ -5,23 +5,29 @@ heads. grammars/phrases.toml then builds the phrases. No two schemes use one lab
 ways, so every table is applied and the scheme need not be known.
 """
 
+import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, run_starts
+from vpematch.arrays import NONE, Ints, Mask, only, run_starts
 from vpematch.corpus.ancestors import climb
-from vpematch.corpus.labels import filled, masked, overlay, passing
+from vpematch.corpus.labels import extracted, filled, masked, overlay, passing, without
 from vpematch.corpus.schema import WordTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import NO_TAG, Phrases, from_phrases
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import load_table
+from vpematch.once import once
 from vpematch.readers.dependencies.conditions import Facts
 from vpematch.readers.dependencies.phrases import build_phrases
 
-SCHEMES = ("dependencies-ud", "dependencies-spacy")
+SCHEMES = ("dependencies-tiger", "dependencies-ud", "dependencies-spacy")
+WORDS_PER_UNKNOWN = 4
+"""A sentence is converted if at most one word in so many has an unknown relation."""
+FOREIGN = "sentences kept flat, as their relations are not those of UD, TIGER or spaCy's English"
 ROOT = "ROOT"
 
 
@@ -36,7 +42,7 @@ class Parsed:
     tree_word_start: Ints
     file_start: Ints
 
-    @property
+    @once
     def sentence(self) -> Ints:
         sizes = np.diff(self.tree_word_start)
         return np.repeat(np.arange(len(sizes)), sizes)
@@ -59,10 +65,47 @@ class Parsed:
         roots = Phrases.roots(ROOT, self.tree_word_start)
         return Phrases.join([roots, build_phrases(facts, self.tree_word_start)])
 
-    def shard(self, phrases: Phrases) -> Shard:
+    def shard(self, phrases: Phrases, with_trees: "Ints | None" = None) -> Shard:
+        """`with_trees` are the sentences whose phrases did not come from their dependencies."""
         shard = from_phrases(self.words, self.tags, phrases, self.tree_word_start, self.file_start)
         shard.word_table = self.table
+        foreign = np.setdiff1d(
+            np.flatnonzero(self.is_foreign), [] if with_trees is None else with_trees
+        )
+        shard.notes = {FOREIGN: len(foreign)} if len(foreign) else {}
         return shard
+
+    @once
+    def roles(self) -> Strings:
+        """Missing where a word has no relation, or one that no table knows."""
+        roles = _roles()
+        deps = (self.table.dep or Strings.missing(len(self.words))).map(str.lower)
+        return without(deps.map(lambda d: roles.get(d) or roles.get(d.partition(":")[0], "")), "")
+
+    @once
+    def is_foreign(self) -> Mask:
+        """The sentences with so many unknown relations that any phrases would be guesses."""
+        sizes = np.diff(self.tree_word_start)
+        is_unknown = (self.roles.codes == NONE) & (self.governor > 0)
+        foreign: Mask = (
+            np.bincount(self.sentence, is_unknown, len(sizes)) * WORDS_PER_UNKNOWN > sizes
+        )
+        return foreign
+
+
+def universal_relation(dep: str) -> str:
+    """The nearest relation of Universal Dependencies, for a word that is not the root."""
+    universal = load_table("dependencies-ud")["relations"].split()
+    if re.fullmatch("[a-z]+(:[a-z]+)?", dep) and dep.partition(":")[0] in universal:
+        return dep
+    tables = (load_table(name).get("universal", {}) for name in SCHEMES)
+    return str(next((table[dep] for table in tables if dep in table), "dep"))
+
+
+@cache
+def _roles() -> dict[str, str]:
+    tables = [load_table(name) for name in (*SCHEMES, "phrases")]
+    return {dep: role for table in tables for role, deps in table["roles"].items() for dep in deps}
 
 
 def best_tags(xpos: Strings, upos: Strings) -> Strings:
@@ -72,24 +115,26 @@ def best_tags(xpos: Strings, upos: Strings) -> Strings:
 
 def _first_facts(parsed: Parsed) -> Facts:
     tables = [load_table(name) for name in (*SCHEMES, "phrases")]
-    roles = {dep: role for table in tables for role, deps in table["roles"].items() for dep in deps}
-    deps = filled(parsed.table.dep or Strings.missing(len(parsed.words)), "dep").map(str.lower)
-    role = deps.map(lambda dep: roles.get(dep) or roles.get(dep.partition(":")[0], "dep"))
+    is_parsed = (parsed.governor != NONE) & ~parsed.is_foreign.take(parsed.sentence)
+    is_penn = passing(parsed.tags, set(tables[-1]["tags"]["penn"].split()).__contains__)
+    feats = parsed.table.feats or Strings.missing(len(parsed.words))
     columns = {
         "word": parsed.words.map(str.lower),
-        "tag": _penn_tags(parsed, tables[-1]["tags"]),
-        "role": filled(masked(role, parsed.governor != NONE), "none"),
+        "tag": _penn_tags(parsed, is_penn, tables[-1]["tags"]["upos"]),
+        "role": filled(masked(filled(parsed.roles, "dep"), is_parsed), "none"),
+        "pronoun": extracted(masked(feats, ~is_penn), r"(?:^|\|)PronType=([^|]*)"),
     }
+    head = only(parsed.head, is_parsed)
     named = {name: tests for table in tables for name, tests in table["conditions"].items()}
     sentence = parsed.sentence
-    return Facts(_with_one_root(parsed.head, sentence), sentence, columns, named)
+    return Facts(_with_one_root(head, sentence), sentence, columns, named)
 
 
-def _penn_tags(parsed: Parsed, table: dict[str, Any]) -> Strings:
+def _penn_tags(parsed: Parsed, is_penn: Mask, nearest: dict[str, str]) -> Strings:
     """The tag if it is one of Penn's, else the nearest to the word's universal tag."""
-    foreign = np.flatnonzero(~passing(parsed.tags, set(table["penn"].split()).__contains__))
+    foreign = np.flatnonzero(~is_penn)
     universal = (parsed.table.upos or Strings.missing(0)).take(foreign)
-    return overlay(parsed.tags, foreign, universal.map(lambda tag: table["upos"].get(tag, "FW")))
+    return overlay(parsed.tags, foreign, universal.map(lambda tag: nearest.get(tag, "FW")))
 
 
 def _with_one_root(head: Ints, sentence: Ints) -> Ints:
@@ -103,6 +148,8 @@ def _take_step(facts: Facts, step: dict[str, Any]) -> Facts:
     if "roles" in step:
         roles = facts.choose(step["roles"])
         changed = np.flatnonzero(roles.codes >= 0)
+        if not len(changed):
+            return facts
         return facts.changed(role=overlay(facts.columns["role"], changed, roles.take(changed)))
     if "lift" in step:
         return _lift(facts, step)
@@ -114,6 +161,8 @@ def _take_step(facts: Facts, step: dict[str, Any]) -> Facts:
 def _lift(facts: Facts, step: dict[str, Any]) -> Facts:
     """Hang words from their head's head; a chain of them all go to the top of the chain."""
     lifted = facts.where_any(step["lift"]) & facts.where("!root !head.root")
+    if not lifted.any():
+        return facts
     top = climb(facts.head, lifted)
     return facts.changed(np.where(lifted, facts.head.take(top), facts.head))
 
