@@ -1,7 +1,6 @@
 import bz2
 import gzip
 import lzma
-import os
 import signal
 import subprocess
 import sys
@@ -12,7 +11,7 @@ import pytest
 from made_up import sentences_of, treebank
 
 from vpematch import limits
-from vpematch.errors import InputError, LimitError, VpematchError
+from vpematch.errors import InputError, LimitError
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.brackets import reader as brackets
 from vpematch.readers.dependencies import conllu
@@ -195,6 +194,7 @@ def test_results_come_before_the_input_ends_and_a_closed_pipe_ends_the_run():
             assert search.stderr.read() == b""
         finally:
             search.kill()
+            search.stderr.close()
             source.kill()
 
 
@@ -208,14 +208,6 @@ def test_no_worker_outlives_the_command(large, stop):
         # The pipes close only when every worker has gone too.
         _, errors = search.communicate(timeout=30)
     assert b"Traceback" not in errors
-
-
-@on_linux
-def test_a_killed_worker_is_an_error(small_shards, tmp_path):
-    (tmp_path / "x.mrg").write_text(treebank(5, 100), "utf-8")
-    parent = os.getpid()
-    with pytest.raises(VpematchError, match="worker was killed"):
-        list(ShardStream([tmp_path]).map(lambda _: os.getpid() == parent or os._exit(1)))
 
 
 def test_work_does_not_run_far_ahead(small_shards, tmp_path):

@@ -1,7 +1,6 @@
 """Where the data that ships with the package lies, and where the cache does."""
 
 import os
-import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -12,5 +11,8 @@ PATTERNS = Path(import_module("vpematch.patterns").__path__[0])
 def cache_folder() -> Path:
     if chosen := os.environ.get("VPEMATCH_CACHE"):
         return Path(chosen)
-    usual = {"darwin": "~/Library/Caches", "win32": "~/AppData/Local"}.get(sys.platform, "~/.cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(usual), "vpematch")  # noqa: PTH111
+    if shared := os.environ.get("XDG_CACHE_HOME"):  # On every system, not just Linux.
+        return Path(shared, "vpematch")
+    from platformdirs import user_cache_path
+
+    return user_cache_path("vpematch", appauthor=False, opinion=False)

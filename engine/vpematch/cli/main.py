@@ -22,8 +22,9 @@ ERROR, INTERRUPTED = 2, 130
 
 
 def run() -> None:
-    # No matrix algebra is done, and starting OpenBLAS's threads slows NumPy's import.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # No worker is forked beside a thread. OpenBLAS's would do nothing but slow NumPy's import, and
+    # Arrow's, which LightGBM starts if pyarrow is installed, would do nothing at all.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", JE_ARROW_MALLOC_CONF="background_thread:false")
     gc.set_threshold(200_000)
     status = main(sys.argv[1:])
     terminal.Progress.hide()

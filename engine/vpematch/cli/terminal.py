@@ -67,14 +67,16 @@ class Progress:
             self.hide()
         elif time.monotonic() - Progress._quiet_since > PATIENCE_SECONDS:
             bar = Progress._bar = Progress._bar or _start_bar()
-            bar.update(bar.task_ids[0], completed=done, total=total or None)
+            bar.update(bar.task_ids[0], completed=done, total=total or None, refresh=True)
 
 
 def _start_bar() -> rich.progress.Progress:
     from rich.console import Console
     from rich.progress import Progress
 
-    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    # Refreshing itself would take a thread, and no worker is forked beside one.
+    console = Console(stderr=True)
+    bar = Progress(console=console, auto_refresh=False, transient=True, redirect_stdout=False)
     bar.add_task("vpematch", total=None)
     bar.start()
     return bar

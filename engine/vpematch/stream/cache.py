@@ -26,6 +26,8 @@ from vpematch.stream.parts import FileGroup, Part
 from vpematch.stream.shard_file import read_shard, write_shard
 
 KINDS = SHARD, PARSED, LIST, RECEIPT = ".shard", ".parsed", ".list", ".receipt"
+PARSE_VERSION = 1
+"""Raise this when a parse would be stored differently. It costs users every parse they have."""
 SETTLING_NS = 100_000_000
 COARSE_TICK_NS = 10_000_000
 ABANDONED_SECONDS = 3600
@@ -126,10 +128,13 @@ class Cache:
 
 
 def recipe(format_name: str, options: ReadOptions) -> bytes:
-    """All that a shard depends on, apart from its text."""
+    """All that a shard depends on, apart from its text.
+
+    Reading is quick, so any change to our code has it done again. Parsing can take hours.
+    """
     version = reader_for(format_name).parser_version
-    parser = version and (options.parser, version(options))
-    return repr((_code_digest(), format_name, options.encoding, options.skip_bad, parser)).encode()
+    maker = (PARSE_VERSION, options.parser, version(options)) if version else _code_digest()
+    return repr((maker, format_name, options.skip_bad)).encode()
 
 
 def content_key(how: bytes, blocks: Sequence[Block], options: ReadOptions) -> str:
@@ -139,7 +144,7 @@ def content_key(how: bytes, blocks: Sequence[Block], options: ReadOptions) -> st
     return _digest([how, ascii(places).encode(), *texts])
 
 
-def status_key(how: bytes, batch: FileGroup, listed_at: int) -> str | None:
+def status_key(how: bytes, batch: FileGroup, options: ReadOptions, listed_at: int) -> str | None:
     """Names the files as they were listed, or None if an edit could leave their status as it is.
 
     Every write sets the change time, which, unlike the modification time, no program can set back.
@@ -150,7 +155,7 @@ def status_key(how: bytes, batch: FileGroup, listed_at: int) -> str | None:
         changed = source.stamp[-1] if source.stamp and os.name != "nt" else 0
         if changed > listed_at - SETTLING_NS or not changed % COARSE_TICK_NS:
             return None
-    return _digest([how, ascii(list(map(tuple, batch.sources))).encode()])
+    return _digest([how, ascii([_code_digest(), options, *map(tuple, batch.sources)]).encode()])
 
 
 def _receipt(path: Path) -> str:
@@ -159,7 +164,7 @@ def _receipt(path: Path) -> str:
 
 @cache
 def _code_digest() -> str:
-    """Of the code and tables that make shards, so that no upgrade meets an older one's entries."""
+    """Of the code and tables that decode, cut and read text."""
     packages = ("corpus", "grammars", "readers", "stream")
     folders = [Path(import_module(f"vpematch.{name}").__path__[0]) for name in packages]
     paths = sorted(

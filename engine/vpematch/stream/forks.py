@@ -9,7 +9,8 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, BinaryIO, NoReturn
@@ -18,13 +19,15 @@ from vpematch.errors import VpematchError
 from vpematch.stream.memory import keep_freed_memory
 
 PIPE_BYTES = 1 << 20
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+"""For the libraries that a worker loads, since there is a worker for each core."""
 
 
 class Forks:
-    """`inherited` are objects that the workers have already, so a call sends only their ids."""
+    """`inherited` is a function that the workers have already, so a call need not send it."""
 
-    def __init__(self, count: int, inherited: Sequence[object]) -> None:
-        self._inherited = {id(shared): shared for shared in inherited}
+    def __init__(self, count: int, inherited: object) -> None:
+        self._inherited = inherited
         self._children: dict[int, tuple[BinaryIO, BinaryIO]] = {}
         self._idle: SimpleQueue[int] = SimpleQueue()
         try:
@@ -34,15 +37,19 @@ class Forks:
             self.close()
             raise
 
-    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        """Run in the next free worker, and wait."""
+    def submit(
+        self, threads: ThreadPoolExecutor, function: Callable[..., Any], *arguments: object
+    ) -> Future[Any]:
+        """One of the threads waits for the next free worker, and then for its reply."""
+        # Pickled at once, since the caller may go on to derive more from a shard.
+        request = None if function is self._inherited else function, arguments
+        return threads.submit(self._exchange, pickle.dumps(request, pickle.HIGHEST_PROTOCOL))
+
+    def _exchange(self, request: bytes) -> Any:
         child = self._idle.get()
         requests, replies = self._children[child]
         try:
-            request = [
-                (id(x), None if id(x) in self._inherited else x) for x in (function, *arguments)
-            ]
-            pickle.dump(request, requests, pickle.HIGHEST_PROTOCOL)
+            requests.write(request)
             requests.flush()
             result, error = pickle.load(replies)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
@@ -89,19 +96,20 @@ def _reply(message: object, pipe: BinaryIO) -> None:
 
 
 def _serve(
-    requests: BinaryIO, replies: BinaryIO, inherited: dict[int, Any], parents: list[BinaryIO]
+    requests: BinaryIO, replies: BinaryIO, inherited: Any, parents: list[BinaryIO]
 ) -> NoReturn:
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that a draft is removed.
         for pipe in parents:
             pipe.close()  # With no other writer, the parent's death ends the requests.
+        os.environ.update(ONE_THREAD)
         keep_freed_memory()
         gc.freeze()
         while True:
-            function, *arguments = (inherited.get(*sent) for sent in pickle.load(requests))
+            function, arguments = pickle.load(requests)
             try:
-                _reply((function(*arguments), None), replies)
+                _reply(((function or inherited)(*arguments), None), replies)
             except Exception as error:
                 import traceback
 

@@ -1,9 +1,9 @@
 """A batch's shards, each from the cache or else from a reader, and each given its place."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,13 +12,14 @@ from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.formats import reader_for
+from vpematch.stream import memory
 from vpematch.stream.cache import PARSED, SHARD, Cache, content_key, recipe, status_key
+from vpematch.stream.executor import Executor
 from vpematch.stream.parts import FileGroup, Part, parts
 
-Promise = Callable[[], Shard]
-Submit = Callable[[FileGroup, list[Block], Promise], Promise]
-"""Sets a reader going on some blocks, here or elsewhere, and returns a way to wait for it."""
-Begun = tuple[FileGroup, Part, Shard | Promise]
+SHARDS_BETWEEN_TRIMS = 20
+Begun = tuple[FileGroup, Part, Shard | Callable[[], Shard]]
+"""A part's shard, or a way to wait for it."""
 
 
 class Loaded(NamedTuple):
@@ -40,6 +41,20 @@ class Loaded(NamedTuple):
         return joined
 
 
+class CachedShard(NamedTuple):
+    """Stands for a Loaded, for a fork, which maps a shard faster than it could be sent one."""
+
+    key: str
+    place: dict[str, Any]
+    bytes_done: int
+    earlier: Shard | None
+
+    @classmethod
+    def of(cls, loaded: Loaded) -> "CachedShard":
+        place = {name: getattr(loaded.shard, name) for name in ("files", "first_sentence", "notes")}
+        return cls(loaded.key, place, loaded.bytes_done, loaded.earlier)
+
+
 def with_lead(run: Iterable[Loaded], lead: int) -> Iterator[Loaded]:
     before = None
     for loaded in run:
@@ -55,10 +70,24 @@ class Loader(NamedTuple):
     cache: Cache | None
     listed_at: int
 
-    def load(self, batch: FileGroup) -> Iterator[Loaded]:
-        return self.finish(self.begin(batch, lambda _batch, _blocks, read: read))
+    def load(self, batches: Sequence[FileGroup], executor: Executor) -> Iterator[Loaded]:
+        """Cut here, read by the executor, and brought back to have their sentences numbered."""
+        begun = (part for batch in batches for part in self._begin(batch, executor))
+        for number, loaded in enumerate(self._finish(executor.ahead(begun)), 1):
+            yield loaded
+            if not number % SHARDS_BETWEEN_TRIMS:
+                memory.return_unused_memory()
 
-    def begin(self, batch: FileGroup, submit: Submit) -> Iterator[Begun]:
+    def fetch(self, job: FileGroup | Loaded | CachedShard, lead: int) -> Iterator[Loaded]:
+        """A job's shards, for the worker that has it. A cached one may have gone meanwhile."""
+        if isinstance(job, FileGroup):
+            yield from with_lead(self._finish(self._begin(job, Executor(jobs=1))), lead)
+        elif isinstance(job, Loaded):
+            yield job
+        elif self.cache and (shard := self.cache.load(job.key)) is not None:
+            yield Loaded(replace(shard, **job.place), job.bytes_done, job.key, job.earlier)
+
+    def _begin(self, batch: FileGroup, executor: Executor) -> Iterator[Begun]:
         cache = self.cache if batch.is_parsed or not batch.is_piped else None
         try:
             how = recipe(batch.format, self.options) if cache else b""
@@ -66,10 +95,9 @@ class Loader(NamedTuple):
             # Undecodable trees look like prose, so say that before asking for a parser.
             next(parts(batch, self.options.encoding), None)
             raise
-        list_key = status_key(how, batch, self.listed_at) if cache else None
+        list_key = status_key(how, batch, self.options, self.listed_at) if cache else None
         listed = cache.load_list(list_key) if cache and list_key else []
         done: list[Part] = []
-        kind = PARSED if batch.is_parsed else SHARD
         for part in listed:
             if not cache or (shard := cache.load(part.key)) is None:
                 break
@@ -77,16 +105,20 @@ class Loader(NamedTuple):
             yield batch, part, shard
         if listed and len(done) == len(listed):
             return
+        kind = PARSED if batch.is_parsed else SHARD
+        submit = executor.submit_apart if batch.is_parsed else executor.submit
         for part, blocks in islice(parts(batch, self.options.encoding), len(done), None):
             part.key = content_key(how, blocks, self.options) + kind if cache else ""
             done.append(part)
             shard = cache.load(part.key) if cache else None
-            read = partial(_read, batch.format, blocks, self.options)
-            yield batch, part, submit(batch, blocks, read) if shard is None else shard
+            if shard is None:
+                yield batch, part, submit(_read, batch.format, blocks, self.options)
+            else:
+                yield batch, part, shard
         if cache and list_key:
             cache.store_list(list_key, done)
 
-    def finish(self, begun: Iterable[Begun]) -> Iterator[Loaded]:
+    def _finish(self, begun: Iterable[Begun]) -> Iterator[Loaded]:
         waiting: list[Shard] = []
         next_sentence = 1
         for batch, part, promised in begun:

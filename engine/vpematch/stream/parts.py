@@ -47,7 +47,7 @@ class FileGroup(NamedTuple):
     @property
     def most_shards(self) -> int:
         """Roughly: there is no use for more workers."""
-        return 1 if self.is_quick else self.weight // reader_for(self.format).shard_chars + 2
+        return 1 if self.is_quick else self.weight // reader_for(self.format).shard_chars + 1
 
 
 @dataclass

@@ -2,25 +2,25 @@
 
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, filterfalse, groupby
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import partial
+from itertools import filterfalse, groupby
+from typing import TypeVar
 
 from vpematch.corpus.shard import Shard
 from vpematch.files import STANDARD_OUTPUT, File
 from vpematch.readers.base import ReadOptions
 from vpematch.stream.cache import Cache
 from vpematch.stream.decoding import STANDARD_INPUT, InputFile, Pipe
+from vpematch.stream.executor import Executor, usable_cores
 from vpematch.stream.inputs import list_inputs
-from vpematch.stream.jobs import Job, Task
-from vpematch.stream.loading import Loaded, Loader, with_lead
+from vpematch.stream.loading import CachedShard, Loaded, Loader, with_lead
+from vpematch.stream.memory import reuse_large_blocks
 from vpematch.stream.parts import FileGroup, batches
 
-if TYPE_CHECKING:
-    from vpematch.stream.passes import Pass
-
 T = TypeVar("T")
+Job = FileGroup | Loaded | CachedShard
 
 PARSED_NODES_KEPT = 8_000_000
 """Up to this size, text is not parsed again for a second pass, even with no cache."""
@@ -75,12 +75,22 @@ class ShardStream:
         for pipe in self._pipes.values():
             pipe.is_copying &= self._keep or not last
         cache = self.cache and Cache(mapped=not self._keep)
-        task = Task(work, Loader(self._options, cache, self._listing.time), lead)
-        with closing(self._results(task)) as results:
-            for result, bytes_done in results:
-                if self.progress:
-                    self.progress(bytes_done, self._size)
-                yield result
+        loader = Loader(self._options, cache, self._listing.time)
+        task = partial(_work_on, work, loader, lead)
+        most = len(self._kept[0]) if self._kept else sum(b.most_shards for b in self._batches)
+        if most > 1:
+            reuse_large_blocks()
+        # What a fork derives from a kept shard would be lost with it.
+        forked = None if self._keep else task
+        with Executor(min(self._jobs, most or 1), self._scheduler, forked) as executor:
+            may_map = executor.pool is not None and executor.pool.is_forked
+            jobs = self._plan(partial(loader.load, executor=executor), lead)
+            sent = ((job, executor.submit(task, _light(job) if may_map else job)) for job in jobs)
+            for job, wait in executor.ahead(sent):
+                for result, bytes_done in wait() or task(job):
+                    if self.progress:
+                        self.progress(bytes_done, self._size)
+                    yield result
 
     def shards(self, lead: int = 0) -> list[Shard]:
         """All of them, kept in memory from now on."""
@@ -99,35 +109,21 @@ class ShardStream:
         self.inputs = _located(self.files)
         """What no output may replace."""
 
-    def _results(self, task: Task) -> Generator[tuple[Any, int], None, None]:
-        most = len(self._kept[0]) if self._kept else sum(b.most_shards for b in self._batches)
-        if most <= 1 and not self._scheduler:
-            for job in self._plan(task, None):
-                yield from task(job)
-            return
-        from vpematch.stream.passes import Pass
-
-        # What a fork derives from a kept shard would be lost with it.
-        inherited = [] if self._keep else [task, *self._batches]
-        with closing(Pass(task, min(self._jobs, most or 1), self._scheduler, inherited)) as this:
-            yield from this.run(self._plan(task, this))
-
-    def _plan(self, task: Task, this_pass: "Pass | None") -> Iterator[Job]:
-        def load(run: Sequence[FileGroup]) -> Iterator[Loaded]:
-            return this_pass.load(run) if this_pass else chain(*map(task.loader.load, run))
-
-        if self._keep and task.lead in self._kept:
-            yield from self._kept[task.lead]
+    def _plan(
+        self, load: Callable[[list[FileGroup]], Iterator[Loaded]], lead: int
+    ) -> Iterator[Job]:
+        if self._keep and lead in self._kept:
+            yield from self._kept[lead]
         elif self._kept:
-            yield from self._led(self._kept[0], task.lead)
+            yield from self._led(self._kept[0], lead)
         elif self._keep or any(batch.is_parsed for batch in self._batches):
-            yield from self._led(self._keeping(load(self._batches)), task.lead)
+            yield from self._led(self._keeping(load(self._batches)), lead)
         else:
             # A cluster's workers may not see our files.
             runs = groupby(self._batches, lambda batch: batch.is_quick and not self._scheduler)
             for is_quick, group in runs:
                 run = list(group)
-                yield from run if is_quick else with_lead(load(run), task.lead)
+                yield from run if is_quick else with_lead(load(run), lead)
 
     def _keeping(self, run: Iterable[Loaded]) -> Iterator[Loaded]:
         kept, nodes = [], 0
@@ -151,6 +147,17 @@ class ShardStream:
             self._kept[lead] = kept
 
 
+def _work_on(
+    work: Callable[[Shard], T], loader: Loader, lead: int, job: Job
+) -> list[tuple[T, int]]:
+    """Each result, with how many bytes of the corpus had been read by the end of its shard."""
+    return [(work(loaded.led()), loaded.bytes_done) for loaded in loader.fetch(job, lead)]
+
+
+def _light(job: Job) -> Job:
+    return CachedShard.of(job) if isinstance(job, Loaded) and job.key else job
+
+
 def _located(names: Iterable[str]) -> list[File]:
     """So that they name the same files after a change of folder."""
     here = os.getcwd()  # noqa: PTH109
@@ -162,7 +169,3 @@ def _is_new_output(source: InputFile) -> bool:
     with suppress(OSError):
         return not source.size and os.path.samefile(source.name, STANDARD_OUTPUT)  # noqa: PTH121
     return False
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,81 @@
+"""The executor: the same results wherever the work runs, and no fork beside a thread."""
+
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from vpematch.stream.executor import Executor
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
+PRELUDE = """
+import os, threading
+from vpematch.stream.executor import Executor
+
+def forks(work=lambda _: os.getpid()):
+    with Executor(2, forked=work) as executor:
+        return os.getpid() not in list(executor.map(work, range(8)))
+"""
+
+
+def alone(script):
+    """In a process with no other thread, which the tests' own is not."""
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    command = [sys.executable, "-W", "error", "-c", PRELUDE + script]
+    return subprocess.run(command, capture_output=True, text=True, env=env, timeout=60)
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_results_and_errors_come_in_order(jobs):
+    def items():
+        yield from (4, 2, 1)
+        raise KeyError
+
+    def slow_inverse(number):
+        time.sleep(number / 200)
+        return 1 / number
+
+    with Executor(jobs) as executor:
+        results = executor.map(slow_inverse, items())
+        assert [next(results) for _ in range(3)] == [0.25, 0.5, 1]
+        with pytest.raises(KeyError):
+            next(results)
+        with pytest.raises(ZeroDivisionError):
+            list(executor.map(slow_inverse, [1, 0]))
+
+
+def test_a_parser_leaves_threads_for_a_process_of_its_own():
+    with Executor(2) as executor:
+        assert executor.submit(os.getpid)() == os.getpid() != executor.submit_apart(os.getpid)()
+
+
+@on_linux
+def test_each_pass_forks_though_the_one_before_had_threads():
+    done = alone("print(all(forks() for _ in range(30)))")
+    assert (done.stdout, done.stderr) == ("True\n", "")
+
+
+@on_linux
+@pytest.mark.parametrize(
+    "start",
+    [
+        "threading.Thread(target=threading.Event().wait, daemon=True).start()",
+        "import faulthandler; faulthandler.dump_traceback_later(99)",  # A thread unknown to Python.
+    ],
+)
+def test_nothing_is_forked_beside_a_thread(start):
+    done = alone(f"{start}; print(forks())")
+    assert (done.stdout, done.stderr) == ("False\n", "")
+
+
+@on_linux
+def test_the_progress_bar_does_not_prevent_forks():
+    bar = "terminal.PATIENCE_SECONDS = 0; terminal.Progress()(1, 4)"
+    assert alone(f"from vpematch.cli import terminal; {bar}; print(forks())").stdout == "True\n"
+
+
+@on_linux
+def test_a_killed_worker_is_an_error():
+    assert "VpematchError: a worker was killed" in alone("forks(os._exit)").stderr
