@@ -55,6 +55,13 @@ def marks(places: Ints, size: int) -> Mask:
     return table
 
 
+def places_in(rows: Ints, size: int) -> Ints:
+    """For each number below `size`, its place among these rows, or NONE."""
+    places = np.full(size, NONE)
+    places[rows] = np.arange(len(rows))
+    return places
+
+
 def only(values: Ints, wanted: Mask) -> Ints:
     """The values, with NONE wherever they are not wanted."""
     kept: Ints = (values + 1) * wanted - 1

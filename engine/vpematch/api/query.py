@@ -102,14 +102,10 @@ class ShardSearch:
                 yield place, matcher, found
 
     def _pack(self, pack: Judge, matcher: Matcher) -> Found:
-        if not self.query.rejected:
-            return _telling_first(pack.program, pack.find(matcher))
-        # Later stages are slow on so many rows, and mean little on rejected ones.
-        pack = replace(pack, program=replace(pack.program, stages=()))
-        judged = pack.judge(matcher)
-        found = _telling_first(pack.program, pack.report(matcher, judged, judged.best))
-        accepted = judged.accepted.take(judged.best)
-        return replace(found, fields={"accepted": accepted, **found.fields})
+        if self.query.rejected:
+            # Later stages are slow on so many rows, and mean little on rejected ones.
+            pack = replace(pack, program=replace(pack.program, stages=()))
+        return _telling_first(pack.program, pack.find(matcher, self.query.rejected))
 
     def _rule(self, program: Program, matcher: Matcher, rule: Rule) -> Found:
         if rule.given and program.candidates:

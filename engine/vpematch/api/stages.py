@@ -4,7 +4,7 @@ import numpy as np
 
 from vpematch.language.program import Program, Rule
 from vpematch.match.columns import take
-from vpematch.match.matcher import Matcher
+from vpematch.match.matcher import Matcher, joined
 from vpematch.match.rows import Found, Rows, Values
 
 
@@ -26,7 +26,7 @@ def on_candidates(program: Program, matcher: Matcher, rule: Rule) -> Found:
     first, *later = [stage.candidates for stage in stages_to(program, rule) if stage.candidates]
     rows = matcher.find(first, "distinct")
     for candidates in later:
-        rows = matcher.extend(candidates, rows, _accepted(rows))[1]
+        rows = joined(matcher.extend(candidates, rows, _accepted(rows)))[1]
     if rule in (first, *later):
         return Found(rule.name, rows)
     fired, emits = matcher.apply(rule, rows, _accepted(rows), shown=True)

@@ -1,13 +1,13 @@
 """Running a pack on a shard: candidates, their scores, the best of rivals, later stages."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 
-from vpematch.arrays import NONE, Floats, Ints, Mask
+from vpematch.arrays import Floats, Ints, Mask, places_in
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.language.expressions import Expression
@@ -24,12 +24,16 @@ from vpematch.learn.stages import (
     type_stage,
 )
 from vpematch.learn.tables import Table, best_rivals, take_rows
-from vpematch.match.columns import take, taken
+from vpematch.match.batches import batches
+from vpematch.match.columns import join, take, taken
 from vpematch.match.expressions.tallies import Tally, merge_tallies
 from vpematch.match.focus import AnyMatcher, focused
-from vpematch.match.matcher import Matcher
+from vpematch.match.matcher import Matcher, joined
 from vpematch.match.rows import NO_VALUES, Column, Found, Reported, Rows, Values
 from vpematch.stream.shards import ShardStream
+
+CANDIDATES_AT_ONCE = 20_000
+"""Each takes a few kilobytes while its columns are worked out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,9 +117,22 @@ class Judge:
                 tallies |= merge_tallies(list(counts))
         return tallies
 
-    def find(self, matcher: Matcher) -> Found:
-        judged = self.judge(matcher)
-        return self.report(matcher, judged, np.flatnonzero(judged.accepted))
+    def find(self, matcher: Matcher, rejected: bool = False) -> Found:
+        """The accepted candidates or, with `rejected`, the best of each set of rivals."""
+        rows, parts = matcher.find(candidate_rule(self.program), "distinct"), []
+        for some in map(rows.take, batches(rows.nodes, CANDIDATES_AT_ONCE)):
+            judged = self.judge_rows(self.program, matcher, some, some.nodes)
+            places = judged.best if rejected else np.flatnonzero(judged.accepted)
+            found = self.report(matcher, judged, places)
+            accepted = {"accepted": judged.accepted.take(places)} if rejected else {}
+            parts.append(replace(found, fields={**accepted, **found.fields}))
+        return replace(
+            parts[0],
+            rows=Rows.join([part.rows for part in parts]),
+            fields=join([part.fields for part in parts]),
+            score=None if parts[0].score is None else join([part.score for part in parts]),
+            fired=join([part.fired for part in parts]),
+        )
 
     def judge(self, matcher: Matcher) -> Judged:
         rows = matcher.find(candidate_rule(self.program), "distinct")
@@ -193,17 +210,23 @@ class Judge:
     ) -> tuple[Ints, Judged]:
         """A later stage's candidates, each with its row of `earlier`."""
         matcher = focused(matcher, earlier, stage.lead)
-        origin, rows = matcher.extend(candidate_rule(stage), earlier, given)
+        origin, rows = joined(matcher.extend(candidate_rule(stage), earlier, given))
         return origin, self.judge_rows(stage, matcher, rows, origin, taken(given, origin))
 
     def _later_fields(
         self, stage: Program, matcher: AnyMatcher, earlier: Rows, given: Values
     ) -> dict[str, Reported]:
-        origin, judged = self.judge_later(stage, matcher, earlier, given)
-        winner = np.full(len(earlier), NONE)
-        winner[origin.take(judged.best)] = np.arange(len(judged.best))
-        fields = self.fields(matcher, judged, judged.best)
-        return {name: take(own, winner) for name, own in fields.items()}
+        """The reports of each row's best rival. Only these outlive their batch."""
+        matcher = focused(matcher, earlier, stage.lead)
+        owners, parts = [], []
+        for origin, rows in matcher.extend(candidate_rule(stage), earlier, given):
+            for some in batches(origin, CANDIDATES_AT_ONCE):
+                site = origin.take(some)
+                judged = self.judge_rows(stage, matcher, rows.take(some), site, taken(given, site))
+                owners.append(site.take(judged.best))
+                parts.append(self.fields(matcher, judged, judged.best))
+        winner = places_in(np.concatenate(owners), len(earlier))
+        return {name: take(own, winner) for name, own in join(parts).items()}
 
 
 def evaluated(

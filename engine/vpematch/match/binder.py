@@ -8,8 +8,9 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, marks, pick, spread
 from vpematch.corpus.categories import basic_category
 from vpematch.language import patterns as p
+from vpematch.match.batches import check_rows
 from vpematch.match.labels import search
-from vpematch.match.relations.links import Links, check_rows
+from vpematch.match.relations.links import Links
 from vpematch.match.relax import relaxed
 from vpematch.match.sieve import Sieve
 from vpematch.match.ways import Bindings, Ways, take_bindings
@@ -112,7 +113,7 @@ class Binder:
         if goal.merges(item) and not (item.target.uses or item.target.constraint.parts):
             rows = np.flatnonzero(links.counts)
             return follow(rows, np.zeros_like(rows))._replace(weight=links.counts.take(rows) * 1.0)
-        check_rows(int(links.counts.sum()))
+        check_rows(int(links.counts.sum()), shrinks=goal.ways != "all")
         return follow(*spread(links.counts))
 
     def _links(self, item: p.Relation, nodes: Ints, bindings: Bindings) -> Links:
@@ -167,7 +168,7 @@ def _first_that_fits(counts: Ints, follow: Callable[[Ints, Ints], Ways]) -> Ways
     waiting, tried, parts = np.flatnonzero(counts), 0, []
     while True:
         more = np.minimum(counts.take(waiting) - tried, 3 * tried + 1)
-        check_rows(int(more.sum()))
+        check_rows(int(more.sum()), shrinks=tried > 0)
         rows, rank = spread(more)
         parts.append(follow(waiting.take(rows), rank + tried).first_of_each(False))
         tried += 3 * tried + 1

@@ -1,6 +1,6 @@
 """Operations that apply to a column of any type."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -32,8 +32,10 @@ def taken(values: Values, rows: Ints) -> Values:
 
 
 def join(parts: Sequence[Any]) -> Any:
-    """The rows of all parts, which are of one type."""
+    """The rows of all parts, which are columns of one type, or tables of such columns."""
     first = parts[0]
+    if isinstance(first, Mapping):
+        return {name: join([part[name] for part in parts]) for name in first}
     if isinstance(first, Spans | Reported):
         return type(first)(*map(join, zip(*parts, strict=True)))
     if isinstance(first, Truths):

@@ -1,5 +1,6 @@
 """Trying rules on just the trees around some candidates, often a small part of a shard."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -74,9 +75,9 @@ class Focus:
         self._inner = whole.elsewhere(_emptied(whole.shard, kept))
         self._last: tuple[Rows, Values, Rows, Values] | None = None
 
-    def extend(self, rule: Rule, rows: Rows, values: Values) -> tuple[Ints, Rows]:
-        origin, found = self._inner.extend(rule, *self._inward(rows, values))
-        return origin, _moved_rows(found, self.shard)
+    def extend(self, rule: Rule, rows: Rows, values: Values) -> Iterator[tuple[Ints, Rows]]:
+        for origin, found in self._inner.extend(rule, *self._inward(rows, values)):
+            yield origin, _moved_rows(found, self.shard)
 
     def apply(self, rule: Rule, rows: Rows, values: Values) -> tuple[Mask, dict[str, Column]]:
         fired, emits = self._inner.apply(rule, *self._inward(rows, values))

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, marks, number_rows
+from vpematch.arrays import NONE, Ints, Mask, marks, number_rows, places_in
 from vpematch.corpus.shard import Shard
 from vpematch.errors import LimitError, PatternError
 from vpematch.language import patterns as p
-from vpematch.language.expressions import Expression
+from vpematch.language.expressions import Call, Expression
 from vpematch.language.program import Rule
+from vpematch.language.term import Term
 from vpematch.match import columns
+from vpematch.match.batches import check_rows, in_batches
 from vpematch.match.binder import Goal
 from vpematch.match.index import index_of
 from vpematch.match.plan import Plan, PlanStep
-from vpematch.match.relations.links import check_rows, in_halves
 from vpematch.match.relax import relaxed
 from vpematch.match.rows import NO_VALUES, Column, Rows, Values
 from vpematch.match.searcher import Searcher
@@ -49,6 +50,7 @@ class Matcher:
         self._candidates: Rows | None = None
         self._fired: dict[p.Query, Mask] = {}
         self._translations: dict[Shard, Rows] = {}
+        self._alike: dict[frozenset[str], tuple[Ints, Ints]] = {}
         self._evaluations: dict[bool, Evaluation] = {}
 
     @property
@@ -78,19 +80,22 @@ class Matcher:
             ways = searcher.ways(query.pattern, rows.take(some), Goal("count"), sifted=True)
             return float(ways.weights().sum())
 
-        total = sum(in_halves(count_of, np.arange(len(rows))))
+        total = sum(in_batches(count_of, np.arange(len(rows))))
         if total >= 2**53:
             raise LimitError("the pattern matches in more ways than the limit of 2**53")
         return int(total)
 
-    def extend(self, rule: Rule, rows: Rows, values: Values = NO_VALUES) -> tuple[Ints, Rows]:
-        """Each distinct way of the rule on each row: the row, and its captures old and new."""
+    def extend(self, rule: Rule, rows: Rows, values: Values) -> Iterator[tuple[Ints, Rows]]:
+        """Each distinct way of the rule on each row: the row, and its captures old and new.
+
+        They come in batches, each with all the ways of its rows.
+        """
         self._plan.rule = rule.name
-        origin, found = self._ways(rule.query, rows, values, "distinct")
-        found = self._moved(found, rows.shard)
-        old = rows.take(origin)
-        captures = {**old.captures, **{name: found.captures[name] for name in rule.captures}}
-        return origin, Rows(rows.shard, old.nodes, captures, found.variables)
+        for origin, found in self._batched_ways(rule.query, rows, values, "distinct"):
+            found, old = self._moved(found, rows.shard), rows.take(origin)
+            captures = {**old.captures, **{name: found.captures[name] for name in rule.captures}}
+            yield origin, Rows(rows.shard, old.nodes, captures, found.variables)
+            self._plan.rule = rule.name
 
     def apply(
         self, rule: Rule, rows: Rows, values: Values = NO_VALUES, shown: bool = False
@@ -100,9 +105,8 @@ class Matcher:
         self._remember(rows)
         if not rule.emits:
             return self._fires(rule.query, rows, values), {}
-        origin, found = self._ways(rule.query, rows, values, "first")
-        place = np.full(len(rows), NONE)
-        place[origin] = np.arange(len(origin))
+        origin, found = self._first_ways(rule.query, rows, values)
+        place = places_in(origin, len(rows))
         evaluation = self._evaluate_matches(rule.query, rows, values, origin, found, shown)
         emits = {
             name: columns.take(evaluation.of(value), place) for name, value in rule.emits.items()
@@ -145,7 +149,7 @@ class Matcher:
     def _remember(self, rows: Rows) -> None:
         if rows is not self._candidates:
             self._candidates, self._evaluations = rows, {}
-            self._fired, self._translations = {}, {}
+            self._fired, self._translations, self._alike = {}, {}, {}
 
     def _view(self, name: str | None) -> Shard:
         if name and name not in self._views:
@@ -184,9 +188,34 @@ class Matcher:
             known[shard] = Rows(shard, nodes, captures, rows.variables)
         return known[shard]
 
+    def _first_ways(self, query: p.Query, rows: Rows, values: Values) -> tuple[Ints, Rows]:
+        """Rivals that differ only in captures which the query ignores are matched once for all."""
+        shared = rows is self._candidates and query.given < rows.captures.keys()
+        if not shared or any(isinstance(t, p.Query) or _is_rank(t) for t in _conditions(query)):
+            return self._ways(query, rows, values, "first")
+        if query.given not in self._alike:
+            keys = [rows.nodes, *(rows.captures[name] for name in query.given)]
+            self._alike[query.given] = number_rows(keys)
+        firsts, kind = self._alike[query.given]
+        moved = self._moved(rows, self._view(query.view))
+        matched, found = self._ways(query, moved.take(firsts), NO_VALUES, "first")
+        place = places_in(matched, len(firsts)).take(kind)
+        origin = np.flatnonzero(place != NONE)
+        old, new = moved.take(origin), found.take(place.take(origin))
+        captures = {
+            n: (new if n in query.pattern.declares else old).captures[n] for n in new.captures
+        }
+        own = {n: texts for n, texts in new.variables.items() if f"%{n}" in query.pattern.declares}
+        return origin, Rows(moved.shard, old.nodes, captures, {**old.variables, **own})
+
     def _ways(
         self, query: p.Query, rows: Rows, values: Values, which: Which, sifted: bool = False
     ) -> tuple[Ints, Rows]:
+        return joined(self._batched_ways(query, rows, values, which, sifted))
+
+    def _batched_ways(
+        self, query: p.Query, rows: Rows, values: Values, which: Which, sifted: bool = False
+    ) -> Iterator[tuple[Ints, Rows]]:
         """The rows that match, and the matches, which are in the query's view."""
         moved = self._moved(rows, self._view(query.view))
         searcher, pattern = self._searcher(moved.shard), query.pattern
@@ -206,19 +235,15 @@ class Matcher:
                 kept = kept.take(number_rows([key.take(kept) for key in keys])[0])
             return origin.take(kept), found.take(kept)
 
-        origins, parts = [], []
-        for origin, found in in_halves(ways_of, np.arange(len(rows))):
-            origins.append(origin)
-            parts.append(found)
-            check_rows(sum(map(len, origins)))
-        return np.concatenate(origins), Rows.join(parts)
+        ranks = any(map(_is_rank, _conditions(query)))
+        return in_batches(ways_of, rows.nodes if ranks else np.arange(len(rows)))
 
     def _fires(self, query: p.Query, rows: Rows, values: Values = NO_VALUES) -> Mask:
         known = self._fired if rows is self._candidates else {}
         if query not in known:
             names_matter = query.where or query.pattern.uses
             asked = query if names_matter else query.but(pattern=relaxed(query.pattern))
-            known[query] = marks(self._ways(asked, rows, values, "first")[0], len(rows))[:-1]
+            known[query] = marks(self._first_ways(asked, rows, values)[0], len(rows))[:-1]
         return known[query]
 
     def _evaluate_matches(
@@ -256,3 +281,21 @@ class Matcher:
         attributes = Attributes(self._searcher(rows.shard).sieve)
         kind = Reporting if shown else Evaluation
         return kind(rows, rivals, values, attributes, self.tallies, fired)
+
+
+def joined(batches: Iterable[tuple[Ints, Rows]]) -> tuple[Ints, Rows]:
+    origins, parts, total = [], [], 0
+    for origin, found in batches:
+        origins.append(origin)
+        parts.append(found)
+        check_rows(total := total + len(origin))
+    return np.concatenate(origins), Rows.join(parts)
+
+
+def _conditions(query: p.Query) -> Iterable[Term]:
+    return query.where.walk() if query.where else ()
+
+
+def _is_rank(term: Term) -> bool:
+    """It makes a row's answer depend on its rivals."""
+    return isinstance(term, Call) and term.function == "rank"

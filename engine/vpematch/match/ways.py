@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vpematch.arrays import NONE, Floats, Ints, run_starts
-from vpematch.match.relations.links import check_rows
+from vpematch.match.batches import check_rows
 
 Bindings = Mapping[str, Ints]
 """A node for each name, or a string's number for each `%variable`; NONE where unbound."""

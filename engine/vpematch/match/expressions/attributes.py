@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from vpematch.arrays import NONE, Floats, Ints, Mask, only, pick, spread
+from vpematch.arrays import NONE, Floats, Ints, Mask, number_rows, only, pick, spread
 from vpematch.corpus import moves
 from vpematch.corpus.categories import basic_category
 from vpematch.corpus.schema import WORD_ATTRIBUTES
 from vpematch.corpus.strings import Strings
 from vpematch.language.signatures import WORD_STRINGS
+from vpematch.match.batches import check_rows, in_batches
 from vpematch.match.columns import span_text
 from vpematch.match.rows import Spans
 from vpematch.match.sieve import Sieve
@@ -156,13 +157,20 @@ class Attributes:
 
     def shared(self, these: Ints, those: Ints) -> Floats:
         """How many of the first node's words have a lemma that occurs in the second."""
-        first, stop = self._span(np.concatenate([these, those]))
-        rows, place = spread(stop - first)
-        lemmas = self.sieve.words.values("lemma", first.take(rows) + place)
-        keys = rows % max(len(these), 1) * len(lemmas.vocabulary) + lemmas.codes
-        own = rows < len(these)
-        counts = np.bincount(rows[own][np.isin(keys[own], keys[~own])], minlength=len(these))
-        return _number(counts, (these != NONE) & (those != NONE))
+        firsts, pair = number_rows([those, these])
+
+        def counts_of(some: Ints) -> Ints:
+            others, other = np.unique(those.take(firsts.take(some)), return_inverse=True)
+            first, stop = self._span(np.concatenate([these.take(firsts.take(some)), others]))
+            check_rows(int((stop - first).sum()), shrinks=True)
+            rows, place = spread(stop - first)
+            lemmas = self.sieve.words.values("lemma", first.take(rows) + place)
+            compared = np.concatenate([other, np.arange(len(others))]).take(rows)
+            keys, own = compared * len(lemmas.vocabulary) + lemmas.codes, rows < len(some)
+            return np.bincount(rows[own][np.isin(keys[own], keys[~own])], minlength=len(some))
+
+        counts = np.concatenate(list(in_batches(counts_of, np.arange(len(firsts)))))
+        return _number(counts.take(pair), (these != NONE) & (those != NONE))
 
 
 def _shifted(first: Ints, stop: Ints, offset: Floats) -> Ints:

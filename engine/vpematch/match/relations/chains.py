@@ -7,7 +7,8 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, distinct, marks, number_rows
 from vpematch.corpus.moves import Move
 from vpematch.corpus.shard import Shard
-from vpematch.match.relations.links import Links, TreeRelation, check_rows
+from vpematch.match.batches import check_rows
+from vpematch.match.relations.links import Links, TreeRelation
 from vpematch.match.relations.local import Meeting
 
 Passable = Callable[[Ints], Mask]

@@ -1,43 +1,14 @@
 """What a relation must be able to do, and the ways of listing related nodes."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from vpematch import limits
 from vpematch.arrays import Ints, Mask, distinct, marks, offsets, spread
 from vpematch.corpus.moves import Move
 from vpematch.corpus.shard import Shard
-from vpematch.errors import LimitError
-
-Result = TypeVar("Result")
-
-
-class TooManyRows(LimitError):
-    def __init__(self, *_: object) -> None:
-        super().__init__(
-            f"the pattern matches in more ways than the limit of {limits.BINDINGS:,};"
-            " describe its nodes more narrowly, or name fewer of them"
-        )
-
-
-def check_rows(count: int) -> None:
-    if count > limits.BINDINGS:
-        raise TooManyRows
-
-
-def in_halves(work: Callable[[Ints], Result], rows: Ints, parts: int = 1) -> Iterator[Result]:
-    """Do the work in as few parts as keep each within the limit on rows."""
-    try:
-        yield work(rows)
-    except TooManyRows:
-        if len(rows) < 2 or parts >= limits.BINDING_PARTS:
-            raise
-    else:
-        return
-    for half in np.array_split(rows, 2):
-        yield from in_halves(work, half, 2 * parts)
+from vpematch.match.batches import check_rows
 
 
 class Links(NamedTuple):

@@ -4,8 +4,8 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, offsets, spread
 from vpematch.language import patterns as p
+from vpematch.match.batches import check_rows
 from vpematch.match.binder import FIRST, Binder
-from vpematch.match.relations.links import check_rows
 from vpematch.match.sequences.runner import Lanes, Runner, Skips
 from vpematch.match.sequences.tracks import SisterTrack, Track, WordTrack
 from vpematch.match.ways import Bindings, Ways
@@ -43,7 +43,7 @@ class Sequences:
     ) -> tuple[Runner, Ints]:
         track, trees = runner.track, self.binder.shard.tree_of.take(nodes)
         first, sizes = track.tree_start.take(trees), np.diff(track.tree_start).take(trees)
-        check_rows(int(sizes.sum()))
+        check_rows(int(sizes.sum()), shrinks=True)
         row, place = spread(sizes)
         lanes = Lanes(row, first.take(row) + place, bindings)
         return Runner(self.binder, track, runner.skips, lanes), offsets(sizes)[:-1] + starts - first

@@ -1,0 +1,61 @@
+"""Working on a few rows at a time, so that memory does not grow with the ways that are tried."""
+
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from typing import TypeVar
+
+import numpy as np
+
+from vpematch import limits
+from vpematch.arrays import Ints, distinct, run_starts
+from vpematch.errors import LimitError
+
+Result = TypeVar("Result")
+
+WAYS_AT_ONCE = 250_000
+MOST_PIECES = 8
+
+_can_split: ContextVar[bool] = ContextVar("can_split", default=False)
+
+
+class TooManyRows(LimitError):
+    def __init__(self, count: int) -> None:
+        self.count = count
+        super().__init__(
+            f"the pattern matches in more ways than the limit of {limits.BINDINGS:,};"
+            " describe its nodes more narrowly, or name fewer of them"
+        )
+
+
+def check_rows(count: int, shrinks: bool = False) -> None:
+    """Call before listing so many. `shrinks` says that a smaller batch would list fewer."""
+    if count > limits.BINDINGS or (shrinks and count > WAYS_AT_ONCE and _can_split.get()):
+        raise TooManyRows(count)
+
+
+def batches(site: Ints, size: int) -> list[Ints]:
+    """All rows, about so many at a time, without parting a run of equal `site`."""
+    starts = np.flatnonzero(run_starts(site))
+    cuts = starts.take(starts.searchsorted(np.arange(size, len(site), size)), mode="clip")
+    return np.split(np.arange(len(site)), distinct(cuts[cuts > 0]))
+
+
+def in_batches(work: Callable[[Ints], Result], site: Ints) -> Iterator[Result]:
+    """Do the work on all rows, in order, in as few batches as `check_rows` allows."""
+    waiting = [(np.arange(len(site)), 1)]
+    while waiting:
+        rows, parts = waiting.pop()
+        can_split = len(rows) > 1 and site[rows[0]] != site[rows[-1]]
+        before = _can_split.set(bool(can_split))
+        try:
+            result = work(rows)
+        except TooManyRows as error:
+            if not can_split or (error.count > limits.BINDINGS and parts >= limits.BINDING_PARTS):
+                raise
+            count = min(max(error.count // WAYS_AT_ONCE + 1, 2), MOST_PIECES)
+            pieces = batches(site.take(rows), -(-len(rows) // count))
+            waiting += [(rows.take(piece), parts * len(pieces)) for piece in reversed(pieces)]
+            continue
+        finally:
+            _can_split.reset(before)
+        yield result

@@ -1,0 +1,136 @@
+"""No shortcut changes a value: focusing, relaxing, batches, sharding, the cache or more jobs."""
+
+import random
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from vpematch import Corpus
+from vpematch.language.signatures import FUNCTIONS, NODE
+from vpematch.learn import judge
+from vpematch.match import batches, matcher
+from vpematch.readers.brackets import reader as brackets
+from vpematch.stream import decoding, parts
+
+FAULTS = Path(__file__).parent / "faults" / "packs"
+WORDS = {"NN": "dog dogs cat", "VB": "run ran see", "DT": "the a", "-NONE-": "*", "RB": "so"}
+
+RULES = """
+rule _pair
+  match MD ,,3 (VB=verb ?$ NP=object)
+rule _unnamed
+  match MD ,,2 RB
+rule _further
+  view bare
+  match __ :1 (=verb ,,2 NN=noun)
+  where distance(noun, this) > 9
+rule _chunked
+  view chunks
+  match __ ,,1 NP
+rule _nearest
+  match __ ,,2 NN=noun
+  where rank(distance(this, noun)) == 2 and noun.word == "dog"
+rule _reaches
+  match __ :3 (=verb .{ _{0,4} [=object] })
+rule _nouns
+  match NN
+  emit word
+tally _nouns
+"""
+NODES = ["this", "verb", "object", "verb.root", "verb[-2]", "leaf(verb, 1)", "object.head"]
+VALUES = [
+    *(f"{name}({a})" for name, (*takes, _) in FUNCTIONS.items() if takes == [NODE] for a in NODES),
+    *(
+        f"{name}({a}, {b})"
+        for name, (*takes, _) in FUNCTIONS.items()
+        if takes == [NODE, NODE]
+        for a in NODES[:4]
+        for b in NODES[:4]
+    ),
+    *("_unnamed", "_further", "_chunked", "_nearest", "_reaches"),
+    *("frequency(_nouns, verb[1].word)", "object.width > 1 or verb[-1].word == word"),
+]
+
+
+def made_up_tree(rng, depth=0):
+    if depth and rng.random() < 0.25 + depth / 6:
+        tag = rng.choice(list(WORDS))
+        return "(MD can)" if rng.random() < 0.02 else f"({tag} {rng.choice(WORDS[tag].split())})"
+    children = " ".join(made_up_tree(rng, depth + 1) for _ in range(rng.randint(1, 3)))
+    return f"({rng.choice(['NP', 'NP-SBJ', 'VP']) if depth else 'S'} {children})"
+
+
+@pytest.fixture(scope="module", params=range(3))
+def folder(request, tmp_path_factory):
+    rng, folder = random.Random(request.param), tmp_path_factory.mktemp("trees")
+    for number, size in enumerate([150, 2, 1, 40]):
+        trees = [made_up_tree(rng) for _ in range(size)]
+        (folder / f"{number}.mrg").write_text("\n".join([*trees, "(S (VB see) (MD can))"]))
+    return folder
+
+
+def write_pack(folder):
+    """The same values as reports of two stages, and as columns that choose among rivals."""
+    reports = ", ".join(f"{{0}}{number} = {value}" for number, value in enumerate(VALUES))
+    (folder / "pack.vpm").write_text(
+        f"{RULES}candidates _pair\nreport {reports.format('first')}\n"
+        "verdict 20 + rank(distance(this, verb)) - 2 * _further - _nearest - _reaches\n"
+        'then "later.vpm"\n'
+    )
+    (folder / "later.vpm").write_text(
+        "rule _noun\n  match __ :3 (=verb ,,2 NN|VB=noun)\ncandidates _noun\n"
+        "rule _between\n  match __ :3 (=noun .. DT=mark)\n  where rank(mark.token) == 1\n"
+        "verdict distance(this, noun) + shared(noun.root, verb.root) + 3 * _between\n"
+        "report gap = distance(this, noun), run = span(noun, noun.root), again = first0\n"
+    )
+    return folder
+
+
+def table(folder, patterns, view=None, **options):
+    return Corpus(folder, **{"jobs": 1, "cache": False, **options}).run(patterns, view=view).table()
+
+
+@pytest.mark.parametrize("view", [None, "bare"])
+def test_a_pack_gives_the_same_with_and_without_each_shortcut(folder, view, tmp_path, monkeypatch):
+    pack = write_pack(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(judge, "focused", lambda whole, *_: whole)
+        patch.setattr(matcher.Matcher, "_first_ways", lambda *a: a[0]._ways(*a[1:], "first"))
+        plain = table(folder, pack, view)
+    assert len(set(plain["gap"])) > 5
+    assert table(folder, pack, view) == plain
+    monkeypatch.setattr(judge, "CANDIDATES_AT_ONCE", 25)
+    monkeypatch.setattr(batches, "WAYS_AT_ONCE", 30)
+    assert table(folder, pack, view) == plain
+    monkeypatch.setattr(brackets, "READER", replace(brackets.READER, shard_chars=1500))
+    monkeypatch.setattr(parts, "SMALLEST_BATCH", 500)
+    monkeypatch.setattr(decoding, "CHUNK_BYTES", 301)
+    assert len(Corpus(folder, cache=False).stream.shards()) > 4
+    for jobs in (1, 2):  # The second run reads the cache.
+        assert table(folder, pack, view, cache=True, jobs=jobs, keep=False) == plain
+
+
+def test_a_pack_reports_what_a_plain_rule_emits(folder):
+    # A plain rule gives no captures to others.
+    values = [value for value in VALUES if value not in ("_further", "_reaches")]
+    fields = ", ".join(f"value{number} = {value}" for number, value in enumerate(values))
+    helpers = "rule ".join(rule for rule in RULES.split("rule ") if "=verb" not in rule)
+    pattern = "match MD ,,3 (VB=verb ?$+ NP=object)\n  where rank(-distance(this, verb)) == 1"
+    rule = f"{helpers}\nrule pair\n  {pattern}\n"
+    emitted = table(folder, f"{rule}  emit {fields}")
+    reported = table(folder, f"{rule}candidates pair\nreport {fields}")
+    assert len(emitted["sentence"]) > 5
+    assert {name: reported[name] for name in emitted} == emitted
+
+
+@pytest.mark.parametrize("name", ["short.mrg", "long.mrg"])
+def test_distance_counts_the_sentences_between(name, run):
+    done = run(FAULTS / name, "--patterns", FAULTS / "distance.vpm")
+    assert not done.stderr
+    assert f"{name}:3:" not in done.stdout
+
+
+def test_a_verdict_may_name_the_candidates_own_rule():
+    pack = "rule after\n  match MD ,,2 VBD\ncandidates after\nverdict after"
+    assert Corpus(FAULTS / "short.mrg").run(pack).count() == 1
