@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 
 
@@ -16,9 +16,9 @@ class Workbench:
             [*command, "--port", str(port)], cwd=cwd, stderr=subprocess.PIPE, text=True
         )
         line = self.process.stderr.readline()
-        address = re.search(r"http://127\.0\.0\.1:(\d+)/", line)
+        address = re.search(r"http://127\.0\.0\.1:(\d+)/\?token=(\w+)", line)
         assert address, line + self.process.stderr.read()
-        self.url, self.port = address[0], int(address[1])
+        self.url, self.port, self.token = address[0], int(address[1]), address[2]
 
     def __enter__(self):
         return self
@@ -30,14 +30,17 @@ class Workbench:
         """With no chance to tidy up."""
         self.process.kill()
         self.process.wait()
+        self.process.stderr.close()
 
     def request(self, path, fields=None, **headers):
-        """The status and the body. With `fields`, it is a POST."""
-        connection = HTTPConnection("127.0.0.1", self.port, timeout=120)
+        """The status and the body. With `fields`, it is a POST. The answer's headers are kept."""
         method, body = ("GET", None) if fields is None else ("POST", json.dumps(fields))
-        connection.request(method, path, body, {"Content-Type": "application/json", **headers})
-        response = connection.getresponse()
-        return response.status, response.read().decode()
+        usual = {"Content-Type": "application/json", "Authorization": f"token {self.token}"}
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=120)) as connection:
+            connection.request(method, path, body, usual | headers)
+            response = connection.getresponse()
+            self.headers = response.headers
+            return response.status, response.read().decode()
 
     def call(self, action, **fields):
         status, body = self.request(f"/api/{action}", fields)

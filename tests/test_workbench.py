@@ -28,12 +28,12 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    opened = browser.new_page(viewport={"width": 1300, "height": 900})
+    opened = browser.new_context(viewport={"width": 1300, "height": 900}).new_page()
     faults = []
     opened.on("pageerror", lambda error: faults.append(error))
     opened.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request))
     yield opened
-    opened.close()
+    opened.context.close()
     assert not faults
 
 
@@ -77,6 +77,7 @@ def test_pages_chart_link_and_export(page, sample):
     page.click(".count[title=an]")
     expect(page.locator("#matches mark")).to_have_text(["an", "an"])
     link = page.url
+    assert sample.token not in link
     page.goto("about:blank")
     page.goto(link)
     expect(page.locator("#matches mark")).to_have_text(["an", "an"])
@@ -142,7 +143,11 @@ def test_label_kill_restart_fit_explain_and_save(page, tmp_path, run):
         bench.kill()
         page.keyboard.press("y")
         expect(page.locator("#confirmed")).to_contain_text("Not saved")
-    with Workbench(*arguments, port=bench.port):
+    with Workbench(*arguments, port=bench.port) as restarted:
+        page.keyboard.press("y")
+        expect(page.locator("#confirmed")).to_contain_text("was restarted")
+        with page.context.new_page() as other_tab:
+            other_tab.goto(restarted.url)
         page.reload()
         expect(page.locator("#left")).to_have_text("7 candidates left")
         expect(page.locator("#tally")).to_have_text(tally)

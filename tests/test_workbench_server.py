@@ -29,6 +29,26 @@ def test_a_foreign_host_or_origin_is_refused(read_only):
         assert read_only.request("/api/start", {}, Origin=origin)[0] == 403
 
 
+@pytest.mark.parametrize(
+    ("path", "fields"),
+    [("/", None), ("/static/main.js", None), ("/report.css", None), ("/api/start", {})],
+)
+def test_every_request_needs_the_token(read_only, path, fields):
+    for wrong in ("", read_only.token[:-1], read_only.token + "0", "%C3%A9"):
+        assert read_only.request(f"{path}?token={wrong}", fields, Authorization="")[0] == 403
+        assert read_only.request(path, fields, Authorization=f"token {wrong}")[0] == 403
+        assert "Set-Cookie" not in read_only.headers
+    assert read_only.request(f"{path}?token={read_only.token}", fields, Authorization="")[0] == 200
+
+
+def test_the_cookie_which_other_ports_are_sent_opens_no_data(read_only):
+    read_only.request("/")
+    cookie = read_only.headers["Set-Cookie"].partition(";")[0]
+    assert read_only.token not in cookie
+    assert read_only.request("/static/main.js", Authorization="", Cookie=cookie)[0] == 200
+    assert read_only.request("/api/start", {}, Authorization="", Cookie=cookie)[0] == 403
+
+
 def test_malformed_requests_are_refused(read_only):
     assert read_only.request("/api/start", {}, **{"Content-Type": "text/plain"})[0] == 415
     assert read_only.request("/api/close", {})[0] == 404

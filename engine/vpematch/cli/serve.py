@@ -1,4 +1,4 @@
-"""The workbench: search, label, fit and compare in a browser, on this machine only."""
+"""The workbench: search, label, fit and compare in a browser, for you alone."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import closing
@@ -30,6 +30,7 @@ def port(text: str) -> int:
 
 def main(arguments: Namespace) -> int:
     import logging
+    import secrets
     import socket
 
     from werkzeug.serving import make_server
@@ -50,8 +51,10 @@ def main(arguments: Namespace) -> int:
         listener,
         closing(Session(corpus, pack, labels, arguments.timeout, arguments.jobs)) as session,
     ):
-        server = make_server(LOOPBACK, 0, application(session), threaded=True, fd=listener.fileno())
-        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+        token = secrets.token_hex(24)
+        app = application(session, token)
+        server = make_server(LOOPBACK, 0, app, threaded=True, fd=listener.fileno())
+        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
         terminal.note(f"the workbench is at {address} (Ctrl-C ends it)")
         server.serve_forever()
     return 0

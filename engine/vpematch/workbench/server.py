@@ -1,10 +1,12 @@
 """The web application: static files and one JSON call for each of the Session's actions."""
 
 import inspect
+import secrets
 from collections.abc import Callable
+from functools import partial
 from typing import Any, get_origin, get_type_hints
 
-from flask import Flask, Response, abort, jsonify, request, send_from_directory
+from flask import Flask, Response, abort, current_app, jsonify, request, send_from_directory
 
 from vpematch.errors import PatternError, VpematchError
 from vpematch.report.page import STATIC
@@ -21,16 +23,19 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+PAGE_FILES = ("index", "style", "static")
+NO_TOKEN = "Open the address that `vpematch serve` printed when it last started, with its token.\n"
 
 
-def application(session: Session) -> Flask:
+def application(session: Session, token: str) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = REQUEST_BYTES
     app.before_request(_refuse_strangers)
+    app.before_request(partial(_admit, token, secrets.token_hex()))
     app.after_request(_add_headers)
     app.register_error_handler(VpematchError, _failure)
     app.register_error_handler(OSError, _failure)
-    app.add_url_rule("/", "index", lambda: app.send_static_file("index.html"))
+    app.add_url_rule("/", "index", _index)
     app.add_url_rule("/report.css", "style", lambda: send_from_directory(STATIC, "report.css"))
 
     @app.post("/api/<action>")
@@ -43,6 +48,10 @@ def application(session: Session) -> Flask:
         return jsonify(method(**fields))
 
     return app
+
+
+def _index() -> Response:
+    return current_app.send_static_file("index.html")
 
 
 def _suits(method: Callable[..., Any], fields: Any) -> bool:
@@ -64,6 +73,30 @@ def _refuse_strangers() -> None:
         abort(403)
     if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
         abort(403)
+
+
+def _admit(token: str, page_key: str) -> Response | None:
+    """Every user of this machine can reach the port, so a request must show the token.
+
+    A browser fetches the page's own files with nothing but cookies, and it sends those to every
+    port of a host, another user's too. So the cookie holds a second secret, which opens only those
+    files, and the page keeps the token in storage that belongs to this port alone.
+    """
+    cookie = f"vpematch-{request.host.partition(':')[2]}"
+    shown = request.args.get("token") or request.headers.get("Authorization", "")
+    if _same(shown.removeprefix("token "), token):
+        if request.endpoint != "index":
+            return None
+        page = _index()
+        page.set_cookie(cookie, page_key, httponly=True, samesite="Lax")
+        return page
+    if request.endpoint in PAGE_FILES and _same(request.cookies.get(cookie, ""), page_key):
+        return None
+    return Response(NO_TOKEN, 403, mimetype="text/plain")
+
+
+def _same(shown: str, secret: str) -> bool:
+    return secrets.compare_digest(shown.encode(errors="replace"), secret.encode())
 
 
 def _add_headers(response: Response) -> Response:

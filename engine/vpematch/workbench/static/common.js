@@ -25,12 +25,24 @@ export function rendered(html) {
   return template.content;
 }
 
+// The token leaves the address at once, so that no copied link or screenshot has it. Storage is
+// shared by this port's tabs, so a page left open over a restart learns the new token from another.
+const token = new URLSearchParams(location.search).get("token");
+if (token) {
+  localStorage.setItem("token", token);
+  history.replaceState(null, "", location.pathname + location.hash);
+}
+
 export async function call(action, fields = {}) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" } };
+  const headers = { "Content-Type": "application/json", Authorization: `token ${localStorage.getItem("token")}` };
+  const request = { method: "POST", headers };
   const response = await fetch(`/api/${action}`, { ...request, body: JSON.stringify(fields) }).catch(() => {
-    throw new Error("The workbench is not running. Start it again, and reload this page.");
+    throw new Error("The workbench is not running. Start it again, and open the address that it prints.");
   });
   if (response.ok) return response.json();
+  if (response.status === 403) {
+    throw new Error("The workbench was restarted. Open its new address in another tab; this one will then work again.");
+  }
   if (response.status !== 422) throw new Error(`The workbench failed (${response.status}); see its terminal.`);
   const { error, ...place } = await response.json();
   throw Object.assign(new Error(error), place);
