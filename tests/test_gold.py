@@ -8,14 +8,11 @@ from pathlib import Path
 import pytest
 from serving import Workbench
 
-from vpematch import Corpus
+from vpematch import Corpus, score
 from vpematch.errors import InputError
-from vpematch.language.load import load_text
 from vpematch.learn.documents import find_documents
 from vpematch.learn.examples import Labelled
 from vpematch.learn.gold import Gold
-from vpematch.learn.judge import Judge
-from vpematch.learn.scoring import score
 from vpematch.stream.shards import ShardStream
 
 TREES = "(S (N Ann) (V can))\n(S (N Bo) (V 's) (V here))\n(S (V \") (V -LRB-))\n"
@@ -87,8 +84,7 @@ def first_stage(folder, gold, encoding="utf-8", subset=False, pack=PACK):
     (folder / "a.mrg").write_text(TREES)
     (folder / "gold.tsv").write_bytes(gold.encode(encoding))
     stream = ShardStream([folder / "a.mrg"], jobs=1)
-    corpus = Labelled(stream, Gold(folder / "gold.tsv"), subset=subset)
-    return score(Judge.open(load_text(pack)), [corpus]).stages[0]
+    return score(pack, Labelled(stream, Gold(folder / "gold.tsv"), subset=subset)).stages[0]
 
 
 @pytest.mark.parametrize("name", SAVED)

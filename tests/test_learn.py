@@ -10,14 +10,11 @@ import numpy as np
 import pytest
 
 import vpematch
+from vpematch import fit, load, score
 from vpematch.errors import InputError, PatternError
 from vpematch.language.load import load_file, load_text
-from vpematch.learn.examples import Labelled
-from vpematch.learn.fitting import fit
-from vpematch.learn.gold import Gold
 from vpematch.learn.judge import Judge
 from vpematch.learn.model import Model
-from vpematch.learn.scoring import score
 from vpematch.learn.tables import best_rivals
 from vpematch.match.matcher import Matcher
 from vpematch.stream.shards import ShardStream
@@ -87,12 +84,11 @@ def write_rows(path, rows, top=""):
 
 
 def labelled(folder, gold="gold.tsv", trees="trees", **options):
-    return Labelled(ShardStream([folder / trees], jobs=1), Gold(folder / gold), **options)
+    return vpematch.Corpus(folder / trees, jobs=1).labelled(folder / gold, **options)
 
 
 def rules_scores(folder, **options):
-    pack = Judge.open(load_file(folder / "pack.vpm"), rules_only=True)
-    return score(pack, [labelled(folder, **options)])
+    return score(load(folder, rules_only=True), labelled(folder, **options))
 
 
 @pytest.fixture(scope="module")
@@ -145,7 +141,7 @@ def test_errors_are_listed_in_context(fitted, run):
 
 def test_fitting_is_reproducible_whatever_the_jobs(fitted, tmp_path):
     folder, _ = fitted
-    fit(load_file(folder / "pack.vpm"), [labelled(folder)], jobs=1).model.save(tmp_path / "m")
+    fit(folder, labelled(folder), jobs=1).model.save(tmp_path / "m")
     assert (tmp_path / "m").read_bytes() == (folder / "pack.model").read_bytes()
 
 
@@ -190,7 +186,7 @@ def test_partial_gold_says_nothing_of_unlisted_candidates(tmp_path):
 
 def test_a_stage_without_gold_falls_back_on_its_verdict(tmp_path):
     write_rows(tmp_path / "gold.tsv", [row[:6] for row in write_world(tmp_path, 2)])
-    model = fit(load_file(tmp_path / "pack.vpm"), [labelled(tmp_path)], jobs=1).model
+    model = fit(tmp_path, labelled(tmp_path), jobs=1).model
     matches = vpematch.Corpus(tmp_path / "trees", jobs=1).run(tmp_path, model=model)
     matches.save(tmp_path / "found.jsonl")
     lines = (tmp_path / "found.jsonl").read_text().splitlines()
@@ -209,9 +205,9 @@ def test_nested_candidates_earn_one_gold_item_once(tmp_path):
 def test_views_of_a_document_share_a_fold_and_a_long_file_is_cut_in_blocks(tmp_path):
     write_world(tmp_path, 1, 200)
     corpora = [labelled(tmp_path), labelled(tmp_path, view="bare")]
-    result = fit(load_file(tmp_path / "pack.vpm"), corpora, jobs=1)
-    sites = result.stages["pack"].sites
-    one, other = (result.fold[sites.corpus == number] for number in (0, 1))
+    result = fit(tmp_path, *corpora, jobs=1)
+    sites = result.matrix().sites()
+    one, other = (sites["fold"][sites["corpus"] == number] for number in (0, 1))
     assert one.tolist() == other.tolist()
     assert len(set(one)) == 5
     assert np.count_nonzero(np.diff(one)) < 10
@@ -224,10 +220,10 @@ def test_cross_validation_does_not_see_the_held_out_labels(tmp_path):
         (tmp_path / "trees" / f"d{number}.mrg").write_text(f"(N w{number})\n" * 30)
         rows += [[f"d{number}", line, 1] for line in range(1, 31) if number % 2]
     write_rows(tmp_path / "gold.tsv", rows)
-    program = load_text("rule n\n match N\ncandidates n\nfeature word\n")
-    result = fit(program, [labelled(tmp_path)], jobs=1)
+    pack = "rule n\n match N\ncandidates n\nfeature word\n"
+    result = fit(pack, labelled(tmp_path), jobs=1)
     assert result.scores.stages[0].final.f1 < 0.7
-    assert score(Judge.open(program, result.model), [labelled(tmp_path)]).stages[0].final.f1 == 1
+    assert score(load(pack, model=result.model), labelled(tmp_path)).stages[0].final.f1 == 1
 
 
 def test_changed_rules_refuse_the_model_but_comments_do_not(fitted):
@@ -280,10 +276,10 @@ def test_fit_says_why_it_cannot_learn(tmp_path):
     header, *rows = write_world(tmp_path, 1)
     write_rows(tmp_path / "gold.tsv", [header])
     with pytest.raises(InputError, match="0 right and 80 wrong"):
-        fit(load_file(tmp_path / "pack.vpm"), [labelled(tmp_path)])
+        fit(tmp_path, labelled(tmp_path))
     for line, message in [("machines = 1", "no setting `machines`"), ("trees = 99999", "limit")]:
         with pytest.raises(PatternError, match=message):
-            fit(load_text(f"{PACK}set {line}\n", folder=tmp_path), [labelled(tmp_path)])
+            fit(load(f"{PACK}set {line}\n", folder=tmp_path), labelled(tmp_path))
 
 
 def test_the_best_rival_is_the_first_of_the_strongest():

@@ -6,22 +6,38 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from vpematch.api.checking import check as check
     from vpematch.api.corpus import Corpus as Corpus
+    from vpematch.api.learning import Fit as Fit
+    from vpematch.api.learning import Scores as Scores
+    from vpematch.api.learning import fit as fit
+    from vpematch.api.learning import matrix as matrix
+    from vpematch.api.learning import score as score
     from vpematch.api.matches import Match as Match
     from vpematch.api.packs import Pack as Pack
     from vpematch.api.packs import find_packs as find_packs
     from vpematch.api.packs import load as load
     from vpematch.api.results import Results as Results
     from vpematch.errors import VpematchError as VpematchError
+    from vpematch.learn.candidates import CandidateMatrix as CandidateMatrix
+    from vpematch.learn.gold import Gold as Gold
+    from vpematch.learn.model import Model as Model
 
 _HOMES = {
+    "CandidateMatrix": "learn.candidates",
     "Corpus": "api.corpus",
+    "Fit": "api.learning",
+    "Gold": "learn.gold",
     "Match": "api.matches",
+    "Model": "learn.model",
     "Pack": "api.packs",
     "Results": "api.results",
+    "Scores": "api.learning",
     "VpematchError": "errors",
     "check": "api.checking",
     "find_packs": "api.packs",
+    "fit": "api.learning",
     "load": "api.packs",
+    "matrix": "api.learning",
+    "score": "api.learning",
 }
 __all__ = list(_HOMES)
 

@@ -7,11 +7,13 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
+from math import inf
+from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from vpematch.api.options import known_view, one_of, whole_number
+from vpematch.api.options import known_jobs, known_view, one_of
 from vpematch.api.results import Results, Searched
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, VpematchError
@@ -21,17 +23,21 @@ from vpematch.resources import PATTERNS
 from vpematch.stream.shards import ShardStream
 
 if TYPE_CHECKING:
+    from vpematch.api.learning import Fit, Scores
     from vpematch.api.packs import ModelSpec, PackSpec
-    from vpematch.learn.fitting import Fit
-    from vpematch.learn.scoring import Scores
+    from vpematch.learn.examples import Labelled
+    from vpematch.learn.gold import Gold
+
+GoldSpec: TypeAlias = "str | os.PathLike[str] | Gold"
 
 
 class Corpus(Searched):
     """Trees to search.
 
     `source` is a path, bracketed trees in a string, an `nltk.Tree`, an NLTK corpus reader, a spaCy
-    `Doc`, another `Corpus`, or an iterable of these. With `keep`, the trees stay in memory after the first search.
-    Notes, such as of skipped trees, go to `tell`. The other options are the command's.
+    `Doc`, another `Corpus`, or an iterable of these. With `keep`, the trees stay in memory after
+    the first search. Notes, such as of skipped trees, go to `tell`. The other options are the
+    command's.
 
     >>> vpematch.Corpus("(S (NP (PRP I)) (VP (MD can)))").search("VP < MD").count()
     1
@@ -54,7 +60,7 @@ class Corpus(Searched):
     ) -> None:
         options = ReadOptions(format, encoding, skip_bad, parser or ReadOptions.parser)
         one_of("format", format, FORMATS)
-        jobs = None if jobs is None else whole_number("jobs", jobs)
+        self._jobs = known_jobs(jobs)
         sources = list(_sources(source, options))
 
         def stream(paths: list[Any]) -> ShardStream:
@@ -70,14 +76,22 @@ class Corpus(Searched):
 
     @classmethod
     def from_text(cls, text: str, format: str | None = None, parser: str | None = None) -> Corpus:
-        """The contents of a file in any input format, raw text included."""
+        """The contents of a file in any input format, raw text included.
+
+        >>> vpematch.Corpus.from_text("Dogs/NNS bark/VBP", "tagged").search("VBP")[0].text
+        'bark'
+        """
         from vpematch.readers.formats import read_text
 
         return cls(read_text(text, ReadOptions(format, parser=parser or ReadOptions.parser)))
 
     @classmethod
     def sample(cls) -> Corpus:
-        """The small corpus that ships with the package."""
+        """The small corpus that ships with the package.
+
+        >>> vpematch.Corpus.sample().size()["files"]
+        3
+        """
         stream = ShardStream([PATTERNS / "sample"], cache=False)
         # Its files are called `sample/NAME`, wherever the package is installed.
         corpus = cls(
@@ -88,7 +102,11 @@ class Corpus(Searched):
         return corpus
 
     def search(self, pattern: str, *, all_ways: bool = False, view: str | None = None) -> Results:
-        """The nodes that match one pattern."""
+        """The nodes that match one pattern.
+
+        >>> vpematch.Corpus.sample().search("VP < MD=modal")[0].captures["modal"].text
+        'could'
+        """
         from vpematch.api.query import Search, SearchSet
         from vpematch.language.load import load_pattern
 
@@ -133,33 +151,83 @@ class Corpus(Searched):
             self, [Runnable(p.program, p.judge) for p in loaded], rule, all_ways, view
         )
 
-    def fit(
-        self, pack: PackSpec, *gold: str | os.PathLike[str], folds: int = 5, subset: bool = False
-    ) -> Fit:
-        """Fit a pack's reranker. The result has the `model` and its cross-validated `scores`."""
-        from vpematch.api.packs import load
-        from vpematch.learn.fitting import fit
+    def labelled(
+        self, *gold: GoldSpec, view: str | None = None, weight: float = 1.0, subset: bool = False
+    ) -> Labelled:
+        """This corpus with its gold, for `vpematch.fit`, `vpematch.score` and `vpematch.matrix`.
 
-        return fit(load(pack, rules_only=True).program, self._labelled(gold, subset), folds)
+        With `view`, it is read as if that view were all there is. `weight` is how much it counts
+        in fitting against other corpora. With `subset`, the gold may name files that it lacks.
 
-    def score(
-        self, pack: PackSpec, *gold: str | os.PathLike[str], subset: bool = False, **reranking: Any
-    ) -> Scores:
-        """Each rule, the verdict and the reranker against gold files."""
-        from vpematch.api.packs import load
-        from vpematch.learn.judge import Judge
-        from vpematch.learn.scoring import score
-
-        return score(
-            Judge.open(load(pack, rules_only=True).program, **reranking),
-            self._labelled(gold, subset),
-        )
-
-    def _labelled(self, gold: Any, subset: bool) -> Any:
+        >>> bare = vpematch.Corpus.sample().labelled("gold.tsv", view="bare")
+        >>> vpematch.score("sluices.vpm", bare).stages[0].gold
+        14
+        """
         from vpematch.learn.examples import Labelled
         from vpematch.learn.gold import Gold
 
-        return [Labelled(self.stream, Gold(*gold), subset=subset)]
+        if not gold:
+            raise VpematchError("name a gold file")
+        if not (isinstance(weight, Real) and 0 < weight < inf):
+            raise VpematchError(f"a weight is a number above 0, and {weight!r} is not")
+        return Labelled(self.stream, Gold(*gold), known_view(view), weight, subset, tell=self.tell)
+
+    def fit(
+        self,
+        pack: PackSpec,
+        *gold: GoldSpec,
+        folds: int = 5,
+        subset: bool = False,
+        neural: bool = False,
+    ) -> Fit:
+        """`vpematch.fit` on this corpus alone.
+
+        >>> vpematch.Corpus.sample().fit("sluices.vpm", "gold.tsv", folds=3).scores.folds
+        3
+        """
+        from vpematch.api.learning import fit
+
+        labelled = self.labelled(*gold, subset=subset)
+        return fit(pack, labelled, folds=folds, neural=neural, jobs=self._jobs)
+
+    def score(
+        self,
+        pack: PackSpec,
+        *gold: GoldSpec,
+        subset: bool = False,
+        model: ModelSpec = None,
+        threshold: float | None = None,
+        rules_only: bool = False,
+        neural: bool = False,
+    ) -> Scores:
+        """`vpematch.score` on this corpus alone.
+
+        >>> vpematch.Corpus.sample().score("sluices.vpm", "gold.tsv").stages[0].gold
+        14
+        """
+        from vpematch.api.learning import score
+        from vpematch.api.packs import load
+
+        pack = load(pack, model=model, threshold=threshold, rules_only=rules_only, neural=neural)
+        return score(pack, self.labelled(*gold, subset=subset))
+
+    def sentences(self) -> Iterator[tuple[str, int, list[str]]]:
+        """Each sentence's file, number and words. One that could not be read has no words.
+
+        >>> list(vpematch.Corpus("(S (NP (-NONE- *)) (VP (VB Go)))").sentences())
+        [('<text>', 1, ['Go'])]
+        """
+        for sentences in self.stream.map(_sentences):
+            yield from sentences
+
+    def size(self) -> dict[str, int]:
+        """How many `files`, `sentences` and `words` it has.
+
+        >>> vpematch.Corpus("(S (NP (PRP I)) (VP (MD can)))").size()
+        {'files': 1, 'sentences': 1, 'words': 2}
+        """
+        sentences, words = map(sum, zip((0, 0), *self.stream.map(_size), strict=True))
+        return {"files": len(self.stream.files), "sentences": sentences, "words": words}
 
     def parse(self, folder: str | os.PathLike[str], *, to: str = "conllu") -> list[Path]:
         """Save each file's trees in a folder, as `conllu` or `iob`, and give the files' paths.
@@ -173,6 +241,17 @@ class Corpus(Searched):
         from vpematch.api.parsing import save_parses
 
         return save_parses(self.stream, Path(folder), to, self.tell)
+
+
+def _sentences(shard: Shard) -> list[tuple[str, int, list[str]]]:
+    words = shard.label.take(shard.words).tolist()
+    files = (shard.files[file] for file in shard.file_of)
+    own = (words[start:stop] for start, stop in pairwise(shard.tree_word_start.tolist()))
+    return list(zip(files, shard.sentence_of.tolist(), own, strict=True))
+
+
+def _size(shard: Shard) -> tuple[int, int]:
+    return shard.tree_count, int(shard.is_word.sum())
 
 
 def _sources(source: Any, options: ReadOptions) -> Iterator[str | Shard | ShardStream]:

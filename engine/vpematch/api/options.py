@@ -19,6 +19,10 @@ def one_of(name: str, value: object, choices: Collection[str]) -> None:
         raise VpematchError(f"there is no {name} called {value!r}; there are {', '.join(choices)}")
 
 
+def known_jobs(jobs: int | None) -> int | None:
+    return None if jobs is None else whole_number("jobs", jobs)
+
+
 def known_view(view: str | None) -> str | None:
     if view is not None:
         from vpematch.corpus.views import VIEWS

@@ -133,7 +133,7 @@ def load(
 
     >>> modals = vpematch.load("rule modal\\n  match MD")
     >>> modals(vpematch.Corpus.sample()).counts()
-    {'modal': 16}
+    {'modal': 17}
     >>> vpematch.load("vpe", threshold=0.9).threshold
     0.9
     """

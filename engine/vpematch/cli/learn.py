@@ -1,20 +1,12 @@
 """Fit a pack's reranker to gold labels, or score its rules and reranker against them."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import vpematch
+from vpematch import VpematchError
 from vpematch.cli import terminal
 from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus, positive
-from vpematch.errors import VpematchError
-from vpematch.files import STANDARD_OUTPUT, check_output, refuse_inputs
-
-if TYPE_CHECKING:
-    from vpematch.language.program import Program
-    from vpematch.learn.examples import Labelled
-    from vpematch.learn.scoring import Scores
 
 
 def add_fit_arguments(parser: ArgumentParser) -> None:
@@ -50,75 +42,27 @@ def _add_shared_arguments(parser: ArgumentParser) -> None:
 
 
 def fit(arguments: Namespace) -> int:
-    from vpematch import load
-    from vpematch.learn import fitting
-    from vpematch.learn.model import MODELS
-
-    if arguments.folds < 2:
-        raise VpematchError("cross-validation needs --folds of 2 or more")
-    program = load(arguments.patterns, rules_only=True).program
-    corpus = _labelled(arguments)
-    output = _output(arguments, program)
-    inputs = [*corpus.stream.inputs, *program.files, *arguments.gold]
-    check_output(output, inputs, MODELS)
-    refuse_inputs([STANDARD_OUTPUT], inputs)
-    fitted = fitting.fit(program, [corpus], arguments.folds, arguments.jobs)
-    if arguments.neural:
-        from vpematch.learn.neural_fitting import fit_neural
-
-        fitted = fit_neural(fitted, [corpus], arguments.jobs)
-    fitted.model.save(output, inputs)
-    terminal.note(f"saved the model as {output}")
-    _show(fitted.scores, corpus, arguments)
+    pack = vpematch.load(arguments.patterns, rules_only=True)
+    corpus = open_corpus(arguments).labelled(*arguments.gold, subset=arguments.subset)
+    output = arguments.output or _own_model(pack.path)
+    options = {name: getattr(arguments, name) for name in ("folds", "neural", "jobs")}
+    with terminal.writer([*pack.files, *corpus.files]):
+        fitted = vpematch.fit(pack, corpus, output=output, **options)
+        terminal.note(f"saved the model as {output}")
+        terminal.write(fitted.scores.render(arguments.to, errors=arguments.errors))
     return 0
 
 
 def score(arguments: Namespace) -> int:
-    from vpematch import load
-    from vpematch.learn import scoring
-    from vpematch.learn.judge import Judge
-
-    options = arguments.model, arguments.threshold, arguments.rules_only, arguments.neural
-    pack = Judge.open(load(arguments.patterns, rules_only=True).program, *options)
-    corpus = _labelled(arguments)
-    refuse_inputs([STANDARD_OUTPUT], [*corpus.stream.inputs, *pack.program.files, *arguments.gold])
-    _show(scoring.score(pack, [corpus]), corpus, arguments)
+    names = "model", "threshold", "rules_only", "neural"
+    pack = vpematch.load(arguments.patterns, **{name: getattr(arguments, name) for name in names})
+    corpus = open_corpus(arguments).labelled(*arguments.gold, subset=arguments.subset)
+    with terminal.writer([*pack.files, *corpus.files]):
+        terminal.write(vpematch.score(pack, corpus).render(arguments.to, errors=arguments.errors))
     return 0
 
 
-def _labelled(arguments: Namespace) -> Labelled:
-    from vpematch.learn.examples import Labelled
-    from vpematch.learn.gold import Gold
-
-    gold = Gold(*arguments.gold)
-    return Labelled(open_corpus(arguments).stream, gold, subset=arguments.subset)
-
-
-def _output(arguments: Namespace, program: Program) -> Path:
-    from vpematch.language.load import bundled_packs
-    from vpematch.learn.stages import model_path
-
-    output = Path(arguments.output) if arguments.output else model_path(program)
-    is_bundled = program.path and program.path.resolve() in map(Path.resolve, bundled_packs())
-    if output is None or (is_bundled and not arguments.output):
+def _own_model(pack: Path | None) -> Path:
+    if pack is None or pack.resolve() in map(Path.resolve, vpematch.find_packs()):
         raise VpematchError("say where to save the model, with -o MODEL")
-    return output
-
-
-def _show(scores: Scores, corpus: Labelled, arguments: Namespace) -> None:
-    import json
-
-    from vpematch.api.notes import Notes, ShardNotes
-    from vpematch.report import scores as tables
-
-    notes = Notes()
-    notes.add(ShardNotes(corpus.notes, set(), ()))
-    for message in notes.messages():
-        terminal.note(message)
-    report = scores.as_data()
-    if arguments.to == "text":
-        terminal.write(tables.text(report, arguments.errors))
-    elif arguments.to == "html":
-        terminal.write(tables.page(report))
-    else:
-        terminal.write(json.dumps(report, indent=1 if arguments.to == "json" else None) + "\n")
+    return pack.with_suffix(".model")

@@ -64,7 +64,10 @@ def fit_stage(
         threshold = best_threshold(scored, weight, later)
     names = list(examples.columns)
     known = _used_categories(final.result(), names, categories)
-    model = StageModel(examples.program.fingerprint, threshold, names, known, _text(final.result()))
+    trees = _text(final.result())
+    if not later:  # The two predict alike, but only `binary` stops early on a settled candidate.
+        trees = trees.replace("objective=cross_entropy", "objective=binary sigmoid:1")
+    model = StageModel(examples.program.fingerprint, threshold, names, known, trees)
     return replace(model, vote=vote), replace(scored, threshold=threshold)
 
 

@@ -1,7 +1,8 @@
 """Labelled candidates as plain tables: all that fitting and scoring see."""
 
+import warnings
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from vpematch.arrays import Floats, Ints, Mask, offsets
 from vpematch.corpus.strings import Strings
+from vpematch.files import File
 from vpematch.language.program import Program
 from vpematch.learn.gold import Gold
 from vpematch.learn.tables import Table, join_tables, take_rows
@@ -18,7 +20,7 @@ from vpematch.stream.shards import ShardStream
 
 @dataclass(frozen=True)
 class Labelled:
-    """A corpus with its gold."""
+    """A corpus with its gold, as `Corpus.labelled` gives it."""
 
     stream: ShardStream
     gold: Gold
@@ -30,6 +32,12 @@ class Labelled:
     """Allow the gold to name files that the corpus lacks."""
     notes: Counter[str] = field(default_factory=Counter)
     """What reading the corpus has to tell the user, such as of skipped trees."""
+    tell: Callable[[str], None] = warnings.warn
+
+    @property
+    def files(self) -> list[File]:
+        """The corpus's and the gold's."""
+        return [*self.stream.inputs, *self.gold.files]
 
 
 class Sites(NamedTuple):

@@ -80,9 +80,18 @@ class Gold:
     (True, [{'file': 'mystery', 'sentence': 1, 'token': 9, 'label': 'yes'}])
     """
 
-    def __init__(self, *paths: str | PathLike[str]) -> None:
-        self.files = list(map(Path, paths))
-        self._tables = list(map(read_gold_file, self.files))
+    def __init__(self, *sources: "str | PathLike[str] | Gold") -> None:
+        self.files: list[Path] = []
+        self._tables: list[GoldFile] = []
+        for source in sources:
+            if isinstance(source, Gold):
+                self.files += source.files
+                self._tables += source._tables
+            elif isinstance(source, str | PathLike):
+                self.files.append(Path(source))
+                self._tables.append(read_gold_file(Path(source)))
+            else:
+                raise InputError(f"gold is given as a file's path, not as {type(source).__name__}")
         self.partial = any(table.partial for table in self._tables)
         """Whether any file is marked `# partial`."""
 
@@ -104,10 +113,6 @@ class Gold:
         """`answers` are the columns that the pack's `gold` lines read, if the pack is known."""
         notes = Counter() if notes is None else notes
         return [entry for table in self._tables for entry in _entries(table, answers, notes)]
-
-
-def read_gold(paths: Iterable[str | PathLike[str]]) -> Gold:
-    return Gold(*paths)
 
 
 def by_word(entries: Iterable[Entry]) -> dict[tuple[int, int], list[Entry]]:

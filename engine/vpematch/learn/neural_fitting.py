@@ -12,10 +12,9 @@ from vpematch.errors import InputError
 from vpematch.learn.boosting import fit_stage
 from vpematch.learn.encoder import TextWindow, chosen_encoder, load_encoder, windows
 from vpematch.learn.examples import Examples, Labelled, Sites
-from vpematch.learn.fitting import Fit
 from vpematch.learn.matrix import Matrix
-from vpematch.learn.model import Model
-from vpematch.learn.neural import STAGE, Head, with_opinion
+from vpematch.learn.model import StageModel
+from vpematch.learn.neural import Head, with_opinion
 from vpematch.learn.placing import own_files
 
 SHORTLIST_RECALL = 0.995
@@ -27,26 +26,25 @@ SECOND_PASS = {"trees": 150, "leaves": 4, "rate": 0.05, "column_share": 1, "shri
 Place = tuple[str, int, int]
 
 
-def fit_neural(fit: Fit, corpora: Sequence[Labelled], jobs: int | None = None) -> Fit:
-    """The same fit with a neural pass, and with the first stage's scores as that leaves them."""
-    (key, first), *_ = fit.stages.items()
+def fit_neural(
+    first: Examples, fold: Ints, weight: Floats, corpora: Sequence[Labelled], jobs: int | None
+) -> tuple[StageModel, Examples]:
+    """The neural pass, and the first stage's examples with their scores as that leaves them."""
     lowest = np.quantile(first.score[first.target > 0], 1 - SHORTLIST_RECALL)
     shortlist = min(float(lowest), HIGHEST_SHORTLIST)
     rows = np.flatnonzero(first.score >= shortlist)
     listed = first.take(rows)
-    head, opinion = _fit_head(listed, corpora, fit.fold, shortlist)
+    head, opinion = _fit_head(listed, corpora, fold, shortlist)
     second = replace(
         listed,
         program=replace(first.program, settings=SECOND_PASS),
         columns=with_opinion(listed.columns, listed.score, opinion),
     )
-    model, scored = fit_stage(second, fit.fold, fit.weight, jobs=jobs)
+    model, scored = fit_stage(second, fold, weight, jobs=jobs)
     score = first.score.copy()
     score[rows] = scored.score
-    return replace(
-        fit,
-        model=Model({**fit.model.stages, STAGE: replace(model, extra=asdict(head))}),
-        stages={**fit.stages, key: replace(first, score=score, threshold=model.threshold)},
+    return replace(model, extra=asdict(head)), replace(
+        first, score=score, threshold=model.threshold
     )
 
 
@@ -108,8 +106,8 @@ def _site_windows(sites: Sites, corpora: Sequence[Labelled], lead: int) -> list[
     for corpus, file, sentence, token in places:
         wanted[corpus].setdefault(file, set()).add((sentence, token))
     found: dict[tuple[int, str, int, int], TextWindow] = {}
-    for number, labelled in enumerate(corpora):
-        for part in labelled.stream.map(partial(_shard_windows, wanted[number], lead), lead):
+    for number in np.unique(sites.corpus).tolist():
+        for part in corpora[number].stream.map(partial(_shard_windows, wanted[number], lead), lead):
             found |= {(number, *place): window for place, window in part}
     return [found[place] for place in places]
 

@@ -1,14 +1,12 @@
 """Each rule, the verdict and the reranker against gold, as plain data."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from vpematch.arrays import NONE, Floats, Ints
-from vpematch.learn.collect import collect
-from vpematch.learn.examples import Examples, Labelled, Stages
+from vpematch.learn.examples import Examples, Stages
 from vpematch.learn.folds import blocks
 from vpematch.learn.grouping import score_types, type_examples
 from vpematch.learn.judge import Judge
@@ -73,29 +71,18 @@ class StageScores:
         return self.lines[-1]
 
 
-@dataclass(frozen=True)
-class Scores:
-    stages: list[StageScores]
-    partial: bool
-    """If so, the figures are of the labelled candidates and not of the corpus."""
-    folds: int | None
-    """How many, if the reranker's figures come from cross-validation."""
-
-    def as_data(self) -> dict[str, Any]:
-        return asdict(self)
-
-
-def score(pack: Judge, corpora: Sequence[Labelled]) -> Scores:
-    stages = dict(collect(pack, corpora))
+def with_types(pack: Judge, collected: Stages) -> Stages:
+    """The same stages, but with types in place of the tokens that `collect` gives for them."""
+    stages = dict(collected)
     first = next(iter(stages.values()))
     for key, tokens in stages.items():
         if tokens.program.group:
             types, _ = type_examples(tokens, first, np.zeros(len(first.sites.token), int))
             stages[key] = score_types(types, pack.stage_model(tokens.program))
-    return measure(stages, any(corpus.gold.partial for corpus in corpora))
+    return stages
 
 
-def measure(stages: Stages, partial: bool = False, folds: int | None = None) -> Scores:
+def measure(stages: Stages) -> list[StageScores]:
     first, *others = stages.values()
     accepted = accepted_rows(first)
     right = first.site.take(accepted[first.target.take(accepted) > 0])
@@ -107,7 +94,7 @@ def measure(stages: Stages, partial: bool = False, folds: int | None = None) -> 
             results += [measure_stage(examples.at(reached), later=True)] if reached.any() else []
         elif examples.sites.wanted.any():
             results.append(measure_stage(examples))
-    return Scores(results, partial, folds)
+    return results
 
 
 def measure_stage(examples: Examples, later: bool = False) -> StageScores:

@@ -1,0 +1,256 @@
+"""The matrix between rules and learner, in the form that users get."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vpematch.arrays import Floats, Ints, marks
+from vpematch.corpus.strings import Strings
+from vpematch.errors import InputError, VpematchError
+from vpematch.learn.examples import Examples, join_examples
+from vpematch.learn.measures import accepted_rows, best_threshold
+from vpematch.learn.model import VERDICT, Model
+from vpematch.learn.scoring import StageScores, measure_stage
+from vpematch.learn.tables import Feature
+
+Arrays: TypeAlias = "dict[str, np.ndarray[Any, Any]]"
+
+PLACE = ("corpus", "file", "sentence", "token")
+OUTCOME = ("site", "answer", "verdict", "score", "accepted", "label")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CandidateMatrix:
+    """One stage's candidates, with a column for each rule, emit and feature. `matrix` makes one.
+
+    A *site* is a place to decide: one set of rivals, or a gold item that has no candidate. The
+    methods give new matrices, so that one pass over a corpus serves many experiments.
+
+    >>> sample = vpematch.Corpus.sample()
+    >>> candidates = vpematch.matrix("vpe", sample)
+    >>> table = candidates.table("sentence", "token", "tag_question", "accepted")
+    >>> int(table["accepted"].sum()) == len(sample.run("vpe"))
+    True
+    """
+
+    examples: Examples
+    key: str
+    """The stage's name in a model file."""
+    is_later: bool
+    """Whether it is judged by accuracy on the gold's own items."""
+    fold: Ints
+    weight: Floats
+    """These two are for each site."""
+    has_gold: bool = True
+    model: Model | None = None
+    """After `fit`: a model of just this stage."""
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} candidates by {len(self.columns):,} columns>"
+
+    def __add__(self, other: CandidateMatrix) -> CandidateMatrix:
+        if not isinstance(other, CandidateMatrix):
+            return NotImplemented
+        if (self.key, self.columns) != (other.key, other.columns):
+            raise VpematchError("only matrices of one stage, with the same columns, can be joined")
+        return CandidateMatrix(
+            join_examples([self.examples, other.examples]),
+            self.key,
+            self.is_later,
+            np.concatenate([self.fold, other.fold]),
+            np.concatenate([self.weight, other.weight]),
+            self.has_gold and other.has_gold,
+        )
+
+    @property
+    def columns(self) -> list[str]:
+        """What a learner sees. A rule that is named like a column of `table` has `%` in front."""
+        return list(self._features)
+
+    @property
+    def threshold(self) -> float | None:
+        return self.examples.threshold if self.examples.has_scores else None
+
+    @property
+    def scores(self) -> StageScores:
+        """Each rule, the verdict and the reranker against the gold."""
+        return measure_stage(self._labelled, self.is_later)
+
+    def table(self, *names: str) -> Arrays:
+        """A row for each candidate, as `pandas.DataFrame` takes them: all columns, or those named.
+
+        >>> table = vpematch.matrix("vpc", vpematch.Corpus.sample()).table()
+        >>> list(table)[:9]
+        ['corpus', 'file', 'sentence', 'token', 'site', 'answer', 'verdict', 'score', 'accepted']
+        """
+        own = self.examples
+        accepted = marks(accepted_rows(own), len(own))[:-1]
+        outcome = own.site, own.answer, own.verdict, own.score, accepted, own.target
+        columns = {name: getattr(own.sites, name).take(own.site) for name in PLACE}
+        columns |= dict(zip(OUTCOME, outcome, strict=True)) | self._features
+        if not self.has_gold:
+            del columns["label"]
+        return {name: _array(column) for name, column in _named(columns, names or columns).items()}
+
+    def sites(self) -> Arrays:
+        """A row for each site: its place, `fold` and `weight`, and whether it is a `gold` item.
+
+        >>> list(vpematch.matrix("vpc", vpematch.Corpus.sample()).sites())
+        ['corpus', 'file', 'sentence', 'token', 'fold', 'weight']
+        """
+        columns = {name: getattr(self.examples.sites, name) for name in PLACE}
+        columns |= {"fold": self.fold, "weight": self.weight}
+        columns |= {"gold": self.examples.sites.wanted} if self.has_gold else {}
+        return {name: _array(column) for name, column in columns.items()}
+
+    def keep(
+        self,
+        *,
+        rows: ArrayLike | None = None,
+        sites: ArrayLike | None = None,
+        columns: Iterable[str] | None = None,
+    ) -> CandidateMatrix:
+        """Part of it. `rows` and `sites` have true or false for each; a site outlives its rows.
+
+        >>> candidates = vpematch.matrix("vpe", vpematch.Corpus.sample())
+        >>> tags = candidates.keep(rows=candidates.table()["tag_question"], columns=["negated"])
+        >>> len(tags) < len(candidates), tags.columns
+        (True, ['negated'])
+        """
+        own, fold, weight = self.examples, self.fold, self.weight
+        if columns is not None:
+            chosen = _named(self._features, columns)
+            own = replace(own, columns={n.removeprefix("%"): c for n, c in chosen.items()})
+        if rows is not None:
+            own = own.take(np.flatnonzero(_one_each("rows", rows, len(own), "b")))
+        if sites is not None:
+            kept = _one_each("sites", sites, len(fold), "b")
+            own, fold, weight = own.at(kept), fold[kept], weight[kept]
+        return replace(self, examples=own, fold=fold, weight=weight)
+
+    def assign(
+        self,
+        *,
+        label: ArrayLike | None = None,
+        fold: ArrayLike | None = None,
+        weight: ArrayLike | None = None,
+    ) -> CandidateMatrix:
+        """With a new label from 0 to 1 for each row, or a new fold or weight for each site.
+
+        Labels are what `fit` learns. Which sites are gold items does not change.
+
+        >>> candidates = vpematch.matrix("vpe", vpematch.Corpus.sample())
+        >>> "label" in candidates.assign(label=candidates.table()["accepted"]).table()
+        True
+        """
+        result, size = self, len(self.fold)
+        if label is not None:
+            target = _one_each("label", label, len(self), "biuf", 1).astype(float)
+            result = replace(result, examples=replace(self.examples, target=target), has_gold=True)
+        if fold is not None:
+            result = replace(result, fold=_one_each("fold", fold, size, "iu").astype(int))
+        if weight is not None:
+            result = replace(result, weight=_one_each("weight", weight, size, "iuf").astype(float))
+        return result
+
+    def fit(
+        self, *, settings: Mapping[str, float] | None = None, jobs: int | None = None
+    ) -> CandidateMatrix:
+        """With a `model` fitted to the labels, and each row scored by cross-validation.
+
+        `settings` stand in for the stage's `set` lines of the same names.
+
+        >>> candidates = vpematch.matrix("vpe", vpematch.Corpus.sample())
+        >>> taught = candidates.assign(label=candidates.table()["accepted"])
+        >>> list(taught.fit(settings={"trees": 5}).model.stages)
+        ['pack']
+        """
+        from vpematch.learn.boosting import fit_stage
+
+        own = self._labelled
+        if not self.can_learn:
+            raise InputError("fitting needs a column, two different labels and two folds or more")
+        program = replace(own.program, settings={**own.program.settings, **(settings or {})})
+        own = replace(own, program=program)
+        stage, scored = fit_stage(own, self.fold, self.weight, self.is_later, jobs)
+        scored = replace(scored, program=self.examples.program)
+        return replace(self, examples=scored, model=Model({self.key: stage}))
+
+    def scored_by(self, model: Model) -> CandidateMatrix:
+        """With the scores and the threshold of a model that has this stage.
+
+        >>> bare = vpematch.matrix(vpematch.load("vpe", rules_only=True), vpematch.Corpus.sample())
+        >>> bare.threshold, bare.scored_by(vpematch.load("vpe").model).threshold > 0
+        (None, True)
+        """
+        own, stage = self.examples, model.stages.get(self.key)
+        if stage is None:
+            raise VpematchError(f"the model was not fitted for the stage {own.program.name}")
+        score = stage.predict({**own.columns, VERDICT: own.verdict}, len(own))
+        return replace(self, examples=replace(own, score=score, threshold=stage.threshold))
+
+    def tuned(self) -> CandidateMatrix:
+        """With the threshold that `fit` would choose for these scores, labels and weights.
+
+        >>> fitted = vpematch.Corpus.sample().fit("sluices.vpm", "gold.tsv").matrix()
+        >>> fitted.tuned().threshold == fitted.threshold
+        True
+        """
+        if self.threshold is None:
+            raise VpematchError("a threshold needs scores, and no model has given any")
+        threshold = best_threshold(self._labelled, self.weight, self.is_later)
+        return replace(self, examples=replace(self.examples, threshold=threshold))
+
+    @property
+    def can_learn(self) -> bool:
+        """Whether it has a column, two different labels and two folds."""
+        own = self.examples
+        counts = self.weight.take(own.site) > 0
+        varied = (len(np.unique(c[counts])) > 1 for c in (own.target, self.fold.take(own.site)))
+        return all(varied) and bool(own.columns)
+
+    @property
+    def _labelled(self) -> Examples:
+        if not self.has_gold:
+            raise VpematchError("this needs labels: make the matrix from corpus.labelled(GOLD)")
+        return self.examples
+
+    @property
+    def _features(self) -> dict[str, Feature]:
+        columns = self.examples.columns.items()
+        return {"%" * (name in PLACE + OUTCOME) + name: column for name, column in columns}
+
+
+def _named(columns: Mapping[str, Feature], names: Iterable[str]) -> dict[str, Feature]:
+    try:
+        return {name: columns[name] for name in names}
+    except KeyError as error:
+        raise VpematchError(f"there is no column {error}; there are {', '.join(columns)}") from None
+
+
+def _array(column: Feature) -> np.ndarray[Any, Any]:
+    """A copy, with None for a missing string."""
+    if isinstance(column, Strings):
+        return np.array([*column.vocabulary, None], object).take(column.codes)
+    return np.array(column)
+
+
+def _one_each(
+    name: str, values: ArrayLike, size: int, kinds: str, most: float = sys.float_info.max
+) -> np.ndarray[Any, Any]:
+    """`kinds` are NumPy's letters for the types that will do."""
+    array = np.asarray(values)
+    is_typed = array.dtype.kind in kinds or not size
+    if array.shape != (size,) or not is_typed or not ((array >= 0) & (array <= most)).all():
+        what = {"b": "true or false", "iu": "whole numbers from 0", "iuf": "numbers from 0"}
+        raise VpematchError(f"{name} takes {size:,} values: {what.get(kinds, 'from 0 to 1')}")
+    return array.astype(bool) if kinds == "b" else array
