@@ -8,6 +8,7 @@ import pytest
 
 from vpematch import limits
 from vpematch.errors import LimitError, PatternError, VpematchError
+from vpematch.language.fingerprints import fingerprints
 from vpematch.language.load import load_expression, load_file, load_pattern, load_text
 from vpematch.language.regexes import needle, prefixes
 from vpematch.match.columns import as_text
@@ -356,7 +357,7 @@ def test_a_needed_rule_is_no_column_here_or_where_it_is_imported(tmp_path):
     needy, importer = load_file(tmp_path / "a.vpm"), load_text('import "a.vpm"', "", tmp_path)
     assert [rule.name for rule in needy.needs] == ["tagged"]
     assert (list(needy.rules), needy.reach) == (["last"], 0)
-    assert needy.fingerprint == load_text(plain).fingerprint
+    assert fingerprints(needy) == fingerprints(load_text(plain))
     assert (list(importer.rules), importer.needs) == (["modal", "last"], ())
 
 

@@ -8,7 +8,7 @@ from vpematch.arrays import NONE, Ints, distinct, marks, only
 from vpematch.corpus import moves
 from vpematch.corpus.categories import codes_in_category
 from vpematch.corpus.shard import Shard
-from vpematch.resources import GRAMMARS
+from vpematch.corpus.tables import head_rules
 
 OTHER = "*"
 PUNCTUATION = ("``", "''", "-LRB-", "-RRB-", ".", ":", ",")
@@ -23,13 +23,7 @@ def _rules() -> tuple[dict[str, int], Ints]:
 
     Among children of one rank the rightmost wins if that rank is odd, else the leftmost.
     """
-    text = (GRAMMARS / "heads.txt").read_text("utf-8")
-    lines = [line.split(": ", 1) for line in text.splitlines() if line and line[0] != "#"]
-    rules = {
-        parent: [search.split() for search in searches.split(" ; ")]
-        for parents, searches in lines
-        for parent in parents.split()
-    }
+    rules = head_rules()
     children = (child for rule in rules.values() for search in rule for child in search[1:])
     names = dict.fromkeys([OTHER, *PUNCTUATION, *CONJUNCTIONS, *rules, *children])
     number = {name: place for place, name in enumerate(names)}

@@ -11,3 +11,15 @@ def load_table(name: str) -> dict[str, Any]:
     import tomllib
 
     return tomllib.loads((GRAMMARS / f"{name}.toml").read_text("utf-8"))
+
+
+@cache
+def head_rules() -> dict[str, list[list[str]]]:
+    """Each parent's searches: a direction, and then the children to look for."""
+    text = (GRAMMARS / "heads.txt").read_text("utf-8")
+    lines = [line.split(": ", 1) for line in text.splitlines() if line and line[0] != "#"]
+    return {
+        parent: [search.split() for search in searches.split(" ; ")]
+        for parents, searches in lines
+        for parent in parents.split()
+    }

@@ -12,6 +12,7 @@ from vpematch.corpus.labels import filled, overlay, passing, phrase_labels
 from vpematch.corpus.select import keep_nodes
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import NO_TAG, Phrases, flat_shard
+from vpematch.corpus.view_names import VIEW_NAMES
 
 
 def view(shard: Shard, name: str) -> Shard:
@@ -59,4 +60,6 @@ def _flat(shard: Shard, chunks: list[Phrases], chunk_origins: Ints) -> Shard:
     return replace(shard, **structure, source=shard, origin=origin)
 
 
-VIEWS: dict[str, Callable[[Shard], Shard]] = {"bare": _bare, "tags": _tags, "chunks": _chunks}
+VIEWS: dict[str, Callable[[Shard], Shard]] = dict(
+    zip(VIEW_NAMES, (_bare, _chunks, _tags), strict=True)
+)

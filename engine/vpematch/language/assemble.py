@@ -1,203 +1,251 @@
-"""From a file's statements to a checked program."""
+"""From a file's statements to a checked program. An error stops only what depends on it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
+from vpematch.corpus.view_names import VIEW_NAMES
+from vpematch.errors import PatternError
 from vpematch.language import patterns as p
+from vpematch.language import syntax as s
+from vpematch.language.diagnostics import Diagnostics
 from vpematch.language.expressions import Expression, Name
+from vpematch.language.lowering import lowered
 from vpematch.language.program import Example, Program, Rule
 from vpematch.language.resolve import Definitions, within_limits
 from vpematch.language.scopes import free_names
 from vpematch.language.signatures import NODE, NUMBER, SUPPLIED, TEXT
-from vpematch.language.source import error_at, suggest
-from vpematch.language.spelling import fingerprint, spell
-from vpematch.language.statements import Statement
+from vpematch.language.source import error_at, line_of, placed, suggest, unknown
 from vpematch.language.term import Term
+from vpematch.language.titles import title
 from vpematch.language.typecheck import Scope, Typed
 
-VIEWS = ("bare", "chunks", "tags")
-FIELD_LINES = ("feature", "gold", "group", "report")
-STAGE_LINES = ("verdict", "gold", "report", "set", "then")
+Kind = TypeVar("Kind", bound=s.KeywordLine)
 
 
-def every(statements: Iterable[Statement], *keywords: str) -> list[Statement]:
-    return [statement for statement in statements if statement.keyword in keywords]
-
-
-def only(statements: Iterable[Statement], *keywords: str) -> Statement | None:
-    found = every(statements, *keywords)
-    if len(found) > 1:
-        raise error_at(found[1].name, f"there can be only one {' or '.join(keywords)} line here")
-    return found[0] if found else None
+def every(lines: Iterable[s.Statement], kind: type[Kind], *keywords: str) -> list[Kind]:
+    """The lines of one kind or, with `keywords`, those of them that start so."""
+    return [
+        line
+        for line in lines
+        if isinstance(line, kind) and (not keywords or line.keyword in keywords)
+    ]
 
 
 def names_in(pattern: p.Node) -> dict[str, str]:
     """The type of each capture and variable, in the order written."""
+    if not pattern.declares:
+        return {}
     written = [term.name for term in pattern.walk() if isinstance(term, p.Node) and term.name]
     captures = {str(name): NODE for name in written if name in pattern.declares}
     return {name[1:]: TEXT for name in pattern.declares if name.startswith("%")} | captures
 
 
 class Assembler:
-    def __init__(self, statements: list[Statement], inherited: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        statements: list[s.Statement],
+        diagnostics: Diagnostics,
+        inherited: Mapping[str, str],
+        needed: Collection[str] = (),
+    ) -> None:
         """`inherited` has the names that an earlier stage gives this one, with their types."""
-        self.statements = statements
-        self.definitions = Definitions(self._named(), self._query)
-        self.rules = {str(rule.name): rule for rule in every(statements, "rule")}
-        self.tallied = [name for line in every(statements, "tally") for name in line.value]
-        self.needed = [line.name for line in every(statements, "needs", "needed")]
-        self.candidates = only(statements, "candidates")
+        self.statements, self.diagnostics = statements, diagnostics
+        self.inherited, self.needed = inherited, needed
+        named = self._named()
+        self.definitions = Definitions(named, self._query)
+        self.rules = {name: each for name, each in named.items() if isinstance(each, s.RuleBlock)}
+        self._patterns: dict[str, p.Node] = {}
+        self.tallied = {
+            str(rule.name): sum(len(line.fields) for line in every(rule.lines, s.FieldsLine))
+            for rule in self._rules_named("tally")
+        }
+        """How many values each tally counts."""
+        self.is_group = bool(every(statements, s.FieldsLine, "group"))
         self.given = dict(inherited)
-        self.inherited = inherited
-        if not every(statements, "candidates", "group"):
-            for line in every(statements, *STAGE_LINES):
-                hint = "say which rule finds them: candidates NAME"
-                raise error_at(line.name, f"`{line.keyword}` needs candidates", hint)
+        self.candidates = next(iter(self._rules_named("candidates")), None)
         if self.candidates:
-            self.given |= names_in(self._pattern(self._rule_called(self.candidates.name)))
+            self.given |= self._names(self.candidates, diagnostics)
+        elif self._only(statements, s.NamesLine, "candidates"):
+            diagnostics.excuses_all = True
+        elif not self.is_group:
+            with diagnostics:
+                self._refuse_stage_lines()
 
-    def _named(self) -> dict[str, Statement]:
-        named: dict[str, Statement] = {}
-        for statement in every(self.statements, "words", "let", "rule"):
-            first = named.setdefault(str(statement.name), statement).name
-            if first is not statement.name:
-                place = f"{first.source.file}:{first.source.line_at(first.offset)}"
-                raise error_at(statement.name, f"`{first}` is already defined, at {place}")
+    def _named(self) -> dict[str, s.Definition]:
+        named: dict[str, s.Definition] = {}
+        for each in self.statements:
+            if not isinstance(each, s.Definition):
+                continue
+            if (first := named.setdefault(str(each.name), each)) is not each:
+                file, line = line_of(first.name)
+                problem = f"`{each.name}` is already defined, at {file}:{line}"
+                self.diagnostics.add(error_at(each.name, problem).diagnostics)
         return named
 
-    def _rule_called(self, name: str) -> Statement:
-        if name not in self.rules:
-            raise error_at(name, f"no rule is called `{name}`", suggest(name, self.rules))
-        return self.rules[name]
+    def _refuse_stage_lines(self) -> None:
+        for line in self.statements:
+            word = line.keyword if isinstance(line, s.KeywordLine) else ""
+            word = placed("set", line.name) if isinstance(line, s.SettingLine) else word
+            if word in ("verdict", "gold", "report", "set", "then"):
+                hint = "say which rule finds them: candidates NAME"
+                raise unknown(word, f"`{word}` needs candidates", hint, "candidates")
 
-    def _pattern(self, rule: Statement) -> p.Node:
-        line = only(rule.value[1], "match", "tree")
-        if not line:
-            raise error_at(rule.name, f"`{rule.name}` has no pattern", "add a line: match VP < MD")
-        pattern: p.Node = self.definitions.resolve(line.value)
-        within_limits(pattern, rule.name)
-        return pattern
+    def _only(self, lines: Iterable[s.Statement], kind: type[Kind], *keywords: str) -> Kind | None:
+        found = every(lines, kind, *keywords)
+        for extra in found[1:]:
+            problem = f"there can be only one {' or '.join(keywords)} line here"
+            self.diagnostics.add(error_at(extra.keyword, problem).diagnostics)
+        return found[0] if found else None
 
-    def _given_to(self, rule: Statement) -> Mapping[str, str]:
+    def _rules_named(self, keyword: str) -> list[s.RuleBlock]:
+        lines = every(self.statements, s.NamesLine, keyword)
+        if keyword == "candidates":
+            self._only(lines, s.NamesLine, keyword)
+        names = dict.fromkeys(name for line in lines for name in line.names)
+        for name in names.keys() - self.rules.keys():
+            error = unknown(name, f"no rule is called `{name}`", suggest(name, self.rules))
+            self.diagnostics.add(error.diagnostics)
+        return [self.rules[name] for name in names if name in self.rules]
+
+    def _pattern(self, rule: s.RuleBlock) -> p.Node:
+        if rule.name not in self._patterns:
+            line = self._only(rule.lines, s.PatternLine, "match", "tree")
+            if not line:
+                if any(isinstance(each, s.Unreadable) for each in rule.lines):
+                    self.diagnostics.excused.add(rule.name)
+                problem = f"`{rule.name}` has no pattern"
+                raise unknown(rule.name, problem, "add a line: match VP < MD")
+            pattern = self.definitions.resolve(line.pattern)
+            assert isinstance(pattern, p.Node)
+            self._patterns[rule.name] = within_limits(pattern, rule.name)
+        return self._patterns[rule.name]
+
+    def _names(self, rule: s.RuleBlock, found: Diagnostics) -> dict[str, str]:
+        """Its captures and variables. If its pattern has errors, any name might be one."""
+        try:
+            return names_in(self._pattern(rule))
+        except PatternError as error:
+            found.add(error.diagnostics)
+            found.excuses_all = True
+            return {}
+
+    def _given_to(self, rule: s.RuleBlock) -> Mapping[str, str]:
         if rule.name in self.tallied or rule.name in self.needed:
             return {}
-        return (
-            self.inherited if self.candidates and rule.name == self.candidates.name else self.given
-        )
+        return self.inherited if rule is self.candidates else self.given
 
-    def _query(self, rule: Statement) -> p.Query:
-        pattern, given = self._pattern(rule), self._given_to(rule)
-        used = set(free_names(pattern))
-        for name in sorted(used - {name for name, kind in given.items() if kind == NODE}):
-            hint = suggest(name, [*names_in(pattern), *given], f"name a node first: NP={name}")
-            raise error_at(name, f"no node is called `{name}`", hint)
-        view, where = only(rule.value[1], "view"), only(rule.value[1], "where")
-        if view and view.name not in VIEWS:
-            raise error_at(view.name, "there is no such view", f"try {', '.join(VIEWS)}")
-        condition = None
-        if where:
-            condition = self.scope({**given, **names_in(pattern)}).condition(
-                where.value, where.name
-            )
-            used |= _names_used(condition) & given.keys() - pattern.declares
-        return p.Query(pattern, view.name if view else None, condition, frozenset(map(str, used)))
+    def _query(self, rule: s.RuleBlock) -> p.Query:
+        found, given, condition = Diagnostics(), self._given_to(rule), None
+        names = self._names(rule, found)
+        pattern, used = self._patterns.get(rule.name, p.ANYTHING), set[str]()
+        with found:
+            used.update(free_names(pattern))
+        for name in used - {name for name, kind in given.items() if kind == NODE}:
+            hint = suggest(name, [*names, *given], f"name a node first: NP={name}")
+            found.add(unknown(name, f"no node is called `{name}`", hint).diagnostics)
+        line = self._only(rule.lines, s.NamesLine, "view")
+        if (view := line.names[0] if line else None) and view not in VIEW_NAMES:
+            error = error_at(view, "there is no such view", f"try {', '.join(VIEW_NAMES)}")
+            found.add(error.diagnostics)
+        if where := self._only(rule.lines, s.ExpressionLine, "where"):
+            with found:
+                scope = self.scope({**given, **names})
+                condition = scope.condition(lowered(where.value), where.keyword)
+                used |= _names_used(condition) & given.keys() - pattern.declares
+        found.check()
+        return p.Query(pattern, view, condition, frozenset(map(str, used)))
 
     def scope(self, values: Mapping[str, str]) -> Scope:
-        tallies = {
-            str(name): sum(len(line.value) for line in every(lines, "emit"))
-            for name in self.tallied
-            for lines in [self._rule_called(name).value[1]]
-        }
-        return Scope(values, self.rules, self.definitions.query, self.definitions.words, tallies)
-
-    def _rule(self, statement: Statement) -> Rule:
-        name, (description, lines) = statement.name, statement.value
-        query = self.definitions.query(name)
-        names = names_in(query.pattern)
-        scope = self.scope({**self._given_to(statement), **names})
-        examples = (
-            Example(line.keyword == "yes", line.value, name.source.line_at(line.name.offset))
-            for line in every(lines, "yes", "no")
+        return Scope(
+            values, self.rules, self.definitions.query, self.definitions.words, self.tallied
         )
+
+    def _rule(self, rule: s.RuleBlock) -> Rule:
+        found = Diagnostics()
+        names = self._names(rule, found)
+        scope = self.scope({**self._given_to(rule), **names})
+        emits = _fields(every(rule.lines, s.FieldsLine), scope, found)
+        found.check()
         return Rule(
-            str(name),
-            query,
-            description,
-            _untyped(_fields(every(lines, "emit"), scope)),
-            tuple(capture for capture, kind in names.items() if kind == NODE),
-            tuple(examples),
-            name.source.file,
-            name.source.line_at(name.offset),
+            name=str(rule.name),
+            query=self.definitions.query(rule.name),
+            description=rule.description,
+            emits=_untyped(emits),
+            captures=tuple(capture for capture, kind in names.items() if kind == NODE),
+            examples=tuple(
+                Example(line.keyword == "yes", line.tree, line_of(line.keyword)[1])
+                for line in every(rule.lines, s.ExampleLine)
+            ),
+            file=line_of(rule.name)[0],
+            line=line_of(rule.name)[1],
         )
 
-    def program(self, name: str, path: Path | None, stages: tuple[Program, ...]) -> Program:
+    def program(self, name: str, path: Path | None) -> Program:
+        """Without its later stages. It is whole only if no errors were noted."""
+        rules: dict[str, Rule] = {}
         for defined in self.definitions.statements:
-            self.definitions.lookup(defined)
-        rules = {name: self._rule(statement) for name, statement in self.rules.items()}
-        candidates = rules[self.candidates.name] if self.candidates else None
-        tallies = {str(name): rules[name] for name in self.tallied}
-        needed = {name: rules[self._rule_called(name).name] for name in self.needed}
-        columns = {
-            name: rule
-            for name, rule in rules.items()
-            if rule is not candidates and name not in tallies | needed and not name.startswith("_")
-        }
-        fields = {key: _untyped(self._stage_fields(key)) for key in FIELD_LINES}
-        kinds = self.reported_kinds() | {n: k for stage in stages for n, k in stage.kinds.items()}
-        asked = {
-            rule.name: (rule.query, rule.emits) for rule in [*columns.values(), *tallies.values()]
-        }
-        learned = (candidates and (candidates.query, candidates.emits), asked, fields["feature"])
-        apart = [candidates, *needed.values()]
-        reach = max((rule.reach for rule in rules.values() if rule not in apart), default=0)
-        later = max((stage.lead for stage in stages), default=0)
+            with self.diagnostics:
+                self.definitions.lookup(defined)
+            if defined in self.rules:
+                with self.diagnostics:
+                    rules[defined] = self._rule(self.rules[defined])
+        candidates = rules.get(self.candidates.name) if self.candidates else None
+        evidence = [r for r in rules.values() if r is not candidates and r.name not in self.needed]
+        reach = max((rule.reach for rule in evidence), default=0)
+        reports = self._stage_fields("report", SUPPLIED)
+        verdict = None
+        with self.diagnostics:
+            verdict = self._verdict()
         return Program(
-            name,
-            path,
-            columns,
-            tuple(rules.values()),
-            fields["feature"],
-            tallies,
-            candidates,
-            self._verdict(),
-            fields["gold"],
-            fields["report"],
-            fields["group"],
-            {str(line.name): line.value for line in every(self.statements, "set")},
-            stages,
-            reach,
-            (candidates.reach if candidates else 0) + max(reach, later),
-            kinds,
-            fingerprint((*learned, fields["group"])) if candidates or fields["group"] else "",
-            tuple(dict.fromkeys(needed[line.name] for line in every(self.statements, "needs"))),
+            name=name,
+            path=path,
+            rules={r.name: r for r in evidence if r.name not in self.tallied and r.name[0] != "_"},
+            checked=tuple(rules.values()),
+            emits=_untyped(self._stage_fields("feature", {})),
+            tallies={name: rules[name] for name in self.tallied if name in rules},
+            needs=tuple(rules[r.name] for r in self._rules_named("needs") if r.name in rules),
+            candidates=candidates,
+            verdict=verdict,
+            gold=_untyped(self._stage_fields("gold", {})),
+            reports=_untyped(reports),
+            group=_untyped(self._stage_fields("group", {})),
+            settings={
+                str(line.name): line.value.value
+                for line in self.statements
+                if isinstance(line, s.SettingLine)
+            },
+            reach=reach,
+            lead=(candidates.reach if candidates else 0) + reach,
+            kinds={name: kind for name, (_, kind) in reports.items()},
         )
 
     def _verdict(self) -> Expression | None:
-        line = only(self.statements, "verdict")
+        line = self._only(self.statements, s.ExpressionLine, "verdict")
         if not line:
             return None
         # A type's verdict sees how many of its tokens each rule fired on.
         counts = dict.fromkeys([*self.rules, "count", *SUPPLIED], NUMBER)
-        scope = self.scope(counts if every(self.statements, "group") else self.given)
-        verdict, kind = scope.check(line.value)
-        return verdict if kind == NUMBER else scope.condition(line.value, line.name)
+        scope, value = self.scope(counts if self.is_group else self.given), lowered(line.value)
+        verdict, kind = scope.check(value)
+        return verdict if kind == NUMBER else scope.condition(value, line.keyword)
 
-    def _stage_fields(self, keyword: str) -> dict[str, Typed]:
-        supplied = SUPPLIED if keyword == "report" else {}
-        return _fields(every(self.statements, keyword), self.scope({**supplied, **self.given}))
-
-    def reported_kinds(self) -> dict[str, str]:
-        return {name: kind for name, (_, kind) in self._stage_fields("report").items()}
+    def _stage_fields(self, keyword: str, supplied: Mapping[str, str]) -> dict[str, Typed]:
+        lines = every(self.statements, s.FieldsLine, keyword)
+        return _fields(lines, self.scope({**supplied, **self.given}), self.diagnostics)
 
 
-def _fields(lines: list[Statement], scope: Scope) -> dict[str, Typed]:
+def _fields(lines: list[s.FieldsLine], scope: Scope, found: Diagnostics) -> dict[str, Typed]:
     fields: dict[str, Typed] = {}
     for line in lines:
-        for written, expression in line.value:
-            name = written or spell(expression)
-            column = scope.column(expression)
-            if fields.setdefault(str(name), column) != column:
-                raise error_at(written or line.name, f"two values are called `{name}`")
+        for field in line.fields:
+            with found:
+                value = lowered(field.value)
+                name, column = field.name or title(value), scope.column(value)
+                if fields.setdefault(str(name), column) != column:
+                    raise error_at(field.name or line.keyword, f"two values are called `{name}`")
+            if field.name and field.name not in fields:
+                found.excused.add(field.name)
     return fields
 
 

@@ -1,14 +1,10 @@
-"""Hints for syntax errors, chosen by the text on either side of the fault."""
+"""Syntax errors, with hints chosen by the text on either side of the fault."""
 
 import re
 
-from vpematch.language.source import suggest
+from vpematch.errors import PatternError
+from vpematch.language.source import Source, closest, suggest
 
-KEYWORDS = [
-    *("import", "words", "let", "rule", "match", "tree", "view", "where", "emit", "yes", "no"),
-    *("candidates", "verdict", "feature", "gold", "report", "group", "set", "then", "tally"),
-    "needs",
-]
 QUOTE = 'a label with a digit first, or with any of $ . , : ? ! % & = #, goes in quotes: "PRP$"'
 RELATION = r"[<>$.,:][<>$.,:+`#=-]*"
 
@@ -34,17 +30,34 @@ HINTS = [
 ]
 
 
-def hint(before: str, after: str, in_file: bool) -> str:
+def syntax_error(
+    source: Source, start: int, fault: int, keywords: tuple[str, ...], cut_short: bool = False
+) -> PatternError:
+    """`start` is where the faulty line starts. With `cut_short`, it ends at the fault."""
+    before, after = source.text[start:fault], "" if cut_short else source.text[fault:]
+    problem = (
+        f"unexpected `{after.split(None, 1)[0][:20]}`" if after.strip() else "it ends too soon"
+    )
+    problem = "".join(char if char.isprintable() else "?" for char in problem)
+    return source.error(fault, problem, _hint(before, after, keywords))
+
+
+def likely_keyword(line: str, keywords: tuple[str, ...]) -> str:
+    word = re.match(r"\w{,20}", line)
+    return next(iter(closest(word[0].lower() if word else "", keywords)), "")
+
+
+def _hint(before: str, after: str, keywords: tuple[str, ...]) -> str:
     recent = before[-200:]
     for ending, start, advice in HINTS:
         if re.search(rf"(?:{ending})\Z", recent) and re.match(start, after):
             return advice
     word = re.match(r"\w+", after)
-    if in_file and word and not before.rpartition("\n")[2].strip():
-        lines = f"a line starts with one of: {', '.join(KEYWORDS)}"
-        if word[0] in KEYWORDS:
-            return f"finish the line above; or, if `{word[0]}` belongs to a rule, add `rule NAME`"
-        return suggest(word[0].lower(), KEYWORDS, lines)
+    if keywords and word and not before.rpartition("\n")[2].strip():
+        lines = f"a line starts with one of: {', '.join(keywords)}"
+        if word[0] in keywords:
+            return "finish the line above"
+        return suggest(word[0].lower(), keywords, lines)
     for opening, closing in ("()", "[]", "{}"):
         surplus = before.count(opening) - before.count(closing)
         if surplus > 0 and not after.strip():

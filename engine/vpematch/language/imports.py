@@ -1,17 +1,21 @@
 """Finding and reading pattern files, and the files that they name."""
 
-from collections.abc import Iterator
+import re
 from pathlib import Path
 
 from vpematch import limits
 from vpematch.errors import PatternError
+from vpematch.language import syntax as s
+from vpematch.language.diagnostics import Diagnostics
 from vpematch.language.expressions import Constant
-from vpematch.language.parser import parse
-from vpematch.language.source import Located, Source, error_at
-from vpematch.language.statements import Statement
+from vpematch.language.parser import parse_file
+from vpematch.language.source import Source, error_at
 from vpematch.resources import PATTERNS
 
-IMPORTED = ("words", "let", "rule", "feature", "tally")
+IMPORTED = ("feature", "tally")
+"""The lines that an import brings, beside word sets, macros and rules."""
+FAR_REACHING = ("import", "candidates", "group")
+"""If one of these lines is lost to an error, there is no telling which names the file has."""
 
 
 def read_source(path: Path, limit: int = limits.PATTERN_CHARACTERS) -> Source:
@@ -26,7 +30,7 @@ def read_source(path: Path, limit: int = limits.PATTERN_CHARACTERS) -> Source:
         raise PatternError(f"{path}: {error.strerror}") from None
 
 
-def locate(name: Located, folder: Path | None) -> Path:
+def locate(name: str, folder: Path | None) -> Path:
     """A pattern file: beside the one that names it, or else among the bundled ones."""
     if name.lower().endswith(".vpm") and name.isprintable():
         for base in filter(None, (folder, PATTERNS)):
@@ -36,46 +40,64 @@ def locate(name: Located, folder: Path | None) -> Path:
     raise error_at(name, "there is no such pattern file", hint)
 
 
-def statements_of(source: Source, folder: Path | None, seen: set[Path]) -> list[Statement]:
-    """A file's statements, with its imports' in their place. `seen` gains each file read."""
-    return list(_expand(source, folder, (Path(source.file).resolve(),), seen))
+class Expansion:
+    """A file's statements, with those that its imports bring in their place."""
 
+    def __init__(self, source: Source, folder: Path | None, diagnostics: Diagnostics) -> None:
+        self.statements: list[s.Statement] = []
+        self.files: set[Path] = set()
+        """The imports and word lists that were read."""
+        self.needed: list[str] = []
+        """An import leaves its `needs` behind, but their rules must not become columns."""
+        self._diagnostics = diagnostics
+        self._read(source, folder, (Path(source.file).resolve(),))
 
-def _expand(
-    source: Source, folder: Path | None, importers: tuple[Path, ...], seen: set[Path]
-) -> Iterator[Statement]:
-    for statement in parse(source, "file"):
-        if statement.keyword == "words" and isinstance(statement.value, str):
-            yield statement._replace(value=_word_list(statement.value, folder, seen))
-        elif statement.keyword != "import":
-            yield statement
-        else:
-            path = locate(statement.name, folder)
-            real = path.resolve()
-            if real in importers:
-                raise error_at(statement.name, "these files import each other")
+    def _read(self, source: Source, folder: Path | None, importers: tuple[Path, ...]) -> None:
+        statements, errors = parse_file(source)
+        self._diagnostics.add(errors)
+        for line in statements:
+            for part in (line, *line.parts) if errors else ():
+                if isinstance(part, s.Unreadable):
+                    self._diagnostics.excused.update(re.findall(r"\w+", part.text))
+                    self._diagnostics.excuses_all |= part.keyword in FAR_REACHING
+            match line:
+                case s.FileLine(keyword="import"):
+                    self._import(line.path, folder, importers)
+                    continue
+                case s.WordSet(path=str(path)):
+                    with self._diagnostics:
+                        line = line.but(members=self._word_list(path, folder))
+                case s.NamesLine(keyword="needs"):
+                    self.needed += line.names
+            is_shared = isinstance(line, s.KeywordLine) and line.keyword in IMPORTED
+            if len(importers) == 1 or is_shared or isinstance(line, s.Definition):
+                self.statements.append(line)
+
+    def _import(self, name: str, folder: Path | None, importers: tuple[Path, ...]) -> None:
+        try:
+            path = locate(name, folder)
+            if (real := path.resolve()) in importers:
+                raise error_at(name, "these files import each other")
             if len(importers) > limits.REFERENCE_NESTING:
                 problem = f"imports are nested past the limit of {limits.REFERENCE_NESTING}"
-                raise error_at(statement.name, problem)
-            if real not in seen:
-                seen.add(real)
-                inner = _expand(read_source(path), path.parent, (*importers, real), seen)
-                for each in inner:
-                    if each.keyword in ("needs", "needed"):
-                        # The need stays behind, but its rule must not become a column here.
-                        yield each._replace(keyword="needed")
-                    elif each.keyword in IMPORTED:
-                        yield each
+                raise error_at(name, problem)
+            if real not in self.files:
+                self.files.add(real)
+                self._read(read_source(path), path.parent, (*importers, real))
+        except PatternError as error:
+            self._diagnostics.excuses_all = True
+            self._diagnostics.add(error.diagnostics)
 
-
-def _word_list(name: str, folder: Path | None, seen: set[Path]) -> list[Constant]:
-    # A stranger's pack must not read files from elsewhere on the machine.
-    path = (folder / name).resolve() if folder and name.isprintable() and len(name) < 250 else None
-    if not (folder and path and path.is_relative_to(folder.resolve()) and path.is_file()):
-        raise error_at(name, "there is no such word list", "it lies in the pattern file's folder")
-    seen.add(path)
-    text = read_source(path, limits.WORD_LIST_CHARACTERS).text
-    if len(text) > limits.WORD_LIST_CHARACTERS:
-        raise error_at(name, f"longer than the limit of {limits.WORD_LIST_CHARACTERS:,} characters")
-    lines = (" ".join(line.split()) for line in text.split("\n"))
-    return [Constant(line) for line in lines if line and not line.startswith("#")]
+    def _word_list(self, name: str, folder: Path | None) -> tuple[Constant, ...]:
+        # A stranger's pack must not read files from elsewhere on the machine.
+        is_name = name.isprintable() and len(name) < 250
+        path = (folder / name).resolve() if folder and is_name else None
+        if not (folder and path and path.is_relative_to(folder.resolve()) and path.is_file()):
+            hint = "it lies in the pattern file's folder"
+            raise error_at(name, "there is no such word list", hint)
+        self.files.add(path)
+        text = read_source(path, limit := limits.WORD_LIST_CHARACTERS).text
+        if len(text) > limit:
+            raise error_at(name, f"longer than the limit of {limit:,} characters")
+        lines = (" ".join(line.split()) for line in text.split("\n"))
+        return tuple(Constant(line) for line in lines if line and not line.startswith("#"))

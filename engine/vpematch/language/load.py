@@ -6,18 +6,21 @@ from pathlib import Path
 
 from vpematch import limits
 from vpematch.errors import PatternError
+from vpematch.language import syntax as s
 from vpematch.language.assemble import Assembler, every, names_in
+from vpematch.language.diagnostics import Diagnostics
 from vpematch.language.expressions import Expression
-from vpematch.language.imports import locate, read_source, statements_of
-from vpematch.language.parser import parse
+from vpematch.language.imports import Expansion, locate, read_source
+from vpematch.language.lowering import lowered
+from vpematch.language.parser import parse_expression, parse_pattern
 from vpematch.language.patterns import Query
 from vpematch.language.program import Program
 from vpematch.language.signatures import NODE, SUPPLIED
 from vpematch.language.source import Located, Source, error_at, suggest
-from vpematch.language.statements import Statement
 from vpematch.resources import PATTERNS
 
 PACK_FILE = "pack.vpm"
+Kinds = Mapping[str, str]
 
 
 def bundled_packs() -> list[Path]:
@@ -49,19 +52,21 @@ def find_packs(spec: str) -> list[Path]:
 
 
 def load_file(path: Path | str) -> Program:
-    return _load_stage(Path(path), {}, 0)
+    return _load_stage(Path(path), Diagnostics(), None, {})
 
 
 def load_text(text: str, name: str = "", folder: Path | None = None) -> Program:
     """`folder` is where its imports are looked for, before the bundled files."""
-    return _program(_source(name, text), name, None, folder, {}, 0)
+    return _program(_source(name, text), name, None, folder, Diagnostics(), None, {})
 
 
 def load_pattern(text: str) -> Program:
     source = _source("", text)
-    name = Located.at("pattern", source, 0)
-    match = Statement("match", name, parse(source, "lone_pattern"))
-    return Assembler([Statement("rule", name, ("", [match]))], {}).program("pattern", None, ())
+    name, found = Located.at("pattern", source, 0), Diagnostics()
+    rule = s.RuleBlock(name, lines=(s.PatternLine("match", parse_pattern(source)),))
+    program = Assembler([rule], found, {}).program("pattern", None)
+    found.check()
+    return program
 
 
 def load_expression(
@@ -81,23 +86,23 @@ def load_expression(
         values |= {
             n: k for own in named for n, k in own.items() if k == NODE or all(n in o for o in named)
         }
-    bare = Assembler([], {}).scope(values)
+    bare = Assembler([], Diagnostics(), {}).scope(values)
 
     def query(name: str) -> Query:
         rule = rules.get(name.removeprefix("%"))
         return rule.query if rule else bare.query(name)
 
     scope = bare._replace(rules=rules, query=query)
-    return scope.column(parse(_source("expression", text), "lone_expression"))[0]
+    return scope.column(lowered(parse_expression(_source("expression", text))))[0]
 
 
 def _source(name: str, text: str) -> Source:
     return Source(name, text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def _load_stage(path: Path, inherited: Mapping[str, str], depth: int) -> Program:
+def _load_stage(path: Path, found: Diagnostics, parent: Program | None, given: Kinds) -> Program:
     name = path.resolve().parent.name if path.name == PACK_FILE else path.stem
-    return _program(read_source(path), name, path, path.parent, inherited, depth)
+    return _program(read_source(path), name, path, path.parent, found, parent, given)
 
 
 def _program(
@@ -105,23 +110,46 @@ def _program(
     name: str,
     path: Path | None,
     folder: Path | None,
-    inherited: Mapping[str, str],
-    depth: int,
+    found: Diagnostics,
+    parent: Program | None,
+    inherited: Kinds,
 ) -> Program:
-    files = {path.resolve()} if path else set()
-    assembler = Assembler(statements_of(source, folder, files), inherited)
-    for line in every(assembler.statements, "needs") if depth else ():
-        raise error_at(line.name, "`needs` belongs in a pack's first stage")
-    given = {**SUPPLIED, **assembler.reported_kinds(), **assembler.given}
-    stages: list[Program] = []
-    for line in every(assembler.statements, "then"):
-        if depth >= limits.STAGE_NESTING or len(stages) >= limits.STAGES:
-            problem = f"past the limit of {limits.STAGES} stages, {limits.STAGE_NESTING} deep"
-            raise error_at(line.name, problem, "does a stage name itself?")
-        stage = _load_stage(locate(line.name, folder), given, depth + 1)
-        if not (stage.candidates or stage.group):
-            raise error_at(line.name, "a later stage needs a `candidates` or a `group` line")
-        stages.append(stage)
-        given = {**stage.kinds, **given}
-        files.update(stage.files)
-    return replace(assembler.program(name, path, tuple(stages)), files=tuple(sorted(files)))
+    """A stage and its later ones. The errors of them all are raised once the first is done."""
+    own = Expansion(source, folder, found)
+    assembler = Assembler(own.statements, found, inherited, own.needed)
+    for need in every(own.statements, s.NamesLine, "needs") if parent else ():
+        found.add(error_at(need.keyword, "`needs` belongs in a pack's first stage").diagnostics)
+    files = own.files | ({path.resolve()} if path else set())
+    program = replace(assembler.program(name, path), parent=parent, files=tuple(sorted(files)))
+    given = {**SUPPLIED, **program.kinds, **assembler.given}
+    for line in every(own.statements, s.FileLine, "then"):
+        with found:
+            stage = _later_stage(line.path, folder, found, program, given)
+            given = {**stage.kinds, **given}
+            ahead = program.candidates.reach if program.candidates else 0
+            program = replace(
+                program,
+                stages=(*program.stages, stage),
+                lead=max(program.lead, ahead + stage.lead),
+                kinds={**program.kinds, **stage.kinds},
+                files=tuple(sorted({*program.files, *stage.files})),
+            )
+    if parent is None:
+        found.check()
+    return program
+
+
+def _later_stage(
+    name: str, folder: Path | None, found: Diagnostics, parent: Program, given: Kinds
+) -> Program:
+    depth, above = 0, parent
+    while above.parent:
+        depth, above = depth + 1, above.parent
+    if depth >= limits.STAGE_NESTING or len(parent.stages) >= limits.STAGES:
+        problem = f"past the limit of {limits.STAGES} stages, {limits.STAGE_NESTING} deep"
+        raise error_at(name, problem, "does a stage name itself?")
+    before = len(found.found)
+    stage = _load_stage(locate(name, folder), found, parent, given)
+    if not (stage.candidates or stage.group or len(found.found) > before or found.excuses_all):
+        raise error_at(name, "a later stage needs a `candidates` or a `group` line")
+    return stage

@@ -1,4 +1,4 @@
-"""The syntax tree of patterns."""
+"""The terms of patterns."""
 
 from __future__ import annotations
 
@@ -9,6 +9,10 @@ from vpematch.once import once
 
 if TYPE_CHECKING:
     from vpematch.language.expressions import Expression
+
+
+class Shorthand(Term):
+    """A way of writing, from `syntax.py`; none is left once a file has loaded."""
 
 
 class AnyLabel(Term):
@@ -81,7 +85,7 @@ class Query(Term):
 
 Test: TypeAlias = (
     AnyLabel | Root | Labels | Regex | Words | Attribute | Reference | BackReference | Query
-)
+) | Shorthand
 
 
 class Variable(Term):
@@ -124,6 +128,7 @@ class Maybe(Term):
 
 class Relation(Term):
     operator: str
+    """As written, such as `<2` or `$.`, until it is lowered."""
     target: Node
     number: int = 0
     """The child, the leaf, or how many earlier sentences."""
@@ -192,7 +197,7 @@ class Edge(Term):
     """`$`: no words, or no sisters, are left."""
 
 
-Item: TypeAlias = Step | Run | Choice | Repeat | Bounded | Look | Edge
+Item: TypeAlias = Step | Run | Choice | Repeat | Bounded | Look | Edge | Shorthand
 
 
 class Sequence(Term):
@@ -201,10 +206,11 @@ class Sequence(Term):
     skipping: Item | None = None
 
 
-Constraint: TypeAlias = All | Either | Not | Maybe | Relation | Sequence
+Constraint: TypeAlias = All | Either | Not | Maybe | Relation | Sequence | Shorthand
 
 ANYTHING = Node(Description(AnyLabel()))
 UNIT = Step(ANYTHING, True)
+QUANTIFIERS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 
 
 def conjuncts(constraint: Constraint) -> tuple[Constraint, ...]:

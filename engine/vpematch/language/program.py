@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -41,7 +41,7 @@ class Rule:
         return self.query.reach + max((value.reach for value in self.emits.values()), default=0)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Program:
     """Plain rules or, with `candidates` or `group`, one stage of a pack."""
 
@@ -75,9 +75,15 @@ class Program:
     """How many earlier sentences it and its later stages reach into."""
     kinds: Mapping[str, str] = field(default_factory=dict)
     """The type of each field that it and its later stages report."""
-    fingerprint: str = ""
-    """Changes when this stage's candidates or columns do; not with comments or examples."""
+    parent: Program | None = None
+    """The stage whose `then` line names it, with just the later stages that come before it."""
     needs: tuple[Rule, ...] = ()
     """`needs` lines: rules that say what the input must have. They are not among `rules`."""
     files: tuple[Path, ...] = ()
     """Every file that was read to load it: its own, imports, word lists, and later stages'."""
+
+    def all_stages(self) -> Iterator[Program]:
+        """Itself and its later stages, in the order in which they run."""
+        yield self
+        for stage in self.stages:
+            yield from stage.all_stages()

@@ -1,32 +1,38 @@
 """Replacing each `%name` by what it stands for, on the syntax tree."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 from vpematch import limits
+from vpematch.errors import PatternError
 from vpematch.language import patterns as p
+from vpematch.language import syntax as s
+from vpematch.language.diagnostics import Diagnostics, each_of
 from vpematch.language.expressions import Constant, Expression, Name
-from vpematch.language.source import Located, error_at, suggest
-from vpematch.language.statements import Statement
+from vpematch.language.lowering import lowered
+from vpematch.language.source import error_at, suggest, unknown
 from vpematch.language.term import Term
+
+Kind = TypeVar("Kind", bound=Term)
 
 
 class Definitions:
     """The word sets, macros and rules of a file and its imports, each resolved when first used."""
 
     def __init__(
-        self, statements: Mapping[str, Statement], make_query: Callable[[Statement], p.Query]
+        self, statements: Mapping[str, s.Definition], make_query: Callable[[s.RuleBlock], p.Query]
     ) -> None:
         self.statements = statements
         self._make_query = make_query
-        self._resolved: dict[str, Term] = {}
+        self._resolved: dict[str, Term | PatternError] = {}
         self._open: list[str] = []
 
     def lookup(self, written: str) -> Term:
+        """Where a definition has errors, each use raises those same ones."""
         name = written.removeprefix("%")
         if name not in self.statements:
             hint = suggest(name, self.statements, "define it with words, let or rule, or import it")
-            raise error_at(written, f"nothing is called `{name}`", hint)
+            raise unknown(written, f"nothing is called `{name}`", hint)
         if name in self._open:
             cycle = " -> ".join([*self._open[self._open.index(name) :], name])
             raise error_at(written, f"`{name}` is defined by itself: {cycle}")
@@ -35,37 +41,52 @@ class Definitions:
             raise error_at(written, problem)
         if name not in self._resolved:
             self._open.append(name)
-            self._resolved[name] = self._define(self.statements[name])
+            try:
+                self._resolved[name] = self._define(self.statements[name])
+            except PatternError as error:
+                self._resolved[name] = error
             self._open.pop()
-        return self._resolved[name]
+        if isinstance(meaning := self._resolved[name], PatternError):
+            raise PatternError.of(meaning.diagnostics)
+        return meaning
 
-    def _define(self, statement: Statement) -> Term:
-        if statement.keyword == "words":
-            return self.words(statement.value)
-        if statement.keyword == "rule":
-            return within_limits(self._make_query(statement), statement.name)
-        return within_limits(self.resolve(statement.value), statement.name)
+    def _define(self, definition: s.Definition) -> Term:
+        if isinstance(definition, s.WordSet):
+            return self.words(definition.members)
+        if isinstance(definition, s.RuleBlock):
+            return within_limits(self._make_query(definition), definition.name)
+        return within_limits(self.resolve(definition.body), definition.name)
 
-    def words(self, members: Iterable[Expression]) -> p.Words:
-        words: set[str] = set()
-        for member in members:
-            if isinstance(member, Constant):
-                words.add(p.fold(str(member.value)))
-            elif isinstance(member, Name):
-                words |= self._of_kind(member.name, p.Words, "a word set").members
-        return p.Words(frozenset(words))
+    def words(self, members: Sequence[Expression]) -> p.Words:
+        own = frozenset(p.fold(str(each.value)) for each in members if isinstance(each, Constant))
+        sets = each_of(self._word_set, [each.name for each in members if isinstance(each, Name)])
+        return p.Words(own.union(*(each.members for each in sets)))
+
+    def _word_set(self, name: str) -> p.Words:
+        return self._of_kind(name, p.Words, "a word set")
 
     def query(self, name: str) -> p.Query:
-        query: p.Query = self._of_kind(name, p.Query, "a rule")
-        return query
+        return self._of_kind(name, p.Query, "a rule")
 
-    def _of_kind(self, name: str, kind: type, called: str) -> Any:
+    def _of_kind(self, name: str, kind: type[Kind], called: str) -> Kind:
         meaning = self.lookup(name)
         if not isinstance(meaning, kind):
             raise error_at(name, f"`{name}` is not {called}")
         return meaning
 
-    def resolve(self, term: Any) -> Any:
+    def resolve(self, written: Term) -> Term:
+        """A pattern or a sequence, lowered and with no reference left."""
+        found = Diagnostics()
+        with found:
+            written = lowered(written)
+        # Looking them up first finds every bad one, and keeps the recursion shallow.
+        names = [term.name for term in written.walk() if isinstance(term, p.Reference)]
+        with found:
+            each_of(self.lookup, names)
+        found.check()
+        return self._resolve(written) if names else written
+
+    def _resolve(self, term: Term) -> Term:
         match term:
             case p.Step(node=p.Node(description=p.Description(test=p.Reference(name=name)))):
                 meaning = self.lookup(name)
@@ -74,22 +95,21 @@ class Definitions:
             case p.Node(description=p.Description(test=p.Reference(name=name))):
                 meaning = self.lookup(name)
                 if isinstance(meaning, p.Node):
-                    return _expanded(term.but(constraint=self.resolve(term.constraint)), meaning)
+                    return _expanded(term.but(constraint=self._resolve(term.constraint)), meaning)
             case p.Relation(via=p.Description(test=p.Reference()) as description):
-                via = self.resolve(p.Node(description))
+                via = self._resolve(p.Node(description))
+                assert isinstance(via, p.Node)
                 if via.declares or via.uses:
                     raise error_at(term.operator, "the nodes along a chain cannot have names")
-                via = via if via.constraint.parts else via.description
-                return term.but(target=self.resolve(term.target), via=via)
+                plainest = via if via.constraint.parts else via.description
+                return term.but(target=self._resolve(term.target), via=plainest)
             case p.Attribute(test=p.Reference(name=name)):
-                return term.but(test=self._of_kind(name, p.Words, "a word set"))
-            case p.Attribute() if not isinstance(term.test, p.Labels | p.Regex):
-                raise error_at(term.name, f"%{term.name}() takes labels, a regex or a word set")
+                return term.but(test=self._word_set(name))
             case p.Reference(name=name):
                 return self._test(name)
-        return term.map(self.resolve)
+        return term.with_parts(each_of(self._resolve, term.parts)) if term.parts else term
 
-    def _test(self, name: Located | str) -> p.Test:
+    def _test(self, name: str) -> p.Test:
         meaning = self.lookup(name)
         if isinstance(meaning, p.Item):
             hint = f"use it bare, inside the braces of a sequence: .{{ %{name} }}"
@@ -119,7 +139,7 @@ def _expanded(use: p.Node, macro: p.Node) -> p.Node:
     return p.ANYTHING.but(name=use.name, constraint=constraint)
 
 
-def within_limits(term: Term, name: str) -> Term:
+def within_limits(term: Kind, name: str) -> Kind:
     if term.depth > limits.PATTERN_NESTING:
         raise error_at(name, f"`{name}` nests past the limit of {limits.PATTERN_NESTING} levels")
     if sum(part.size for part in term.parts) > limits.PATTERN_SIZE:

@@ -1,11 +1,13 @@
-"""Places in pattern text, and errors that point at them."""
+"""Pattern text: places in it, errors that point at them, and its smallest pieces."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from vpematch.errors import PatternError
+from vpematch.errors import Diagnostic, PatternError
 
 CONTEXT = 70
+REFERENCE = re.compile(r"%[^\W\d]\w*")
 
 
 class Source(NamedTuple):
@@ -27,7 +29,17 @@ class Source(NamedTuple):
             f"    {' ' * (offset - start)}^",
             *([f"hint: {hint}"] if hint else []),
         ]
-        return PatternError("\n".join(lines), line, column)
+        return PatternError.of([Diagnostic(self.file, line, column, "\n".join(lines))])
+
+
+class Span(NamedTuple):
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
 
 
 class Located(str):
@@ -46,14 +58,45 @@ class Located(str):
         return Located.at(text, self.source, self.offset)
 
 
+def placed(text: str, like: str) -> str:
+    """The text in the other's place, if that has one: a tree that code has built has none."""
+    return like.rewritten(text) if isinstance(like, Located) else text
+
+
+def line_of(text: str) -> tuple[str, int]:
+    if isinstance(text, Located):
+        return text.source.file, text.source.line_at(text.offset)
+    return "", 1
+
+
+def unquote(text: str) -> str:
+    quoted = len(text) > 1 and text[0] == text[-1] == '"'
+    return placed(re.sub(r'\\(["\\])', r"\1", text[1:-1]), text) if quoted else text
+
+
+def count(digits: str) -> int:
+    """A number too long for `int` to read is past every limit anyway."""
+    return int(digits) if len(digits) <= 12 else 10**12
+
+
+def unknown(name: str, problem: str, hint: str, missing: str = "") -> PatternError:
+    """An error for want of a name, which is dropped if another error may have hidden that name."""
+    (found,) = error_at(name, problem, hint).diagnostics
+    return PatternError.of([found._replace(missing=missing or name.removeprefix("%"))])
+
+
 def error_at(text: str, problem: str, hint: str = "") -> PatternError:
     if isinstance(text, Located):
         return text.source.error(text.offset, problem, hint)
     return PatternError(problem)
 
 
-def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
+def closest(name: str, known: Iterable[str]) -> list[str]:
     from difflib import get_close_matches
 
-    near = get_close_matches(str(name), sorted(known), 3)
+    return get_close_matches(str(name), sorted(known), 3)
+
+
+def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
+    near = closest(name, known)
     return f"did you mean {' or '.join(near)}?" if near else otherwise

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from operator import is_
 from typing import Any, Self, dataclass_transform
 
+from vpematch.language.source import Located, Span
 from vpematch.once import once
 
 
@@ -13,6 +15,8 @@ class Term:
     """An immutable value. Not a dataclass, as making forty of those slows every start-up."""
 
     _fields: tuple[str, ...] = ()
+    span: Span | None = None
+    """Where it was written, if it comes from the parser. This plays no part in equality."""
 
     def __init_subclass__(cls) -> None:
         cls._fields = tuple(cls.__annotations__)
@@ -22,7 +26,7 @@ class Term:
 
     @once
     def _values(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name in self._fields)
+        return tuple([getattr(self, name) for name in self._fields])
 
     @once
     def _hash(self) -> int:
@@ -40,22 +44,39 @@ class Term:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._values
 
-    def stated(self) -> dict[str, Any]:
-        """The fields that differ from their defaults."""
-        pairs = zip(self._fields, self._values, strict=True)
-        return {name: value for name, value in pairs if getattr(type(self), name, ...) != value}
+    def at(self, span: Span) -> Self:
+        self.__dict__["span"] = span
+        return self
+
+    def last(self, text: str) -> str:
+        """The text, placed where it last occurs in this term's own, for an error to point at."""
+        if self.span is None:
+            return text
+        return Located.at(
+            text, self.span.source, self.span.start + max(self.span.text.rfind(text), 0)
+        )
+
+    def stated(self) -> dict[int, Any]:
+        """The values that differ from their defaults, by their field's number."""
+        defaults = [getattr(type(self), name, ...) for name in self._fields]
+        return {n: value for n, value in enumerate(self._values) if value != defaults[n]}
 
     def but(self, **changes: Any) -> Self:
         return type(self)(*self._values, **changes)
 
     @once
     def parts(self) -> tuple[Term, ...]:
-        groups = (value if isinstance(value, tuple) else (value,) for value in self._values)
-        return tuple(part for group in groups for part in group if isinstance(part, Term))
+        parts: list[Term] = []
+        for value in self._values:
+            if isinstance(value, Term):
+                parts.append(value)
+            elif isinstance(value, tuple):
+                parts += [part for part in value if isinstance(part, Term)]
+        return tuple(parts)
 
     @once
     def depth(self) -> int:
-        return 1 + max((part.depth for part in self.parts), default=0)
+        return 1 + max([0, *[part.depth for part in self.parts]])
 
     @once
     def size(self) -> int:
@@ -87,12 +108,19 @@ class Term:
                 waiting.extend(reversed(term.parts))
                 yield term
 
-    def map(self, change: Callable[[Any], Any]) -> Self:
-        """The same term, with each direct part changed."""
+    def with_parts(self, parts: Iterable[Term]) -> Self:
+        """The same term, with these in the places of its direct parts."""
+        parts = tuple(parts)
+        if all(map(is_, parts, self.parts)):
+            return self
+        new = iter(parts)
 
         def changed(value: Any) -> Any:
             if isinstance(value, tuple):
                 return tuple(map(changed, value))
-            return change(value) if isinstance(value, Term) else value
+            return next(new) if isinstance(value, Term) else value
 
         return type(self)(*map(changed, self._values))
+
+    def map(self, change: Callable[[Any], Any]) -> Self:
+        return self.with_parts(map(change, self.parts))

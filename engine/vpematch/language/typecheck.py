@@ -1,9 +1,10 @@
 """Resolving the names in an expression, and checking that its parts fit together."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from vpematch.language import patterns as p
+from vpematch.language.diagnostics import Diagnostics, each_of
 from vpematch.language.expressions import Call, Constant, Expression, Fits, Name
 from vpematch.language.signatures import (
     ATTRIBUTES,
@@ -15,9 +16,11 @@ from vpematch.language.signatures import (
     TEXT,
     TRUTH,
 )
-from vpematch.language.source import error_at, suggest
+from vpematch.language.source import error_at, placed, suggest, unknown
 
 Typed = tuple[Expression, str]
+OVERLOADED = ("and", "or", "if", "==", "!=", "+")
+"""Operators whose signature depends on their arguments."""
 
 
 class Scope(NamedTuple):
@@ -25,7 +28,7 @@ class Scope(NamedTuple):
     """The type of each capture, variable and supplied value."""
     rules: Collection[str]
     query: Callable[[str], p.Query]
-    words: Callable[[Iterable[Expression]], p.Words]
+    words: Callable[[Sequence[Expression]], p.Words]
     tallies: Mapping[str, int]
     """How many values each tally counts."""
 
@@ -43,7 +46,8 @@ class Scope(NamedTuple):
                 return expression, TEXT if isinstance(value, str) else NUMBER
             case Name(name=name):
                 return self._name(name)
-            case Fits(value=Call(function=tilde, arguments=(value,))):
+            case Fits(value=value, test=p.Regex(source=source)):
+                tilde = placed("~", source)
                 return expression.but(value=_converted(self.check(value), TEXT, tilde)), TRUTH
             case Call(function="in", arguments=(value, *words)):
                 text = _converted(self.check(value), TEXT, expression.function)
@@ -51,7 +55,15 @@ class Scope(NamedTuple):
         assert isinstance(expression, Call)
         if expression.function in STATISTICS:
             return self._statistic(expression), NUMBER
-        return self._call(expression.function, [self.check(a) for a in expression.arguments])
+        function, found = expression.function, Diagnostics()
+        if function not in FUNCTIONS and function not in OVERLOADED:
+            hint = suggest(function, FUNCTIONS, f"a node has {', '.join(ATTRIBUTES)}")
+            problem = f"no function or attribute is called `{function}`"
+            found.add(error_at(function, problem, hint).diagnostics)
+        with found:
+            arguments = each_of(self.check, expression.arguments)
+        found.check()
+        return self._call(function, arguments)
 
     def _name(self, name: str) -> Typed:
         if name in self.values or name == "this":
@@ -65,13 +77,15 @@ class Scope(NamedTuple):
             return self.query(name), TRUTH
         known = [*self.values, *self.rules, *ATTRIBUTES]
         hint = suggest(name, known, f'text goes in quotes: "{name}"')
-        raise error_at(name, f"no capture, rule or attribute is called `{name}`", hint)
+        raise unknown(name, f"no capture, rule or attribute is called `{name}`", hint)
 
     def _statistic(self, call: Call) -> Expression:
         tally, *keys = call.arguments
         if not isinstance(tally, Name) or tally.name not in self.tallies:
             hint = "write `tally RULE`, for a rule that emits the values to count"
-            raise error_at(call.function, f"{call.function} takes a tallied rule first", hint)
+            raise unknown(
+                call.function, f"{call.function} takes a tallied rule first", hint, "tally"
+            )
         wanted = self.tallies[tally.name]
         if len(keys) != wanted or (call.function == "llr" and wanted != 2):
             problem = f"`{tally.name}` emits {wanted} value(s); give as many, and two for llr"
@@ -100,9 +114,6 @@ class Scope(NamedTuple):
                 return shared, shared, TRUTH
             case "+":
                 return (TEXT if shared in (TEXT, NODE) else NUMBER,) * 3
-        if function not in FUNCTIONS:
-            hint = suggest(function, FUNCTIONS, f"a node has {', '.join(ATTRIBUTES)}")
-            raise error_at(function, f"no function or attribute is called `{function}`", hint)
         return FUNCTIONS[function]
 
 

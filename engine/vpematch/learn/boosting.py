@@ -12,6 +12,7 @@ import numpy as np
 
 from vpematch.arrays import Floats, Ints
 from vpematch.corpus.strings import Strings
+from vpematch.language.fingerprints import fingerprints
 from vpematch.learn.examples import Examples
 from vpematch.learn.matrix import Categories, Matrix, encode, find_categories
 from vpematch.learn.measures import best_threshold
@@ -67,7 +68,7 @@ def fit_stage(
     trees = _text(final.result())
     if not later:  # The two predict alike, but only `binary` stops early on a settled candidate.
         trees = trees.replace("objective=cross_entropy", "objective=binary sigmoid:1")
-    model = StageModel(examples.program.fingerprint, threshold, names, known, trees)
+    model = StageModel(fingerprints(examples.program), threshold, names, known, trees)
     return replace(model, vote=vote), replace(scored, threshold=threshold)
 
 

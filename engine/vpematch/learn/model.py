@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import zlib
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,7 +23,9 @@ from vpematch.learn.tree_checks import is_sound
 if TYPE_CHECKING:
     from lightgbm import Booster
 
-FORMAT = 1
+FORMAT = 2
+WHOLE_STAGE = "(format 1)"
+"""The one fingerprint that a stage has in format 1, until `checked_model` replaces it."""
 VERDICT = "(verdict)"
 LAST_LINE = "end of trees\n"
 SETTLED_MARGIN = 15.0
@@ -32,7 +34,8 @@ SETTLED_MARGIN = 15.0
 
 @dataclass(frozen=True)
 class StageModel:
-    fingerprint: str
+    fingerprints: Mapping[str, str]
+    """Of each part of the pack that it depends on."""
     threshold: float
     columns: list[str]
     categories: Categories
@@ -61,6 +64,8 @@ class StageModel:
 class Model:
     stages: Mapping[str, StageModel]
     """By the stage's name. A later stage that the gold said nothing about is absent."""
+    about: Mapping[str, Any] = field(default_factory=dict)
+    """Plain data that plays no part in scoring, such as what it was fitted on."""
     path: Path | None = field(default=None, compare=False)
     """The file that it was read from."""
 
@@ -71,9 +76,11 @@ class Model:
 
     def save(self, path: Path | str, inputs: Collection[File] = ()) -> None:
         """It replaces nothing but a model, and none of `inputs`."""
-        stages = {name: asdict(stage) for name, stage in self.stages.items()}
-        trees = "".join(stage.pop("trees") for stage in stages.values())
-        header = {"vpematch_model": FORMAT, "checksum": _checksum(stages, trees), "stages": stages}
+        stages = {name: _stored(stage) for name, stage in self.stages.items()}
+        trees = "".join(stage.trees for stage in self.stages.values())
+        checksum = _checksum([stages, self.about], trees)
+        header: dict[str, object] = {"vpematch_model": FORMAT, "checksum": checksum}
+        header |= {"about": self.about, "stages": stages}
         try:
             with writing(path, inputs, MODELS) as stream:
                 stream.write(f"{json.dumps(header, separators=(',', ':'))}\n{trees}".encode())
@@ -95,15 +102,43 @@ class Model:
     def _parse(cls, text: str, path: Path) -> Model:
         first_line, _, trees = text.partition("\n")
         header = json.loads(first_line)
-        if header["vpematch_model"] != FORMAT:
-            raise InputError(f"{path}:1: a model from another version of vpematch; fit it again")
-        if header["checksum"] != _checksum(header["stages"], trees):
+        version, stages, about = header["vpematch_model"], header["stages"], header.get("about", {})
+        if version not in (1, FORMAT):
+            raise InputError(
+                f"{path}:1: a model from a later version of vpematch; upgrade, or refit"
+            )
+        if header["checksum"] != _checksum(stages if version == 1 else [stages, about], trees):
             raise InputError(f"{path}: the model was cut short or edited; fit it again")
-        stages = zip(header["stages"].items(), trees.split(LAST_LINE)[:-1], strict=True)
-        models = {name: StageModel(**at, trees=own + LAST_LINE) for (name, at), own in stages}
+        pairs = zip(stages.items(), trees.split(LAST_LINE)[:-1], strict=True)
+        models = {
+            name: _restored(stored, own + LAST_LINE, version) for (name, stored), own in pairs
+        }
         if not all(map(_is_well_formed, models.values())):
             raise ValueError
-        return cls(models, path.absolute())
+        return cls(models, dict(about))
+
+
+def _stored(stage: StageModel) -> dict[str, object]:
+    return {
+        "threshold": stage.threshold,
+        "vote": stage.vote,
+        "columns": stage.columns,
+        "categories": stage.categories,
+        "extra": stage.extra,
+        "fingerprints": stage.fingerprints,
+    }
+
+
+def _restored(stored: Mapping[str, Any], trees: str, version: int) -> StageModel:
+    return StageModel(
+        {WHOLE_STAGE: stored["fingerprint"]} if version == 1 else dict(stored["fingerprints"]),
+        stored["threshold"],
+        stored["columns"],
+        stored["categories"],
+        trees,
+        dict(stored.get("extra", {})),
+        float(stored.get("vote", 0)),
+    )
 
 
 def _is_well_formed(stage: StageModel) -> bool:

@@ -1,18 +1,22 @@
 """A pack's stages, and whether a model was fitted for them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from vpematch.errors import InputError, PatternError
+from vpematch.language.fingerprints import fingerprints
 from vpematch.language.program import Program, Rule
-from vpematch.learn.model import Model
+from vpematch.learn.model import WHOLE_STAGE, Model, StageModel
 from vpematch.learn.settings import read_settings
+
+FIRST, NEURAL = "pack", "neural"
+"""In a model file, the names of the first stage and of its second pass."""
+SHOWN = 5
 
 
 def all_stages(program: Program) -> Iterator[Program]:
-    yield program
-    for stage in program.stages:
-        yield from all_stages(stage)
+    return program.all_stages()
 
 
 def type_stage(program: Program) -> Program | None:
@@ -21,7 +25,7 @@ def type_stage(program: Program) -> Program | None:
 
 def stage_key(stage: Program, first: Program) -> str:
     """The stage's name in a model file, which outlasts a renaming of the pack's folder."""
-    return "pack" if stage is first else f"then {stage.name}"
+    return FIRST if stage is first else f"then {stage.name}"
 
 
 def candidate_rule(program: Program) -> Rule:
@@ -52,14 +56,59 @@ def model_path(program: Program) -> Path | None:
 
 
 def checked_model(source: Model | Path | str, program: Program) -> Model:
+    """The model with its stages under the names that they have now, if it fits the pack.
+
+    A later stage is known by its fingerprints, so its file may have been renamed.
+    """
     model = source if isinstance(source, Model) else Model.load(Path(source))
-    for stage in all_stages(program):
-        fitted = model.stages.get(stage_key(stage, program))
-        if fitted and fitted.fingerprint != stage.fingerprint:
-            name = "MODEL" if isinstance(source, Model) else source
-            raise InputError(
-                f"{name}: fitted for other rules than those in {stage.path or stage.name}. "
-                f"Use --rules-only, or refit it:\n"
-                f"  vpematch fit CORPUS --patterns {program.path or 'PACK'} --gold FILE -o {name}"
+    stages = {stage_key(stage, program): stage for stage in program.all_stages()}
+    wanted = {key: fingerprints(stage) for key, stage in stages.items()}
+
+    def fits(fitted: StageModel, key: str) -> bool:
+        if WHOLE_STAGE in fitted.fingerprints:
+            from vpematch.learn.format1 import fingerprint
+
+            return fitted.fingerprints[WHOLE_STAGE] == fingerprint(stages[key])
+        return fitted.fingerprints == wanted[key]
+
+    def refusal(problem: str) -> InputError:
+        name = "MODEL" if isinstance(source, Model) else source
+        return InputError(
+            f"{name}: {problem}. Use --rules-only, or refit it:\n"
+            f"  vpematch fit CORPUS --patterns {program.path or 'PACK'} --gold FILE -o {name}"
+        )
+
+    if FIRST not in model.stages:
+        raise refusal("it has no first stage")
+    in_place = {key for key, own in model.stages.items() if key in stages and fits(own, key)}
+    free, claimed = stages.keys() - in_place - {FIRST}, {}
+    for old, fitted in model.stages.items():
+        if old == NEURAL:  # The second pass reads the first stage's columns.
+            claimed[old] = replace(fitted, fingerprints={})
+            continue
+        keys = [old] if old in in_place else [k for k in free if old != FIRST and fits(fitted, k)]
+        if len(keys) == 1:
+            free -= {keys[0]}
+            claimed[keys[0]] = replace(fitted, fingerprints=wanted[keys[0]])
+        elif old in stages:
+            where, changes = stages[old].path or stages[old].name, _changes(fitted, wanted[old])
+            raise refusal(f"fitted for other rules than those in {where}{changes}")
+        else:
+            raise refusal(
+                f"fitted with a later stage, {old.removeprefix('then ')}.vpm, but "
+                f"{'more than one' if keys else 'no'} stage of this pack has its rules"
             )
-    return model
+    return replace(model, stages=claimed)
+
+
+def _changes(fitted: StageModel, now: Mapping[str, str]) -> str:
+    then = fitted.fingerprints
+    if WHOLE_STAGE in then:
+        return ""
+    changes = [
+        f"`{part}` {'is new' if part not in then else 'has changed' if part in now else 'is gone'}"
+        for part in {**now, **then}
+        if now.get(part) != then.get(part)
+    ]
+    rest = [f"and {len(changes) - SHOWN} more"] if len(changes) > SHOWN else []
+    return f" ({', '.join(changes[:SHOWN] + rest)})"

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vpematch.arrays import Ints
-from vpematch.language.spelling import sketch
 from vpematch.language.term import Term
+from vpematch.language.titles import sketch
 
 
 class PlanStep(NamedTuple):
