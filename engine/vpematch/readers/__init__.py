@@ -3,7 +3,9 @@
 FORMATS = {
     "brackets": "brackets.reader",
     "conllu": "dependencies.conllu",
-    "iob": "iob",
+    "ontonotes": "columns.ontonotes",
+    "iob": "columns.iob",
+    "columns": "columns.plain",
     "tagged": "tagged",
     "tokens": "parsers.tokens",
     "text": "parsers.text",

@@ -37,18 +37,23 @@ class ReadOptions:
     skip_bad: bool = False
     parser: str = "en_core_web_sm"
     """For tokens and raw text: a spaCy model's name or folder, or `charniak`."""
+    reparse: bool = False
+    """Whether the parser gets the words of annotated input too."""
 
 
 @dataclass(frozen=True)
 class Reader:
     read: Callable[[Sequence[Block], ReadOptions], Shard]
     """Gives one shard, with an entry in `file_start` for each block."""
-    last_break: Callable[[str], int]
-    """The last offset at which the start of a long file may be cut off, or 0 if there is none."""
+    last_break: Callable[[str, str], int]
+    """From a stretch of a long file, and the file's opening: the last offset at which the stretch
+    may be cut off, or 0 if there is none."""
     shard_chars: int = 4_000_000
     """About how much text makes a shard."""
     parser_version: Callable[[ReadOptions], str] | None = None
     """For readers that run a parser: what else the trees depend on, for the cache's key."""
+    recognises: Callable[[str], bool] = lambda _opening: False
+    """For formats that a signature in grammars/formats.toml cannot describe."""
 
 
 def as_letters(text: str) -> Ints:

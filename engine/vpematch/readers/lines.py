@@ -3,18 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
 from vpematch import limits
 from vpematch.arrays import Ints, Mask, offsets
+from vpematch.corpus.labels import passing
 from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+from vpematch.corpus.tables import load_table
 from vpematch.errors import InputError, LimitError
 from vpematch.readers.base import Block, ReadOptions
 
 LINE_END = r"(?>\r\n|\r|\n)"
 BLANK_LINE = rf"{LINE_END}[^\S\r\n]*+{LINE_END}"
+USUAL_REACH = 50_000
+"""Nearly every sentence is shorter than this."""
+is_markup = re.compile(r"\s*+<[/?!]?[A-Za-z-][^<>]*+>\s*+").fullmatch
+"""An XML tag with a line to itself."""
 
 
 class BadLines(Exception):
@@ -85,15 +92,38 @@ class Lines:
                 return shard
 
 
+def after_stops(words: Strings) -> Mask:
+    """Which words begin a sentence, where only punctuation tells."""
+    marks = load_table("columns")["sentences"]
+    is_stop = passing(words, re.compile(marks["stops"]).fullmatch)
+    is_closer = passing(words, re.compile(marks["closers"]).fullmatch)
+    others = np.flatnonzero(~is_closer)
+    starts = np.zeros(len(words), bool)
+    starts[others[1:]] = is_stop.take(others[:-1])
+    return starts & ~is_stop
+
+
+def before_last_sentence(text: str, first_lines: Callable[[Lines], Ints], opening: str) -> int:
+    """A place to cut that the reader itself finds: `first_lines` are those that begin sentences."""
+    stop = after_last_line(text)
+    for start in dict.fromkeys((after_last_line(text[: max(stop - USUAL_REACH, 0)]), 0)):
+        end = text[start:stop]
+        # The first sentence may have begun earlier.
+        if len(found := first_lines(Lines([Block("", end, file_opening=opening)]))) > 1:
+            line_ends = re.finditer(LINE_END, end)
+            return start + next(islice(line_ends, found[-1] - 1, None)).end()
+    return 0
+
+
 def after_last(pattern: str, text: str) -> int:
     """The end of the pattern's last match, or 0. A final CR may be half of a line end."""
     found = re.match(f"(?s:.*){pattern}", text.removesuffix("\r"))
     return found.end() if found else 0
 
 
-def after_last_line(text: str) -> int:
+def after_last_line(text: str, _opening: str = "") -> int:
     return after_last(LINE_END, text)
 
 
-def after_last_blank_line(text: str) -> int:
+def after_last_blank_line(text: str, _opening: str = "") -> int:
     return after_last(BLANK_LINE, text)

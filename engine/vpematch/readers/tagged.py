@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from enum import IntEnum
 from itertools import chain
 
 import numpy as np
@@ -11,56 +12,108 @@ from vpematch.corpus.labels import filled, passing
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.readers.base import Block, Reader, ReadOptions
-from vpematch.readers.iob import chunked_shard
-from vpematch.readers.lines import LINE_END, Lines, after_last, after_last_line, refuse
+from vpematch.readers.chunks import chunked_shard
+from vpematch.readers.lines import Lines, after_stops, before_last_sentence, refuse, split_lines
+from vpematch.readers.tags import has_letter, is_closed_class, known_share, shaped_share, share
 
 DEFAULT_CHUNK = "NP"
 """What unlabelled brackets hold, as in NLTK."""
+TESTED_CHARS = 3_000
+ASIDES = r"""(?x)\n[ \t]*+(?:
+    (?:\#\ |\*x\*).*                            # a comment
+  | (?:</?[A-Za-z][^<>\n]*+>[ \t]*+)++(?!\S)    # markup
+  | (?:[^\s/_]++\ ){0,2}[^\s/]*[^\s/_]:(?=[ \t]++\S+[/_])  # a speaker
+  | \d++[.)]?(?=[ \t]++\S+[/_])                 # the line's number
+)"""
+"""What may begin a line, and is no part of a sentence."""
 _opening = re.compile(r"\[[A-Z-]*").fullmatch
-_rule = re.compile(r"={3,}").fullmatch
+_rule = re.compile(r"={3,}|</?s>").fullmatch
 # The word takes all it can, so "and/or_CC" and "e_mail/NN" are both read rightly.
 _tagged = re.compile(r"(.+)(?<!\\)[/_](.+)|(\\)[/_](.+)").fullmatch
 _chunk_on_own_line = re.compile(r"(?<![^\r\n])\[ [^\]\r\n]*\] *[\r\n]").search
 _chunk_within_line = re.compile(r"\S +\[ | \] +\S").search
 
 
-def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
-    lines = Lines(blocks)
-    split = [line.split() for line in lines.text]
-    tokens = Strings.of(chain.from_iterable(split))
-    line = np.repeat(np.arange(len(split)), [len(row) for row in split])
-    opens, closes = passing(tokens, _opening), tokens.codes == tokens.code("]")
-    is_word = ~(opens | closes | passing(tokens, _rule))
-    words, tags = (
-        tokens.map(lambda token: _halves(token)[0]),
-        tokens.map(lambda token: _halves(token)[1]),
-    )
-    sentence = _sentences(lines, line, tokens, tags, is_word)
-    all_words = np.flatnonzero(is_word)
-    first_words = all_words[run_starts(sentence.take(all_words))]
-    file_start = line.take(first_words).searchsorted(lines.block_start)
+class _End(IntEnum):
+    """What ends a sentence, besides the end of the file."""
 
-    def read_tokens(sound: Mask) -> Shard:
-        used = sound.take(line)
+    LINE = 0
+    FULL_STOP_TAG = 1
+    """Or a rule: the Penn Treebank's .pos files, which have a chunk on each line."""
+    BLANK_LINE = 2
+    STOP = 3
+
+
+def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
+    tokens = _Tokens(Lines(blocks))
+    sentence_of_line = np.full(len(tokens.lines.text), NONE)
+    sentence_of_line[tokens.line] = tokens.sentence
+    return tokens.lines.read_sound(tokens.read, sentence_of_line, options)
+
+
+class _Tokens:
+    def __init__(self, lines: Lines) -> None:
+        split = _split(lines.text)
+        self.lines, self.tokens = lines, Strings.of(chain.from_iterable(split))
+        self.sizes = np.array([len(row) for row in split], int)
+        self.line = np.repeat(np.arange(len(split)), self.sizes)
+        self.opens = passing(self.tokens, _opening)
+        self.closes = self.tokens.codes == self.tokens.code("]")
+        self.is_rule = passing(self.tokens, _rule)
+        self.is_word = ~(self.opens | self.closes | self.is_rule)
+        self.words = self.tokens.map(lambda token: _halves(token)[0])
+        self.tags = self.tokens.map(lambda token: _halves(token)[1])
+        self.sentence = self._sentences()
+
+    def read(self, sound: Mask) -> Shard:
+        line, used = self.line, sound.take(self.line)
         refuse(
-            line[used & is_word & (tags.codes == tags.code(""))],
+            line[used & self.is_word & (self.tags.codes == self.tags.code(""))],
             "each word needs a tag, as in dog/NN or dog_NN",
         )
-        brackets = np.flatnonzero(used & (opens | closes))
-        unpaired = _unpaired(opens.take(brackets), sentence.take(brackets))
+        brackets = np.flatnonzero(used & (self.opens | self.closes))
+        unpaired = _unpaired(self.opens.take(brackets), self.sentence.take(brackets))
         refuse(
             line.take(brackets[unpaired]), "each [ needs its ] before the next chunk or sentence"
         )
-        rows = np.flatnonzero(used & is_word)
-        chunk_tags = _chunk_tags(tokens, rows, brackets, opens)
-        tree_word_start = np.append(rows.searchsorted(first_words), len(rows))
+        rows, all_words = np.flatnonzero(used & self.is_word), np.flatnonzero(self.is_word)
+        first_words = all_words[run_starts(self.sentence.take(all_words))]
         return chunked_shard(
-            words.take(rows), tags.take(rows).compact(), chunk_tags, tree_word_start, file_start
+            self.words.take(rows),
+            self.tags.take(rows).compact(),
+            _chunk_tags(self.tokens, rows, brackets, self.opens),
+            np.concatenate((rows.searchsorted(first_words), len(rows)), axis=None),
+            line.take(first_words).searchsorted(self.lines.block_start),
         )
 
-    sentence_of_line = np.full(len(split), NONE)
-    sentence_of_line[line] = sentence
-    return lines.read_sound(read_tokens, sentence_of_line, options)
+    def first_lines(self) -> Ints:
+        """The lines that begin with a sentence."""
+        return self.line.compress(run_starts(self.sentence) & run_starts(self.line))
+
+    def _sentences(self) -> Ints:
+        block = self.lines.block_of.take(self.line)
+        ends = np.array([_sentence_end(block.opening) for block in self.lines.blocks], int)
+        starts = run_starts(block)
+        for end in set(ends.tolist()):
+            starts |= (ends.take(block) == end) & self._starts(_End(end))
+        return np.cumsum(starts)
+
+    def _starts(self, end: _End) -> Mask:
+        if end == _End.LINE:
+            return run_starts(self.line)
+        if end == _End.FULL_STOP_TAG:
+            is_stop = (self.tags.codes == self.tags.code(".")) & self.is_word
+            in_chunk = np.cumsum(self.opens) > np.cumsum(self.closes)
+            starts: Mask = np.roll(is_stop & ~in_chunk, 1) | self.is_rule
+            return starts
+        starts = run_starts(self.lines.paragraphs(self.sizes == 0).take(self.line)) | self.is_rule
+        return starts | after_stops(self.words) if end == _End.STOP else starts
+
+
+def _split(lines: Sequence[str]) -> list[list[str]]:
+    """Each line's tokens."""
+    text = re.sub(ASIDES, "\n", "\n".join(["", *lines]))
+    return [line.split() for line in text.split("\n")[1:]]
 
 
 def _halves(token: str) -> tuple[str, str]:
@@ -68,20 +121,14 @@ def _halves(token: str) -> tuple[str, str]:
     return (found[1] or found[3], found[2] or found[4]) if found else (token, "")
 
 
-def _is_chunk_a_line(text: str) -> bool:
-    """The layout of the Penn Treebank's .pos files, where a sentence runs over many lines."""
-    return bool(_chunk_on_own_line(text)) and not _chunk_within_line(text)
-
-
-def _sentences(lines: Lines, line: Ints, tokens: Strings, tags: Strings, is_word: Mask) -> Ints:
-    """Each token's sentence: its line or, in Penn's layout, all up to a full stop or a rule."""
-    block = lines.block_of.take(line)
-    runs_on = np.array([_is_chunk_a_line(block.text) for block in lines.blocks], bool).take(block)
-    is_stop = (tags.codes == tags.code(".")) & is_word
-    in_chunk = np.cumsum(passing(tokens, _opening)) > np.cumsum(tokens.codes == tokens.code("]"))
-    after_stop = np.roll(is_stop & ~in_chunk, 1)
-    starts = np.where(runs_on, after_stop | passing(tokens, _rule), run_starts(line))
-    return np.cumsum(starts | run_starts(block))
+def _sentence_end(opening: str) -> _End:
+    if _chunk_on_own_line(opening) and not _chunk_within_line(opening):
+        return _End.FULL_STOP_TAG
+    sizes = list(map(len, _split(split_lines(opening[:TESTED_CHARS]))))
+    if share(size == 1 for size in sizes if size) < 0.95:
+        return _End.LINE
+    has_gaps = "0" in "".join("01"[size > 0] for size in sizes).strip("0")
+    return _End.BLANK_LINE if has_gaps else _End.STOP
 
 
 def _unpaired(is_opening: Mask, sentence: Ints) -> Mask:
@@ -100,10 +147,27 @@ def _chunk_tags(tokens: Strings, words: Ints, brackets: Ints, opens: Mask) -> St
     return filled(both.take(np.arange(len(words)) + len(words) * run_starts(bracket)), "O")
 
 
-def last_break(text: str) -> int:
-    if _is_chunk_a_line(text):
-        return after_last(rf"/\. *{LINE_END}", text)
-    return after_last_line(text)
+def _last_break(text: str, opening: str = "") -> int:
+    return before_last_sentence(text, lambda lines: _Tokens(lines).first_lines(), opening)
 
 
-READER = Reader(read, last_break)
+def _recognises(opening: str) -> bool:
+    """Addresses, paths and dates have slashes too, but nothing like tags after them."""
+    if "/" not in opening and "_" not in opening:
+        return False
+    tokens = list(chain.from_iterable(_split(split_lines(opening[:TESTED_CHARS]))))[:200]
+    tokens = [token for token in tokens if not (_opening(token) or _rule(token) or token == "]")]
+    pairs = [_halves(token) for token in tokens if "://" not in token]
+    tags = [tag for word, tag in pairs if tag and has_letter(word)]
+    if 2 * sum(bool(tag) for _, tag in pairs) <= len(tokens):
+        return False
+    if known_share(tags) >= 0.4 or not tags and all(not tag.isdigit() for _, tag in pairs):
+        return True
+    if share(re.search(r"\d", word) for word, _ in pairs) > 0.5:
+        return False
+    is_short = len(tags) > 3 and all(len(tag) < 4 and tag.isalpha() for tag in tags)
+    is_shaped = len(tags) > 1 and shaped_share(tags) >= 0.8
+    return is_shaped or (share(map(has_letter, tags)) > 0.8 and (is_closed_class(tags) or is_short))
+
+
+READER = Reader(read, _last_break, recognises=_recognises)

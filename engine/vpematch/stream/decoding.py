@@ -2,6 +2,7 @@
 
 import codecs
 import threading
+import weakref
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from importlib import import_module
@@ -29,6 +30,8 @@ class Pipe:
         # Unbuffered, or a thread waiting on it would hold a lock that Python needs to exit.
         self._pipe = open(0 if is_standard else name, "rb", 0, closefd=not is_standard)  # noqa: SIM115
         self._copy = SpooledTemporaryFile(COPIED_ANYWAY)  # noqa: SIM115
+        for file in (self._pipe, self._copy):
+            weakref.finalize(self, file.close)
         self._name, self._bytes_read, self._lock = name, 0, threading.Lock()
         self.is_copying = True
 
@@ -59,16 +62,31 @@ class InputFile(NamedTuple):
     pipe: Pipe | None = None
 
 
-def sample(source: InputFile, encoding: str) -> str:
-    """The start of the text, enough to tell its format."""
+class Sample(NamedTuple):
+    """The start of a file, enough to tell its format."""
+
+    text: str
+    """With U+FFFD for whatever does not decode."""
+    decodes: bool
+    is_binary: bool
+    """Whether it is unlikely to be text in any encoding."""
+
+
+def sample(source: InputFile, encoding: str) -> Sample:
     start = b""
     with closing(_chunks(source, OPENING_CHARS)) as chunks:
         for chunk, _ in chunks:
             start += chunk
             if len(start) >= OPENING_CHARS:
                 break
-    _decoder(encoding, "strict")
-    return start[:OPENING_CHARS].decode(encoding, "replace").removeprefix("\ufeff")
+    start = start[:OPENING_CHARS]
+    try:
+        text = _decoder(encoding, "strict").decode(start, final=len(start) < OPENING_CHARS)
+        decodes = "\0" not in text
+    except UnicodeError:
+        text, decodes = start.decode(encoding, "replace"), False
+    is_binary = "\0" in text and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return Sample(text.removeprefix("\ufeff"), decodes, is_binary)
 
 
 def blocks(source: InputFile, reader: Reader, encoding: str) -> Iterator[tuple[Block, int, bool]]:
@@ -81,7 +99,7 @@ def blocks(source: InputFile, reader: Reader, encoding: str) -> Iterator[tuple[B
         while chars_read - char > reach * 3 // 2:
             text = "".join(texts)
             opening = opening or text[:OPENING_CHARS]
-            cut = reader.last_break(text[:reach])
+            cut = reader.last_break(text[:reach], opening)
             cut += cut > 0 and text[cut - 1 : cut + 1] == "\r\n"
             reach = reader.shard_chars if cut else _further(reach, f"{source.name}:{line}")
             texts = [text[cut:]]
@@ -107,16 +125,16 @@ def _texts(source: InputFile, encoding: str) -> Iterator[tuple[str, int, int]]:
         try:
             text = decoder.decode(chunk, final=not chunk)
         except UnicodeError:
-            raise _undecodable(source, encoding) from None
+            raise undecodable(source, encoding) from None
         if "\0" in text:
-            raise _undecodable(source, encoding)
+            raise undecodable(source, encoding)
         text = text if chars else text.removeprefix("\ufeff")
         chars += len(text)
         if text:
             yield text, position, chars
 
 
-def _undecodable(source: InputFile, encoding: str) -> InputError:
+def undecodable(source: InputFile, encoding: str) -> InputError:
     """Lines are counted only now, by reading again, so that good files do not pay for it."""
     codecs.register_error("vpematch-nul", lambda error: ("\0", getattr(error, "end", 0)))
     decoder, line, before = _decoder(encoding, "vpematch-nul"), 1, ""

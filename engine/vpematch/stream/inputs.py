@@ -1,7 +1,6 @@
 """From the paths that a user gives to the files that make up the corpus, in order."""
 
 import os
-import re
 import stat
 import time
 from collections import Counter
@@ -11,17 +10,12 @@ from typing import NamedTuple
 
 from vpematch.errors import InputError
 from vpematch.readers.base import ReadOptions
-from vpematch.readers.formats import EXTENSIONS, format_by_content, split_extensions
-from vpematch.stream.decoding import STANDARD_INPUT, InputFile, Pipe, sample
+from vpematch.readers.formats import EXTENSIONS, split_extensions
+from vpematch.stream.decoding import STANDARD_INPUT, InputFile, Pipe
+from vpematch.stream.folders import corpus_files
+from vpematch.stream.opened import Opened
 
 HIDDEN = (".", "__MACOSX", "__pycache__")
-PAPERWORK = (
-    r"(?i)\d*[_-]?(readme|licen[cs]e|copying|copyright|changelog|changes|makefile)(\..*)?|.*~"
-)
-OTHER_EXTENSIONS = (
-    r"\.(7z|bak|bib|cff|cfg|csv|db|docx?|dtd|gif|html?|ini|ipynb|jar|jpe?g|jsonl?|log|md|model|mp3"
-    r"|orig|pdf|pl|png|pyc?|r|rst|rtf|sh|svg|t2c|tar|tex|tgz|toml|vpm|wav|xlsx?|xml|ya?ml|zip)"
-)
 
 
 class Listing(NamedTuple):
@@ -39,7 +33,8 @@ def list_inputs(paths: Sequence[str], options: ReadOptions, pipes: dict[str, Pip
         try:
             status = None if path == STANDARD_INPUT else os.stat(path)  # noqa: PTH116
             if status and stat.S_ISDIR(status.st_mode):
-                listing.sources.extend(_in_folder(path, options, listing.notes))
+                files = [_file(entry.path, entry.stat()) for entry in _walk(path, frozenset())]
+                listing.sources.extend(corpus_files(path, files, options, listing.notes))
             elif status and stat.S_ISREG(status.st_mode):
                 listing.sources.append(_with_format(_file(path, status), options))
             else:
@@ -57,39 +52,9 @@ def _file(path: str, status: os.stat_result) -> InputFile:
 
 
 def _with_format(source: InputFile, options: ReadOptions) -> InputFile:
-    if source.format and not options.format:
-        return source
-    format_name = options.format or format_by_content(sample(source, options.encoding))
-    return source._replace(format=format_name)
-
-
-def _in_folder(folder: str, options: ReadOptions, notes: Counter[str]) -> list[InputFile]:
-    sources, others = [], []
-    for entry in _walk(folder, frozenset()):
-        source = _file(entry.path, entry.stat())
-        if not source.format and re.fullmatch(PAPERWORK, entry.name):
-            continue
-        if not source.format and re.fullmatch(OTHER_EXTENSIONS, split_extensions(entry.name)[0]):
-            others.append(source)
-        else:
-            sources.append(_with_format(source, options))
-    if strays := _strays(sources, options):
-        others += [source for source in sources if source in strays]
-        sources = [source for source in sources if source not in strays]
-    if not sources:
-        raise InputError(f"{folder}: this folder holds no corpus files")
-    if others:
-        notes[f"files passed over as no corpus, such as {others[0].name}"] += len(others)
-    return sources
-
-
-def _strays(sources: list[InputFile], options: ReadOptions) -> set[InputFile]:
-    """Prose among annotated files is about the corpus, and a table of gold is not prose."""
-    prose = {source for source in sources if source.format == "text"}
-    annotated = (source for source in sources if source.format != "text")
-    if prose and any(sample(source, options.encoding).strip() for source in annotated):
-        return prose
-    return {source for source in prose if split_extensions(source.name)[0] == ".tsv"}
+    if options.format:
+        return source._replace(format=options.format)
+    return source if source.format else Opened(source, options.encoding).readable()
 
 
 def _walk(folder: str, above: frozenset[str]) -> list[os.DirEntry[str]]:

@@ -28,6 +28,8 @@ class Nodes:
     depth: Ints
     codes: Ints
     vocabulary: list[str]
+    childless: Ints
+    """Where the labels start of brackets that hold nothing else, and perhaps of a few others."""
 
     def is_bracket(self, rows: Ints) -> Mask:
         follows_bracket: Mask = self.text.take(self.place.take(rows) - 1) == OPEN
@@ -63,14 +65,18 @@ def find_nodes(pieces: Sequence[bytes]) -> Nodes:
         starts += opens.take(rows)
         starts += start
         keys, longer = label_keys(letters, starts)
-        blocks.append((at_bounds, starts.astype(np.int32), levels.take(rows), keys, longer + count))
+        opens[:-1] &= closes[1:]
+        childless = events.compress(opens) + (start + 1)
+        columns = starts.astype(np.int32), levels.take(rows), keys, longer + count
+        blocks.append((at_bounds, childless, *columns))
         count += len(rows)
-    bound_depth, place, depth, keys, longer = map(np.concatenate, zip(*blocks, strict=True))
+    bound_depth, childless, place, depth, keys, longer = map(
+        np.concatenate, zip(*blocks, strict=True)
+    )
     blocks.clear()
     codes, labels = number_labels(letters, place, keys, longer)
-    return Nodes(
-        text, bounds, bound_depth, place, depth, codes, b"\n".join(labels).decode().split("\n")
-    )
+    vocabulary = b"\n".join(labels).decode().split("\n")
+    return Nodes(text, bounds, bound_depth, place, depth, codes, vocabulary, childless)
 
 
 def _events(text: Ints, start: int, stop: int, letters: bytearray) -> Ints:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from vpematch.corpus.build import from_depths
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, LimitError
 from vpematch.readers.base import Block, Reader, ReadOptions, as_letters
+from vpematch.readers.brackets.leaves import escaped_words, joined_words, restored_words
 from vpematch.readers.brackets.nodes import CLOSE, NEWLINE, OPEN, RETURN
 from vpematch.readers.brackets.scan import Scan, scan
-from vpematch.readers.brackets.tidy import split_trees, without_comments
+from vpematch.readers.brackets.tidy import holds_trees, split_trees, without_comments
 
 NO_TREE = "()"
 USUAL_REACH = 50_000
@@ -22,6 +24,10 @@ USUAL_REACH = 50_000
 
 def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
     notes: Counter[str] = Counter()
+    texts = [joined_words(block, options.format == "brackets") for block in blocks]
+    is_respelt = any(text is not block.text for text, block in zip(texts, blocks, strict=True))
+    if is_respelt:
+        blocks = [replace(block, text=text) for text, block in zip(texts, blocks, strict=True)]
     found = _scan_tidily(blocks, options, notes)
     _check_depth(found, blocks)
     shard = from_depths(found.label, found.depth, found.tree_start, found.piece_start)
@@ -30,7 +36,7 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
         for block, trees in zip(blocks, np.diff(found.piece_start).tolist(), strict=True)
     )
     shard.notes = dict(+notes)
-    return shard
+    return restored_words(shard) if is_respelt else shard
 
 
 def _scan_tidily(blocks: Sequence[Block], options: ReadOptions, notes: Counter[str]) -> Scan:
@@ -54,7 +60,7 @@ def _tidied(block: Block, options: ReadOptions, notes: Counter[str]) -> str:
     if passed_over and not passages:
         raise InputError(f"{block.file}:{block.first_line}: no bracketed trees here; try --from")
     notes["pieces of text ignored outside the trees"] += passed_over
-    trees = [passage.text.replace("\n", " ") for passage in passages]
+    trees = [escaped_words(passage.text).replace("\n", " ") for passage in passages]
     for bad, reason in sorted(scan(trees).faults.items()):
         if not options.skip_bad:
             line = block.first_line + passages[bad].line
@@ -71,7 +77,7 @@ def _check_depth(found: Scan, blocks: Sequence[Block]) -> None:
         raise LimitError(f"{file}: a tree is nested past the limit of {limits.TREE_DEPTH:,} levels")
 
 
-def last_break(text: str) -> int:
+def last_break(text: str, _opening: str = "") -> int:
     """Before a tree. Brackets are trusted first and layout next, as either may be irregular."""
     letters = as_letters(text)
     surplus = np.count_nonzero(letters == OPEN) - np.count_nonzero(letters == CLOSE)
@@ -96,4 +102,4 @@ def _outside_comment(text: str, place: int) -> int:
     return start + opened + 1 if opened > max(before.rfind("*/"), before.rfind("*~/")) else place
 
 
-READER = Reader(read, last_break)
+READER = Reader(read, last_break, recognises=holds_trees)

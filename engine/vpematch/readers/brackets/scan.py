@@ -8,7 +8,7 @@ import numpy as np
 from vpematch.arrays import Ints, Mask, offsets, run_starts
 from vpematch.corpus.build import narrowed, unescape_label, unescape_word
 from vpematch.corpus.strings import Strings
-from vpematch.readers.brackets.nodes import NEWLINE, RETURN, Nodes, find_nodes
+from vpematch.readers.brackets.nodes import CLOSE, NEWLINE, RETURN, SPACE, Nodes, find_nodes
 
 BARE_BRACKET = "a bracket that is a word must be written -LRB- or -RRB-"
 UNCLOSED = f"this tree lacks a closing bracket, or {BARE_BRACKET}"
@@ -118,9 +118,22 @@ def _inspect(nodes: Nodes, label: Strings, roots: Ints) -> tuple[Mask, dict[str,
     return failed, {
         UNCLOSED: _swallowed_trees(nodes, label, roots),
         EMPTY_BRACKETS: empty[~is_failure],
+        BARE_BRACKET: _inside_words(nodes),
         STRAY_TEXT: roots[~nodes.is_bracket(roots)],
         LOOSE_LABEL: wrappers[~nodes.is_bracket(wrappers + 1)],
     }
+
+
+def _inside_words(nodes: Nodes) -> Ints:
+    """Brackets that hold only a label and touch a word, as in `owner(s)` and `(s)he`."""
+    rows = nodes.rows_before(nodes.childless)
+    rows = rows.compress(_is_leaf(nodes.depth, rows) & (nodes.depth.take(rows) > 0))
+    before = nodes.text.take(nodes.place.take(rows) - 2)
+    follows_word = (before > SPACE) & (before != CLOSE) & ~nodes.is_bracket(rows - 1)
+    after = (rows + 1).clip(max=len(nodes.place) - 1)
+    precedes_word = nodes.text.take(nodes.place.take(after) - 1) == CLOSE
+    precedes_word &= nodes.depth.take(after) == nodes.depth.take(rows)
+    return rows.compress(follows_word | precedes_word)
 
 
 def _swallowed_trees(nodes: Nodes, label: Strings, roots: Ints) -> Ints:

@@ -10,6 +10,12 @@ LINE_COMMENT = r"\n(?:[#%;](?![ \t]*\))|//|\*x\*).*"
 TREE_OPENING = r"\([^\s()]*[ \t]*\(|\([^\s()]*[ \t]*$"
 ROOT_LABEL = r"\(\s*([^\s()]*)"
 LOOSE_LABEL = r"\(\s*([^\s()]+)\s?"
+NESTED = r"\(\s*+[^\s()/]*+\s*+\("
+OVER_WORDS = r"\(\s*+([^\s()]++)\s++([^\s()][^()]*+)\)"
+IN_COLUMNS = r"\([A-Z]++\*|(?:^|[\r\n])1(?:\t[^\t\r\n()]*+){6}"
+"""Columns may hold pieces of trees, and their comments whole ones."""
+ASIDE = r"\((?![A-Z-]{2,}+\s|S\s)[^\s()]++(?<![A-Z])\)|\((?![A-Z-]{2,}+\s|S?\s|\()(?s:.*?)[^\W\d_][.!?]\)"
+"""Prose in brackets: "(Laughter)", "(I can.)"."""
 
 
 class Passage(NamedTuple):
@@ -53,6 +59,25 @@ def split_trees(text: str) -> tuple[list[Passage], int]:
         passed_over += bool(preamble.strip()) + bool(bracket and after.strip())
         first = last
     return passages, passed_over
+
+
+def holds_trees(opening: str) -> bool:
+    """Prose has brackets too, but lies mostly outside them, and has few."""
+    if re.match(rf"\s*+{NESTED}[^\s()]++\s*+\(", opening):
+        return True
+    if "(" not in opening:
+        return False
+    text = without_comments(opening)
+    tokens = text.split()
+    if re.search(rf"(?m)(?:^|\d\s)[^\S\n]*+{NESTED}", text) and not re.search(IN_COLUMNS, text):
+        has_words = len(re.findall(OVER_WORDS, text)) * 25 > len(tokens)
+        if has_words and text.count("(") * 10 > len(tokens) and re.search(r"\)\s*+[()]", text):
+            return True
+    if not tokens or not re.match(r"\((?![/_]\()", tokens[0]) or re.match(ASIDE, text.lstrip()):
+        return False
+    depths = accumulate((token.count("(") - token.count(")") for token in tokens), initial=0)
+    inside = sum(depth > 0 or token[0] == "(" for depth, token in zip(depths, tokens, strict=False))
+    return inside > 0.9 * len(tokens)
 
 
 def _blanked(comment: re.Match[str]) -> str:

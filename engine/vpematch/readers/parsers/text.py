@@ -57,7 +57,7 @@ def _after_last_sentence(text: str) -> int:
     return after_last(SENTENCE_END, text) or after_last(r"\s", text)
 
 
-def last_break(text: str) -> int:
+def last_break(text: str, _opening: str = "") -> int:
     paragraph = after_last_blank_line(text)
     return paragraph if paragraph > len(text) // 2 else _after_last_sentence(text)
 

@@ -1,0 +1,103 @@
+"""Treebanks that write their words in ways of their own, told from each file's opening.
+
+Such words are first respelt so that the scan takes each for one leaf, and restored afterwards.
+"""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from vpematch.corpus.build import narrowed
+from vpematch.corpus.labels import masked, passing
+from vpematch.corpus.shard import Shard
+from vpematch.errors import InputError
+from vpematch.readers.base import Block
+from vpematch.readers.brackets.tidy import OVER_WORDS, without_comments
+
+BEFORE_LEMMA, SPACE = "\ufffe", "\uffff"
+"""Unicode keeps these out of all text."""
+WITH_LEMMA = r"(\([^\s()]++\s++[^\s()]++)\s++([^\s()]++\s*+\))"
+BRACKETED_WORD = r"(\([^\s()]++)\s++\(([^\s()][^()]*+)\)(?=\s*+\))"
+WORD_WITH_BRACKETS = (
+    r"(?<=\s)(?:[^\s()]++\([^\s()]++\)|\([^\s()]++\)(?=[^\s()]))(?:[^\s()]|\([^\s()]++\))*+"
+)
+PHRASE = r"(?:ROOT|TOP|S|SBARQ?|SINV|SQ|FRAG|(?:WH)?(?:[NPVQ]|ADJ|ADV)P|PRT|INTJ)(?![A-Za-z$])"
+# The usual start, which settles the matter quickly: a tag in capitals over one plain word.
+_is_usual = re.compile(
+    r"\s*+(?:\([^\s()]*+\s*+(?=\())++\((?:[-A-Z$]{2,}+|\W++) (?!\d++[=)]|\*0)[^\s()]++\)"
+).match
+
+
+def joined_words(block: Block, is_insisted: bool) -> str:
+    """The block's text, with each word and all that belongs to it as one string."""
+    if _is_usual(block.file_opening or block.text):
+        return block.text
+    opening = without_comments(block.opening)
+    innermost = [(label, words.split()) for label, words in re.findall(OVER_WORDS, opening)]
+    if not is_insisted and _has_positions(opening, [words for _, words in innermost]):
+        raise InputError(
+            f"{block.file}: these seem to be trees with crossing branches, whose words are given "
+            "by number; make them continuous, or add --from brackets to read them as they stand"
+        )
+    if _has_bracketed_words(opening):
+        return re.sub(BRACKETED_WORD, _unbracketed, block.text)
+    if _has_lemmas(innermost):
+        return re.sub(WITH_LEMMA, rf"\1{BEFORE_LEMMA}\2", block.text)
+    return block.text
+
+
+def restored_words(shard: Shard) -> Shard:
+    """Undo `joined_words`."""
+    label = shard.label.map(lambda label: label.partition(BEFORE_LEMMA)[0].replace(SPACE, " "))
+    lemmas = shard.label.take(shard.words).map(lambda word: word.partition(BEFORE_LEMMA)[2])
+    restored = replace(shard, label=narrowed(label))
+    if np.any(has_lemma := passing(lemmas, bool)):
+        restored.word_table.lemma = masked(lemmas, has_lemma).compact()
+    return restored
+
+
+def escaped_words(tree: str) -> str:
+    """With the brackets inside words such as `owner(s)` spelt out."""
+    return re.sub(
+        WORD_WITH_BRACKETS, lambda word: word[0].replace("(", "-LRB-").replace(")", "-RRB-"), tree
+    )
+
+
+def _has_positions(opening: str, leaves: list[list[str]]) -> bool:
+    """`(VB 0=Wake)`, or `(VB 0)` with the sentence after the tree."""
+    if len(leaves) < 2:
+        return False
+    number = r"\d+" if re.search(r"\)\t[^\s(]", opening) else r"\d+=.+"
+    return all(re.fullmatch(number, " ".join(words)) for words in leaves)
+
+
+def _has_bracketed_words(opening: str) -> bool:
+    """`(NN (rumah sakit))`: every innermost bracket is alone under a tag, and is no node itself."""
+    found = re.findall(BRACKETED_WORD, opening)
+    if not found or len(found) < 0.9 * len(re.findall(r"\([^()]*+\)", opening)):
+        return False
+    from vpematch.readers.tags import known_share, shaped_share
+
+    tags = [tag[1:] for tag, _ in found if not re.match(PHRASE, tag[1:]) and tag.isupper()]
+    first_words = [words.split()[0] for _, words in found]
+    return known_share(tags) * len(tags) > 0.4 * len(found) and shaped_share(first_words) < 0.5
+
+
+def _has_lemmas(innermost: list[tuple[str, list[str]]]) -> bool:
+    """Nearly every word has a second string, often like it, and not under a phrase's label."""
+    overt = [(label, words) for label, words in innermost if words[0][0] != "*" or words[1:]]
+    pairs = [words for label, words in overt if len(words) == 2]
+    if len(pairs) < max(2, 0.9 * len(overt)):
+        return False
+    from vpematch.readers.tags import could_be_lemma, share
+
+    alike = [word for word, lemma in pairs if could_be_lemma(word, lemma)]
+    is_tagged = share(re.match(PHRASE, label) for label, _ in overt) < 0.7
+    return is_tagged and len(alike) >= len(pairs) / 3 and any(len(word) > 2 for word in alike)
+
+
+def _unbracketed(found: re.Match[str]) -> str:
+    """Lines keep their numbers."""
+    line_ends = "".join(re.findall(r"[\r\n]", found[0]))
+    return f"{found[1]} {SPACE.join(found[2].split())}{line_ends}"

@@ -1,0 +1,1 @@
+"""Files with a word on each line, and its annotation in columns."""

@@ -1,0 +1,114 @@
+"""The rows of files that share a layout: their cells, and the sentences that they make up."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from vpematch.arrays import Ints, Mask, run_starts
+from vpematch.corpus.labels import filled, masked, passing
+from vpematch.corpus.select import concatenate
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.spans import NO_TAG
+from vpematch.corpus.strings import Strings
+from vpematch.corpus.tables import load_table
+from vpematch.readers.base import Block, Reader, ReadOptions
+from vpematch.readers.columns.layout import Layout, cells, is_chunk_tag
+from vpematch.readers.lines import Lines, after_stops, before_last_sentence, is_markup
+
+NO_LEMMA = ("", "_", "--", "<unknown>", "@card@", "@ord@")
+_is_comment = re.compile(r"#(?:\s(?!\s*#(?!\S))|$|(?:begin|end) document)").match
+"""The word # has the tag #, and a hashtag is a word."""
+
+
+class Rows:
+    """Every array and column here has an entry for each line, whether or not it is a row."""
+
+    def __init__(self, lines: Lines, layout: Layout) -> None:
+        self.lines, self.layout = lines, layout
+        self.text = Strings.of(lines.text)  # Rows repeat, so each distinct one is split only once.
+        self._cells = [cells(line, layout.separator) for line in self.text.vocabulary]
+        self.width = np.array(list(map(len, self._cells)), int).take(self.text.codes)
+        self.words = self.column(layout.word)
+        markup = passing(self.text, is_markup) if "<" in "".join(self.text.vocabulary) else None
+        self.is_row = (self.width > 0) & ~self._remarks()
+        ends = self.width == 0
+        if markup is not None:
+            self.is_row &= ~markup
+            elements = "|".join(load_table("columns")["sentences"]["elements"])
+            ends |= markup & passing(self.text, re.compile(rf"(?i)\s*</?(?:{elements})\b").match)
+        rows = np.flatnonzero(self.is_row)
+        ends[rows[self._unmarked_starts(rows)]] = True
+        self.sentence = lines.paragraphs(ends)
+        self.first_lines = rows[run_starts(self.sentence.take(rows))]
+        self.file_start = self.first_lines.searchsorted(lines.block_start)
+
+    def column(self, place: int | None) -> Strings:
+        """Empty where a line has no such cell."""
+        if place is None:
+            return Strings(np.zeros(len(self.text), np.int32), [""])
+        values = (row[place] if place < len(row) else "" for row in self._cells)
+        return Strings.of(values).take(self.text.codes)
+
+    def tags(self, rows: Ints) -> Strings:
+        tags = self.column(self.layout.tag).take(rows)
+        return filled(masked(tags, passing(tags, bool)), NO_TAG).compact()
+
+    def lemmas(self, rows: Ints) -> Strings | None:
+        if self.layout.lemma is None:
+            return None
+        lemmas = self.column(self.layout.lemma).take(rows)
+        return masked(lemmas, passing(lemmas, lambda lemma: lemma not in NO_LEMMA)).compact()
+
+    def tree_word_start(self, rows: Ints) -> Ints:
+        return np.concatenate((rows.searchsorted(self.first_lines), len(rows)), axis=None)
+
+    def _remarks(self) -> Mask:
+        layout = self.layout
+        is_remark = passing(self.text, _is_comment)
+        if layout.chunk is not None:
+            is_remark = passing(self.text, re.compile(r"#(?!\s+#(?!\S))").match)
+            is_remark &= ~passing(self.column(layout.chunk), is_chunk_tag)
+        elif layout.word == 0 and is_remark.any():
+            is_tabbed = passing(self.text, re.compile("#\t" if layout.separator else "#").match)
+            is_remark &= ~(is_tabbed & (self.width == layout.width))
+        is_remark |= self.words.codes == self.words.code("-DOCSTART-")
+        if layout.header is not None:
+            is_remark |= self.text.codes == self.text.code(layout.header)
+        return is_remark
+
+    def _unmarked_starts(self, rows: Ints) -> Mask:
+        """The rows that begin a sentence though no blank line or markup says so."""
+        if self.layout.sentence is not None:
+            return run_starts(self.column(self.layout.sentence).codes.take(rows))
+        if self.layout.number is not None:
+            numbers = self.column(self.layout.number).map(lambda number: number.zfill(9))
+            return np.diff(numbers.codes.take(rows), prepend=-1) <= 0
+        if self.layout.ends_at_stops:
+            return after_stops(self.words.take(rows))
+        return np.zeros(len(rows), bool)
+
+
+def reader_of(
+    layout_of: Callable[[str], Layout],
+    build: Callable[[Rows, Ints], Shard],
+    recognises: Callable[[str], bool],
+) -> Reader:
+    """`build` makes a shard from the lines that it is given, or refuses some of them."""
+
+    def read_alike(blocks: Sequence[Block], layout: Layout, options: ReadOptions) -> Shard:
+        rows = Rows(Lines(blocks), layout)
+        return rows.lines.read_sound(
+            lambda sound: build(rows, np.flatnonzero(rows.is_row & sound)), rows.sentence, options
+        )
+
+    def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
+        runs = groupby(blocks, lambda block: layout_of(block.opening))
+        return concatenate([read_alike(list(run), layout, options) for layout, run in runs])
+
+    def last_break(text: str, opening: str = "") -> int:
+        layout = layout_of(opening or text)
+        return before_last_sentence(text, lambda lines: Rows(lines, layout).first_lines, opening)
+
+    return Reader(read, last_break, recognises=recognises)

@@ -1,0 +1,95 @@
+"""Telling what a file is from its opening, by the signatures in grammars/formats.toml."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from vpematch.corpus.tables import load_table
+from vpematch.once import once
+from vpematch.readers.kinds import PROSE, UNKNOWN, Kind
+from vpematch.readers.lines import split_lines
+from vpematch.readers.tags import has_letter, share
+
+LINES_TESTED = 30
+LINE_CHARS = 300
+TOKENS_TESTED = 150
+SEARCHED_CHARS = 4_000
+UNSPACED_WORD_CHARS = 6
+"""Scripts that use no spaces are cut into words of this length."""
+
+
+def recognise(opening: str, extension: str, is_in_format: Callable[[str, str], bool]) -> Kind:
+    """`is_in_format` asks a format's own reader about the opening."""
+    table, sample = load_table("formats"), _Sample(opening)
+    is_document = extension in table["prose"]["extensions"]
+    for signature in table["signature"]:
+        if signature.keys() == {"format"}:
+            if is_in_format(signature["format"], opening):
+                return _kind(signature)
+        elif (not is_document or "is_result" in signature) and sample.fits(signature):
+            return _kind(signature)
+    if by_extension := _kind_by_extension(extension):
+        return by_extension
+    return PROSE if is_document or sample.is_prose(table["prose"]) else UNKNOWN
+
+
+def is_marked_up(opening: str, format_name: str, is_stray: bool) -> bool:
+    """Whether a file that we can read is, more exactly, the result of a search."""
+    marks = load_table("formats")["results"]
+    pattern = marks.get(format_name) or is_stray and marks["stray"].get(format_name)
+    return bool(pattern and re.search(pattern, opening.replace("\r\n", "\n")))
+
+
+def _kind_by_extension(extension: str) -> Kind | None:
+    signatures = load_table("formats")["signature"]
+    return next((_kind(s) for s in signatures if extension in s.get("extensions", ())), None)
+
+
+def _kind(signature: Mapping[str, Any]) -> Kind:
+    return Kind(**{field: signature[field] for field in Kind._fields if field in signature})
+
+
+class _Sample:
+    def __init__(self, opening: str) -> None:
+        self.text = opening.replace("\r\n", "\n").replace("\r", "\n")
+
+    @once
+    def lines(self) -> list[str]:
+        lines = list(filter(str.strip, split_lines(self.text)))
+        lines = [line for line in lines if line[0] != "#" or line[1:2] == "#"] or lines
+        return [line[:LINE_CHARS] for line in _spread(lines, LINES_TESTED)]
+
+    @once
+    def tokens(self) -> list[str]:
+        return _spread(" ".join(self.lines).split(), TOKENS_TESTED)
+
+    def fits(self, signature: Mapping[str, Any]) -> bool:
+        if "opening" in signature and not re.compile(signature["opening"], re.M).match(self.text):
+            return False
+        if "lines" in signature:
+            found = share(map(re.compile(signature["lines"]).match, self.lines))
+            if found <= signature.get("share", 0.5) or len(self.lines) < signature.get("least", 1):
+                return False
+        if "tokens" in signature:
+            found = share(map(re.compile(signature["tokens"]).fullmatch, self.tokens))
+            if found <= signature.get("share", 0.5):
+                return False
+        anywhere = re.compile(signature.get("anywhere", ""), re.M)
+        return bool(anywhere.search(self.text, 0, SEARCHED_CHARS))
+
+    def is_prose(self, test: Mapping[str, Any]) -> bool:
+        text = re.sub(test["unmarked"], " word ", "\n".join(self.lines), flags=re.M)
+        text = re.sub(rf"[\u0e00-\uffff]{{{UNSPACED_WORD_CHARS}}}", r"\g<0> ", text)
+        tokens = list(filter(re.compile(r"[^\W_]").search, _spread(text.split(), TOKENS_TESTED)))
+        words = [token for token in tokens if has_letter(token) and not re.match(r"\d{3}", token)]
+        marked = list(filter(re.compile(test["marked"]).search, words))
+        if len(marked) <= 2:  # A short text may be little more than "and/or".
+            marked = [word for word in marked if not re.fullmatch(r"\W*\w+(/\w+)+\W*", word)]
+        has_words = len(words) >= test["least_with_letters"] * len(tokens)
+        return bool(has_words and len(marked) <= test["most_marked"] * len(words))
+
+
+def _spread(items: list[str], most: int) -> list[str]:
+    """Runs from the start, the middle and the end: even steps could fall in with a file's period."""
+    run, middle = most // 3, len(items) // 2
+    return items if len(items) <= 2 * most else items[:run] + items[middle:][:run] + items[-run:]

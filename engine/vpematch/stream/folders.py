@@ -1,0 +1,196 @@
+"""Which of a folder's files are its corpus. A note tells of all the others."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from vpematch.errors import InputError
+from vpematch.readers.base import ReadOptions
+from vpematch.readers.formats import EXTENSIONS, split_extensions
+from vpematch.stream.decoding import InputFile
+from vpematch.stream.opened import Opened
+
+NAMES_IN_NOTE = 3
+# "changes.txt" and "02_license.txt" may well be chapters.
+PAPERWORK = (
+    r"0*[_-]?(?:(?i:read_?me(?:[_-]\w+)?|licen[cs]e|changelog|makefile|manifest|(?:md5|sha\d+)sums?)"
+    r"|AUTHORS|CHANGES|CITATION|CONTENTS|CONTRIBUTING|COPYING|COPYRIGHT|INSTALL|NOTICE|VERSION)"
+    r"(?:\..*)?"
+)
+ASIDE = (
+    r"(?i)(?:notes?|todo|about|info|description|sources?|metadata|index|changes|copying|copyright"
+    r"|citation|credits|authors|contents)(?:\..*)?"
+)
+"""Such files are read with other prose, but are no sign that a folder is one of prose."""
+RESULT = r"(?i)(?:results?|hits|matches|found|out|output)(?![a-z])"
+BACKUP = r"(?i).*(?:~|\.(?:ba[ck]?k?|backup|old|orig|prev|rej|save|swp|tmp|part))|#.*#"
+BACKUP_FOLDER = r"(?i)(?:^|[/\\])(?:backups?|bak|CVS|RCS)[/\\]"
+COPY_MARK = (
+    r"(?i)^copy of |(?:[ ._-]+(?:copy(?: ?\d+| \(\d+\))?|old|bak|backup|orig)| ?\(\d+\)"
+    r"| \([^()]*(?:copy|conflict)[^()]*\))(?=\.[^.]*$|$)|\.(?:gz|bz2|xz)$"
+)
+"""What the name of a copy has that the original's lacks."""
+NUMBERED_COPY = r"(.+(\.[A-Za-z]+))[._-](?:\d[\d_-]*|(?:bak|old|backup)\w*)"
+NO_TEXT = (
+    r"\.(?:7z|cff|cfg|db|dtd|exe|flac|gif|ico|ini|jar|jpe?g|log|model|mp[34]|ogg|png|pyc|r|t2c|tar"
+    r"|tgz|tiff?|wav|xsd|xslt?|bib|css|docx?|epub|ipynb|js|odt|pdf|py|rtf|sh|svg|tex|toml|vpm"
+    r"|xlsx?|ya?ml|zip)"
+)
+DATA = r"\.(?:csv|html?|jsonl?|pl|xml)"
+DOCUMENT = r"\.(?:md|markdown|rst)"
+
+
+def corpus_files(
+    folder: str, files: Sequence[InputFile], options: ReadOptions, notes: Counter[str]
+) -> list[InputFile]:
+    choice = _Choice(folder, files, options)
+    chosen = choice.chosen()
+    for reason, names in choice.passed_over.items():
+        shown = ", ".join(names[:NAMES_IN_NOTE]) + " and others" * (len(names) > NAMES_IN_NOTE)
+        notes[f"files passed over as {reason} ({shown})"] += len(names)
+    return chosen
+
+
+class _Choice:
+    """Each step takes some files out. A file is opened only where its name leaves a doubt."""
+
+    def __init__(self, folder: str, files: Sequence[InputFile], options: ReadOptions) -> None:
+        self.folder, self.files, self.options = folder, list(files), options
+        self.passed_over: dict[str, list[str]] = defaultdict(list)
+        self.opened: dict[InputFile, Opened] = {}
+        self.odd: set[InputFile] = set()
+        """Those that are named like results, or unlike most files here."""
+
+    def chosen(self) -> list[InputFile]:
+        self._by_name()
+        if not self.files:
+            passed_over = [name for names in self.passed_over.values() for name in names]
+            example = f"; name a file, such as {passed_over[0]}, to try it" if passed_over else ""
+            raise InputError(f"{self.folder}: this folder holds no corpus files{example}")
+        self._open()
+        self._by_content()
+        if self.options.format:
+            return [file._replace(format=self.options.format) for file in self.files]
+        self._by_company()
+        return [self.opened[f].readable() if f in self.opened else f for f in self.files]
+
+    def _pass_over(self, reason: str, files: Iterable[InputFile], unless_all: bool = True) -> None:
+        unwanted = set(files)
+        if unwanted and not (unless_all and len(unwanted) == len(self.files)):
+            self.passed_over[reason] += [file.name for file in self.files if file in unwanted]
+            self.files = [file for file in self.files if file not in unwanted]
+
+    def _by_name(self) -> None:
+        self._pass_over("backups or copies", _backups(self.folder, self.files), unless_all=False)
+        self._pass_over("paperwork", self._unknown(_name, PAPERWORK), unless_all=False)
+        self._pass_over("no text", self._unknown(_extension, NO_TEXT), unless_all=False)
+        self._pass_over("data in other formats", self._unknown(_extension, DATA))
+        documents = self._unknown(_extension, DOCUMENT)
+        if len(documents) <= len(self.files) - len(documents):
+            self._pass_over("documents about the corpus", documents)
+
+    def _unknown(self, part: Callable[[InputFile], str], pattern: str) -> list[InputFile]:
+        """The files that have no corpus's extension, and this in their name."""
+        return [f for f in self.files if not f.format and re.fullmatch(pattern, part(f))]
+
+    def _open(self) -> None:
+        extensions = list(map(_extension, self.files))
+        usual, count = Counter(extensions).most_common(1)[0]
+        is_result = re.compile(RESULT).match
+        for file, extension in zip(self.files, extensions, strict=True):
+            is_odd = extension != usual or 2 * count <= len(self.files) or is_result(_name(file))
+            is_known = self.options.format or file.format in ("brackets", "tokens")
+            if is_odd or not is_known:
+                self.opened[file] = Opened(file, self.options.encoding)
+            if is_odd:
+                self.odd.add(file)
+
+    def _whose(self, test: Callable[[Opened], object]) -> list[InputFile]:
+        return [file for file in self.files if file in self.opened and test(self.opened[file])]
+
+    def _by_content(self) -> None:
+        self._pass_over("empty", self._whose(lambda o: o.is_empty and not o.source.format))
+        self._pass_over(
+            "no text", self._whose(lambda o: o.sample.is_binary and not o.source.format)
+        )
+        self._pass_over("results or gold labels", self._whose(lambda o: o.kind.is_result))
+        marked_up = self._whose(lambda o: o.is_marked_up(o.source in self.odd))
+        self._pass_over("results or gold labels", marked_up)
+        names = (
+            {name for f in self.files for name in (_name(f), _stem(f))} if self.opened else set()
+        )
+        self._pass_over("paperwork", self._whose(lambda o: _lists_files(o, names)))
+
+    def _by_company(self) -> None:
+        """A folder is one of prose or one of annotation, as most of its files are."""
+        prose = self._whose(lambda o: o.kind.format == "text")
+        foreign = self._whose(lambda o: not o.kind.format)
+        annotated = _without(self.files, [*prose, *foreign])
+        twins = set(map(_stem, annotated)) if prose else set()
+        texts = [f for f in prose if _stem(f) not in twins and not re.fullmatch(ASIDE, _name(f))]
+        # Word lists and tables of speakers can look like words and tags.
+        tables = self._whose(
+            lambda o: o.kind.format == "columns" and _extension(o.source) != ".vrt"
+        )
+        if 2 * len(tables) <= len(annotated) + len(texts) and tables:
+            self._pass_over("tables among other files", tables)
+            annotated = _without(annotated, tables)
+        if annotated and _outweighs(texts, annotated):
+            self._pass_over("annotation among prose", annotated)
+        elif annotated or len(foreign) > 2 * len(texts):
+            self._pass_over("prose among annotated files", prose)
+        if len(foreign) < len(self.files):
+            for file in foreign:
+                self.passed_over[self.opened[file].kind.name].append(file.name)
+            self.files = _without(self.files, foreign)
+
+
+def _without(files: list[InputFile], unwanted: Iterable[InputFile]) -> list[InputFile]:
+    names = {file.name for file in unwanted}
+    return [file for file in files if file.name not in names] if names else files
+
+
+def _outweighs(texts: Sequence[InputFile], annotated: Sequence[InputFile]) -> bool:
+    """Annotation takes up to ten times the room of its words."""
+    text_size, annotated_size = (sum(file.size for file in files) for files in (texts, annotated))
+    return len(texts) >= 2 * len(annotated) and 10 * text_size >= annotated_size
+
+
+def _lists_files(opened: Opened, names: set[str]) -> bool:
+    """Whether most of its lines begin with the name of a file beside it."""
+    lines = list(filter(None, map(str.split, opened.sample.text[:1000].splitlines())))
+    named = [line for line in lines if os.path.basename(line[0]) in names and len(line) < 4]  # noqa: PTH119
+    is_list = len({line[0] for line in named}) > max(1, len(lines) / 2)
+    return opened.kind.is_paperwork or (is_list and not opened.source.format)
+
+
+def _backups(folder: str, files: Sequence[InputFile]) -> list[InputFile]:
+    paths = {file.name for file in files}
+    is_backup, mark = re.compile(BACKUP).fullmatch, re.compile(COPY_MARK)
+    numbered, in_backups = re.compile(NUMBERED_COPY).fullmatch, re.compile(BACKUP_FOLDER).search
+
+    def original(name: str) -> str:
+        found = numbered(name)
+        return found[1] if found and found[2] in (*EXTENSIONS, ".txt") else mark.sub("", name)
+
+    found = []
+    for file in files:
+        name = _name(file)
+        is_copy = (first := original(name)) != name and file.name[: -len(name)] + first in paths
+        if is_copy or is_backup(name) or in_backups(file.name[len(folder) :]):
+            found.append(file)
+    return found
+
+
+def _name(file: InputFile) -> str:
+    return file.name.rpartition(os.sep)[2]
+
+
+def _stem(file: InputFile) -> str:
+    return _name(file).partition(".")[0]
+
+
+def _extension(file: InputFile) -> str:
+    name = _name(file)
+    return split_extensions(name)[0] if "." in name else ""
