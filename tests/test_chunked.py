@@ -6,6 +6,7 @@ from reading import read, resaved, trees
 
 from vpematch.corpus.views import view
 from vpematch.errors import InputError
+from vpematch.report.batch import Batch
 from vpematch.report.iob import render
 
 IOB = "She PRP B-NP\ngave VBD B-VP\nthe DT B-NP\ndog NN I-NP\n# # B-NP\n. . O\n\nRun VB B-VP\n\n"
@@ -49,7 +50,7 @@ def test_given_chunks_are_the_chunk_view():
 
 
 def test_trees_are_written_as_their_chunks():
-    assert render(read("\n".join(TREES)), []) == IOB.replace("# B-NP", "# O")
+    assert render(Batch(read("\n".join(TREES)), [])) == IOB.replace("# B-NP", "# O")
 
 
 def test_matches_are_one_more_column(run, tmp_path):

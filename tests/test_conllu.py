@@ -10,6 +10,7 @@ from vpematch import limits
 from vpematch.errors import InputError, LimitError
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.dependencies.conllu import READER
+from vpematch.report.batch import Batch
 from vpematch.report.conllu import render
 
 FAULTS = Path(__file__).parent / "faults/formats"
@@ -119,13 +120,13 @@ def test_word_numbers_are_the_files_own(run, tmp_path):
 
 def test_brackets_survive_being_written_as_conllu():
     shard = read("(S (NP-SBJ (PRP I)) (VP (VBD ran) (-LRB- -LRB-)))\n(())\n(X (UH Oh))")
-    assert trees(read(render(shard, []), "conllu")) == trees(shard)
+    assert trees(read(render(Batch(shard, [])), "conllu")) == trees(shard)
 
 
 def test_a_whole_treebank_is_written_back_unchanged(data):
     (file,) = (data / "ewt-dev/trees").iterdir()
     text = file.read_text("utf-8")
-    assert render(read(text), []) == text
+    assert render(Batch(read(text), [])) == text
 
 
 @pytest.mark.parametrize(
@@ -165,7 +166,7 @@ def test_plus_columns_may_come_in_any_order_and_some_may_be_missing(seed):
     shard = read(chance.choice(resaved(text)), "conllu")
     assert trees(shard) == trees(read(GOOD.replace("Dogs", "#dogs") * 2))
     assert shard.word_table.misc.tolist() == ["OWN:NOTE=a%7Cb", ""] * 2
-    assert trees(read(render(shard, []), "conllu")) == trees(shard)
+    assert trees(read(render(Batch(shard, [])), "conllu")) == trees(shard)
 
 
 @pytest.mark.parametrize(("count", "name"), [(1, "PARSEME:MWE"), (9, "SMWE"), (2, "COLUMN11")])

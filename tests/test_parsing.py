@@ -14,6 +14,7 @@ from vpematch.corpus.lemmas import lemmas
 from vpematch.errors import VpematchError
 from vpematch.readers.parsers import text as text_reader
 from vpematch.readers.parsers.choice import FAILED
+from vpematch.report.batch import Batch
 from vpematch.report.conllu import render
 from vpematch.stream.cache import PARSED
 
@@ -65,7 +66,7 @@ def test_raw_text(parser):
 
 def test_saving_loses_nothing(parser):
     shard = read(STORY, "text", parser=parser)
-    saved = read(render(shard, []), "conllu")
+    saved = read(render(Batch(shard, [])), "conllu")
     assert trees(saved) == trees(shard)
     assert lemmas(saved).tolist() == lemmas(shard).tolist()
     for name, column in shard.word_table.columns().items():
@@ -76,7 +77,7 @@ def test_a_line_of_tokens_is_one_sentence_whatever_it_holds(parser):
     shard = read("I ran . He did too .\r\n\r\n*\r-LRB- é -RRB- a\fb\n", "tokens", parser=parser)
     assert shard.tree_word_start.tolist() == [0, 7, 7, 8, 13]
     assert words(shard)[7:] == ["*", "(", "é", ")", "a", "b"]
-    assert read(render(shard, []), "conllu").tree_word_start.tolist() == [0, 7, 7, 8, 13]
+    assert read(render(Batch(shard, [])), "conllu").tree_word_start.tolist() == [0, 7, 7, 8, 13]
 
 
 @pytest.mark.parametrize("format_name", ["text", "tokens"])
@@ -93,7 +94,7 @@ def test_odd_characters_keep_their_offsets(parser):
     shard = read(text, "text", parser=parser)
     assert slices(shard, text) == words(shard)
     assert "".join(words(shard)) == "".join(text.split())
-    assert words(read(render(shard, []), "conllu")) == words(shard)
+    assert words(read(render(Batch(shard, [])), "conllu")) == words(shard)
 
 
 def test_a_failed_parse_stays_in_place_as_a_flat_tree(charniak):
@@ -214,6 +215,6 @@ def test_chunks_from_tokens_reach_the_papers_level(spacy_model, data):
     sentences = (data / "conll2000/test.txt").read_text().split("\n\n")[:300]
     rows = [[line.split() for line in sentence.splitlines()] for sentence in sentences]
     shard = read("\n".join(" ".join(row[0] for row in own) for own in rows), "tokens")
-    found = [line.split()[2] for line in iob.render(shard, []).splitlines() if line]
+    found = [line.split()[2] for line in iob.render(Batch(shard, [])).splitlines() if line]
     right = [a == b[2] for a, b in zip(found, (row for own in rows for row in own), strict=True)]
     assert sum(right) / len(right) > 0.93

@@ -26,6 +26,7 @@ from vpematch.learn.gold import Gold
 from vpematch.learn.judge import Judge
 from vpematch.learn.model import MODELS, Model
 from vpematch.learn.scoring import StageScores, measure, with_types
+from vpematch.learn.stages import NEURAL
 
 
 @dataclass(frozen=True)
@@ -109,12 +110,11 @@ class Fit:
 
     def with_neural(self, *, jobs: int | None = None) -> Fit:
         """With a neural pass as well, whose scores the first stage then has."""
-        from vpematch.learn.neural import STAGE
         from vpematch.learn.neural_fitting import fit_neural
 
         first, jobs = self.matrix(), known_jobs(jobs)
         second, scored = fit_neural(first.examples, first.fold, first.weight, self._corpora, jobs)
-        model = replace(self.model, stages={**self.model.stages, STAGE: second})
+        model = replace(self.model, stages={**self.model.stages, NEURAL: second})
         stages = {**self._stages, first.key: replace(first, examples=scored)}
         return Fit(model, stages, self._corpora)
 

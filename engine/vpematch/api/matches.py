@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,15 +10,21 @@ import numpy as np
 
 from vpematch.corpus.shard import Shard
 from vpematch.match.rows import Found
-from vpematch.report import concordance, jsonl
-from vpematch.report.batch import Batch, sentences_around, take_rows
+from vpematch.report import concordance
+from vpematch.report.batch import Batch, Look, sentences_around, take_rows
+from vpematch.report.fields import records
 
 if TYPE_CHECKING:
     from nltk import Tree
 
 
 class MatchedNode:
-    """A node with the fields of its JSON object as attributes: `label`, `token`, `text`, ..."""
+    """A node with the fields of its JSON object as attributes: `label`, `token`, `text`, ...
+
+    >>> modal = Corpus.sample().search("VP < (MD=modal < must)")[0].captures["modal"]
+    >>> modal.label, modal.token, modal["text"]
+    ('MD', 2, 'must')
+    """
 
     def __init__(self, shard: Shard, node: int, fields: dict[str, Any]) -> None:
         self._shard, self._node, self._fields = shard, node, fields
@@ -38,21 +44,38 @@ class MatchedNode:
         return f"<{self.label} {self.text!r}>"
 
     def to_dict(self) -> dict[str, Any]:
-        """As `--to jsonl` gives it."""
+        """As `--to jsonl` gives it.
+
+        >>> Corpus.sample().search("must")[0].to_dict()["sentence"]
+        8
+        """
         return self._fields
 
     @property
     def tree(self) -> Tree | str:
-        """The subtree. A word is a string, as in NLTK."""
+        """The subtree. A word is a string, as in NLTK.
+
+        >>> Corpus.sample().search("MD < must")[0].tree
+        Tree('MD', ['must'])
+        """
         return _nltk_tree(self._shard, self._node)
 
     @property
     def sentence_tree(self) -> Tree:
+        """The whole tree that the node is in.
+
+        >>> Corpus("(S (NP I) (VP can))").search("VP")[0].sentence_tree.leaves()
+        ['I', 'can']
+        """
         return _nltk_tree(self._shard, self._shard.tree_start[self._shard.tree_of[self._node]])
 
     @property
     def position(self) -> tuple[int, ...]:
-        """The path to the node: `sentence_tree[position]` is `tree`."""
+        """The path to the node: `sentence_tree[position]` is `tree`.
+
+        >>> Corpus("(S (NP I) (VP can))").search("can")[0].position
+        (1, 0)
+        """
         parents, node, path = self._shard.parent, self._node, []
         while (parent := parents[node]) >= 0:
             path.append(int(np.count_nonzero(parents[parent:node] == parent)))
@@ -61,10 +84,14 @@ class MatchedNode:
 
 
 class Match(MatchedNode):
-    """A matched node or an accepted candidate. `str` gives its line of the concordance."""
+    """A matched node or an accepted candidate. `str` gives its line of the concordance.
 
-    def __init__(self, shard: Shard, found: Found, row: int, line: str) -> None:
-        super().__init__(found.rows.shard, int(found.rows.nodes[row]), json.loads(line))
+    >>> Corpus.sample().search("VP < (MD < must)")[0]
+    <Match sample/harbour.mrg:8 VP 'must stay in the cabin'>
+    """
+
+    def __init__(self, shard: Shard, found: Found, row: int, fields: dict[str, Any]) -> None:
+        super().__init__(found.rows.shard, int(found.rows.nodes[row]), fields)
         self._source, self._found, self._row = shard, found, row
 
     def __repr__(self) -> str:
@@ -74,12 +101,20 @@ class Match(MatchedNode):
         return self.line()
 
     def line(self, colour: bool = False) -> str:
-        """The match in its sentence."""
-        style = concordance.TERMINAL if colour else concordance.PLAIN
-        return concordance.render(self._batch, style, named=False).rstrip("\n")
+        """The match in its sentence.
+
+        >>> Corpus("(S (NP I) (VP can))").search("VP")[0].line()
+        '<text>:1: I **can**'
+        """
+        return concordance.render(replace(self._batch, look=Look(colour=colour))).rstrip("\n")
 
     @cached_property
     def captures(self) -> dict[str, MatchedNode]:
+        """The nodes that the pattern named, without any that an optional part left unbound.
+
+        >>> Corpus("(S (NP I) (VP can))").search("S < NP=subject")[0].captures
+        {'subject': <NP 'I'>}
+        """
         nodes = self._found.rows.captures
         return {
             name: MatchedNode(self._shard, int(nodes[name][self._row]), fields)
@@ -87,15 +122,27 @@ class Match(MatchedNode):
         }
 
     def neighbours(self, distance: int = 1) -> dict[int, str]:
-        """Its sentence and those around it, by their numbers, as far as its shard has them."""
+        """Its sentence and those around it, by their numbers, as far as its shard has them.
+
+        >>> Corpus("(S (V Go)) (S (V Stop)) (S (V Wait))").search("Go")[0].neighbours()
+        {1: 'Go', 2: 'Stop'}
+        """
         return sentences_around(self._source, int(self._shard.tree_of[self._node]), distance)
 
     def html(self) -> str:
-        """Its line of the concordance, as a list item."""
-        return concordance.render(self._batch, concordance.HTML, named=False)
+        """Its line of the concordance, as a list item.
+
+        >>> "<mark>must</mark>" in Corpus.sample().search("must")[0].html()
+        True
+        """
+        return concordance.render(self._batch, concordance.HTML)
 
     def svg(self) -> str:
-        """Its sentence drawn, with the match and its captures coloured."""
+        """Its sentence drawn, with the match and its captures coloured.
+
+        >>> Corpus.sample().search("must")[0].svg()[:4]
+        '<svg'
+        """
         from vpematch.report.drawing import draw
 
         return draw(self._batch.founds[0])
@@ -109,9 +156,8 @@ class Match(MatchedNode):
 
 
 def matches_of(batch: Batch) -> list[Match]:
-    lines = jsonl.render(batch).split("\n")
-    pairs = zip(batch.places, lines, strict=False)
-    return [Match(batch.shard, batch.founds[owner], row, line) for (owner, row), line in pairs]
+    shard, founds, fields = batch.shard, batch.founds, records(batch)
+    return [Match(shard, founds[owner], row, fields[owner][row]) for owner, row in batch.places]
 
 
 def _nltk_tree(shard: Shard, top: int) -> Any:

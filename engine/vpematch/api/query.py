@@ -80,7 +80,7 @@ class ShardSearch:
 
     def values(self, wanted: Sequence[Value]) -> Iterator[list[Texts]]:
         """For each rule or pack, a column of each value on its matches."""
-        for place, matcher, found in self._find():
+        for place, matcher, found in self._find(wanted):
             yield [value.on(place, matcher, found) for value in wanted]
 
     def missing_labels(self) -> set[str]:
@@ -93,16 +93,17 @@ class ShardSearch:
             for label in matcher.labels_missing(rule)
         }
 
-    def _find(self) -> Iterator[tuple[int, Matcher, Found]]:
+    def _find(self, values: Sequence[Value] = ()) -> Iterator[tuple[int, Matcher, Found]]:
+        values = [*values, *(value for value, _ in self.query.filters)]
         for place, (search, matcher) in enumerate(self.matchers):
             own = (self._rule(search.program, matcher, rule) for rule in search.rules)
-            for found in [self._pack(search.pack, matcher)] if search.pack else own:
+            for found in [self._pack(search.pack, matcher, values)] if search.pack else own:
                 for value, wanted in self.query.filters:
                     found = value.keep(wanted, place, matcher, found)
                 yield place, matcher, found
 
-    def _pack(self, pack: Judge, matcher: Matcher) -> Found:
-        if self.query.rejected:
+    def _pack(self, pack: Judge, matcher: Matcher, values: Sequence[Value]) -> Found:
+        if self.query.rejected and not any(value.is_of_later_stage for value in values):
             # Later stages are slow on so many rows, and mean little on rejected ones.
             pack = replace(pack, program=replace(pack.program, stages=()))
         return _telling_first(pack.program, pack.find(matcher, self.query.rejected))

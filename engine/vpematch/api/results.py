@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from vpematch.api.notes import Notes, ShardNotes
-from vpematch.api.query import SearchSet, ShardSearch
+from vpematch.api.query import Search, SearchSet, ShardSearch
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
-from vpematch.report.escapes import encoded
+from vpematch.report.formats import Writer, writer_for, written
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -22,9 +23,10 @@ if TYPE_CHECKING:
     from vpematch.api.values import Value
     from vpematch.api.why import Explanation
     from vpematch.files import File
+    from vpematch.language.program import Program
+    from vpematch.learn.judge import Judge
     from vpematch.match.plan import PlanStep
-    from vpematch.report.batch import Batch
-    from vpematch.report.formats import Format
+    from vpematch.report.batch import Batch, Look
     from vpematch.stream.shards import ShardStream
 
 T = TypeVar("T")
@@ -42,7 +44,12 @@ class Searched:
 
 
 class Results:
-    """A sequence of `Match`es in corpus order. Counting and writing make no object per match."""
+    """A sequence of `Match`es in corpus order. Counting and writing make no object per match.
+
+    >>> results = Corpus.sample().search("VP < MD")
+    >>> len(results), results[0].text
+    (16, "could n't lift it")
+    """
 
     def __init__(self, corpus: Searched, query: SearchSet, title: str, named: bool = True) -> None:
         self.corpus, self.query, self.title = corpus, query, title
@@ -79,16 +86,30 @@ class Results:
         return preview(self.html(0, 20), len(self))
 
     def html(self, start: int, stop: int) -> str:
-        """Part of the concordance, as list items."""
+        """Part of the concordance, as list items.
+
+        >>> Corpus.sample().search("MD").html(0, 2).count("<li>")
+        2
+        """
         from vpematch.report.concordance import HTML, render
 
-        return "".join(render(batch, HTML, self._named) for batch in self._slice(start, stop))
+        batches = (replace(batch, look=self._look()) for batch in self._slice(start, stop))
+        return "".join(render(batch, HTML) for batch in batches)
 
     def count(self) -> int:
+        """The number of matches.
+
+        >>> Corpus.sample().search("VP < MD").count()
+        16
+        """
         return sum(self.counts().values())
 
     def counts(self) -> dict[str, int]:
-        """How many matches each rule or pack has."""
+        """How many matches each rule or pack has.
+
+        >>> Corpus.sample().run("rule modal\\n match VP < MD").counts()
+        {'modal': 16}
+        """
         totals = dict.fromkeys(self.query.names, 0)
         known = ([len(found.rows) for found in batch.founds] for batch in self._found or ())
         for counts in self._map(ShardSearch.counts) if self._found is None else known:
@@ -97,26 +118,46 @@ class Results:
         return totals
 
     def count_by(self, *expressions: str) -> dict[Any, int]:
-        """A frequency table, commonest first. With several expressions, its keys are tuples."""
+        """A frequency table, commonest first. With several expressions, its keys are tuples.
+
+        >>> Corpus.sample().search("may|must").count_by("word")
+        {'may': 1, 'must': 1}
+        """
+        if not expressions:
+            raise VpematchError('count_by needs something to count by, such as "word"')
         table: Counter[tuple[str, ...]] = Counter()
         for part in self._map(partial(_tabulate, list(map(self._value, expressions)))):
             table.update(part)
         ordered = sorted(table.items(), key=lambda row: (-row[1], row[0]))
         return {key if len(expressions) > 1 else key[0]: count for key, count in ordered}
 
-    def having(self, expression: str, value: str) -> Results:
-        """The matches behind one row of `count_by(expression)`."""
-        filters = (*self.query.filters, (self._value(expression), value))
+    def having(self, expression: str, value: str | float | None) -> Results:
+        """The matches behind one row of `count_by(expression)`.
+
+        >>> Corpus.sample().search("VP < MD=modal").having("modal.word", "must")[0].text
+        'must stay in the cabin'
+        """
+        from vpematch.api.values import as_counted
+
+        filters = (*self.query.filters, (self._value(expression), as_counted(value)))
         title = f"{self.title}, where {expression} is {value}"
         return Results(self.corpus, self.query._replace(filters=filters), title, self._named)
 
     def candidates(self) -> Results:
-        """The packs' candidates, each with the field `accepted`. Of rivals, only the best."""
+        """The packs' candidates, each with the field `accepted`. Of rivals, only the best.
+
+        >>> sorted(Corpus.sample().run("vpe").candidates().count_by("accepted"))
+        ['false', 'true']
+        """
         self._need_pack()
         return Results(self.corpus, self.query._replace(rejected=True), self.title)
 
     def why(self, sentence: int, file: str | None = None) -> list[Explanation]:
-        """Every candidate in the sentences with this number, with the grounds for its score."""
+        """Every candidate in the sentences with this number, with the grounds for its score.
+
+        >>> [(site.text, site.accepted) for site in Corpus.sample().run("vpe").why(1, "kitchen")]
+        [('does', True)]
+        """
         from vpematch.api.why import explain
         from vpematch.learn.documents import FileNames
 
@@ -128,53 +169,93 @@ class Results:
         return [explanation for part in parts for explanation in part]
 
     def table(self, *names: str) -> dict[str, list[Any]]:
-        """The columns of the CSV output, or the named ones, as `pandas.DataFrame` takes them."""
+        """The columns of the CSV output, or the named ones, as `pandas.DataFrame` takes them.
+
+        >>> Corpus.sample().search("may|must").table("sentence", "text")
+        {'sentence': [8, 14], 'text': ['must', 'may']}
+        """
         from vpematch.report.csv import values
 
-        table: dict[str, list[Any]] = {name: [] for name in names}
-        for batch in self._batches:
+        table: dict[str, list[Any]] = {}
+        for batch in self._batches or [self._nothing()]:
             for name, column in values(batch, names).items():
                 table.setdefault(name, []).extend(column)
         return table
 
     def types(self) -> list[dict[str, Any]]:
-        """One row for each type, from the packs that group their matches."""
-        from vpematch.learn.lexicon import find_types
+        """One row for each type, from the packs that group their matches.
 
-        packs = [s.pack for s in self.query.searches if s.pack and s.pack.has_types]
-        if not packs:
-            raise VpematchError("types need a pack that groups its matches, such as vpc")
-        return [row for pack in packs for row in find_types(pack, self.corpus.stream)]
+        >>> rows = Corpus.sample().run("vpc").having("verb.lemma", "look").types()
+        >>> [(row["verb"], row["particle"]) for row in rows]
+        [('look', 'up')]
+        """
+        from vpematch.api.why import shard_tokens
+        from vpematch.learn.lexicon import find_types, for_tokens
+
+        rows, searches = [], list(self.query.searches)
+        for place, pack, stage in self._type_stages():
+            tallies = pack.tally(self.corpus.stream, types=True, view=self.query.view)
+            searches[place] = Search(pack.program, (), for_tokens(pack, stage), tallies)
+            parts = self._map(partial(shard_tokens, place), self.query._replace(searches=searches))
+            rows += find_types(pack, stage, list(parts))
+        return rows
+
+    @property
+    def type_columns(self) -> list[str]:
+        """The keys of the rows of `types()`, even if there are none.
+
+        >>> Corpus.sample().run("vpc").type_columns[:2]
+        ['verb', 'particle']
+        """
+        from vpematch.learn.lexicon import type_names
+
+        return [name for _, _, stage in self._type_stages() for name in type_names(stage)]
 
     def plan(self) -> list[PlanStep]:
-        """Run the query, and give each rule's steps with their sizes and times."""
+        """Run the query, and give each rule's steps with their sizes and times.
+
+        >>> "keep < MD" in [step.step for step in Corpus.sample().search("VP < MD").plan()]
+        True
+        """
         from vpematch.report.plans import merged
 
-        explained = Results(self.corpus, self.query._replace(explain=True), self.title)
-        return merged(step for steps in explained._map(_plans) for step in steps)
+        explained = self._map(_plans, self.query._replace(explain=True))
+        return merged(step for steps in explained for step in steps)
 
     def render(self, to: str = "text") -> str:
-        """What the command would print."""
+        """What the command would print.
+
+        >>> Corpus.sample().search("MD < must").render("brackets")
+        '(MD must)\\n'
+        """
         return b"".join(part for part, _ in self.output(to)).decode()
 
     def output(self, to: str = "text", colour: bool = False) -> Generator[tuple[bytes, int]]:
-        """The same a part at a time as it is found, with numbers that add up to the matches."""
-        from vpematch.report.formats import Format
+        """The same a part at a time as it is found, with numbers that add up to the matches.
 
-        if to == "html":
-            from vpematch.report import page
-
-            with closing(self._map(_batch_if_any)) as batches:
-                for text, count in page.matches(self.title, filter(None, batches), self._named):
-                    yield encoded(text), count
-            return
-        with closing(self._map(partial(_render, Format(to, colour, self._named)))) as shards:
-            for number, (header, parts, count) in enumerate(shards):
-                yield encoded("" if number else header), count
-                yield from ((part, 0) for part in parts)
+        >>> sum(count for part, count in Corpus.sample().search("VP < MD").output("csv"))
+        16
+        """
+        writer, look = writer_for(to), self._look(colour)
+        total, is_open, mend = 0, False, writer.mending()
+        work: Any = _batch_if_any if writer.in_turn else partial(_render, writer, look)
+        with closing(self._map(work)) as shards:
+            for own in filter(None, shards):
+                opening, parts, count = _parts(writer, look, own, total) if writer.in_turn else own
+                yield b"" if is_open else opening, count
+                yield from ((mend(part), 0) for part in parts)
+                total, is_open = total + count, True
+        if writer.closing or not is_open:
+            last = replace(self._nothing(is_open), look=look, earlier=total)
+            yield written(None if is_open else writer.opening, last), 0
+            yield written(writer.closing, last), 0
 
     def save(self, path: str | PathLike[str], to: str = "jsonl") -> int:
-        """Write the matches to a file in any of the command's formats, and give their number."""
+        """Write the matches to a file in any of the command's formats, and give their number.
+
+        >>> Corpus.sample().search("VP < MD").save("modals.csv", "csv")
+        16
+        """
         total = 0
         with self.writer(path, to) as write:
             for part, count in self.output(to):
@@ -187,7 +268,7 @@ class Results:
         """Open a file for output in the format `to`. It is written whole or not at all."""
         from vpematch.files import Replaceable, refuse_inside, writing
 
-        if to in ("brackets", "trees", "conllu", "iob"):
+        if writer_for(to).is_corpus:
             refuse_inside(path, self.corpus.stream.folders)
         # Even a pack that this search does not use is a day's work.
         over = Replaceable("earlier results", lambda old: old.suffix not in (".vpm", ".model"))
@@ -222,6 +303,24 @@ class Results:
                 yield batch.slice(max(start, 0), stop)
             start, stop = start - len(batch), stop - len(batch)
 
+    def _look(self, colour: bool = False) -> Look:
+        from vpematch.report.batch import Look
+
+        return Look(self.title, self._named, colour, len(self.corpus.stream.files) > 1)
+
+    def _nothing(self, bare: bool = False) -> Batch:
+        """No matches, with the fields that they would have; or `bare`, without them."""
+        from vpematch.corpus.build import no_trees
+
+        query = self.query._replace(searches=()) if bare else self.query
+        return _batch(ShardSearch(query, no_trees()))
+
+    def _type_stages(self) -> list[tuple[int, Judge, Program]]:
+        packs = enumerate(search.pack for search in self.query.searches)
+        if stages := [(n, pack, pack.type_stage) for n, pack in packs if pack and pack.type_stage]:
+            return stages
+        raise VpematchError("types need a pack that groups its matches, such as vpc")
+
     def _need_pack(self) -> None:
         if not any(search.pack for search in self.query.searches):
             raise VpematchError(
@@ -231,13 +330,17 @@ class Results:
     def _value(self, text: str) -> Value:
         from vpematch.api.values import Value
 
-        return Value(text, self.query)
+        if not isinstance(text, str):
+            raise VpematchError(f"an expression is given as a string, not as {type(text).__name__}")
+        searches = self.query.searches
+        rules = [rule for search in searches for rule in search.rules]
+        return Value(text, [s.program for s in searches], rules, self.query.captures)
 
-    def _map(self, work: Callable[[ShardSearch], T]) -> Generator[T]:
-        notes = Notes()
-        outcomes = self.corpus.stream.map(
-            partial(_on_shard, self.query, work), self.query.lead, last=True
-        )
+    def _map(
+        self, work: Callable[[ShardSearch], T], query: SearchSet | None = None
+    ) -> Generator[T]:
+        notes, query = Notes(), query or self.query
+        outcomes = self.corpus.stream.map(partial(_on_shard, query, work), query.lead, last=True)
         with closing(outcomes):
             for result, noted in outcomes:
                 # One text lacks most labels, and that is no sign of a mistake.
@@ -273,9 +376,15 @@ def _batch_if_any(run: ShardSearch) -> Batch | None:
     return _batch(run) or None
 
 
-def _render(output: Format, run: ShardSearch) -> tuple[str, list[bytes], int]:
-    batch = _batch(run)
-    return output.header(batch), output.parts(batch), len(batch)
+def _render(writer: Writer, look: Look, run: ShardSearch) -> tuple[bytes, list[bytes], int]:
+    return _parts(writer, look, _batch(run))
+
+
+def _parts(
+    writer: Writer, look: Look, batch: Batch, earlier: int = 0
+) -> tuple[bytes, list[bytes], int]:
+    batch = replace(batch, look=look, earlier=earlier)
+    return written(writer.opening, batch), writer.parts(batch), len(batch)
 
 
 def _tabulate(values: Sequence[Value], run: ShardSearch) -> Counter[tuple[str, ...]]:

@@ -30,43 +30,48 @@ def results_of(
     all_ways: bool = False,
     view: str | None = None,
 ) -> Results:
-    ways, view = "all" if all_ways else "first", known_view(view)
+    view = known_view(view)
     programs = [program for program, _ in packs]
-    chosen = _named_rule(programs, corpus.stream, rule) if rule else _whole(packs, corpus.stream)
+    stream = corpus.stream
+    chosen = _named_rule(programs, stream, view, rule) if rule else _whole(packs, stream, view)
     title = rule or ", ".join(program.name for program in programs)
-    return Results(corpus, SearchSet(chosen, ways, view), title)
+    return Results(corpus, SearchSet(chosen, "all" if all_ways else "first", view), title)
 
 
 def identity(rule: Rule) -> tuple[str, str]:
     return os.path.realpath(rule.file), rule.name
 
 
-def rule_search(program: Program, rules: Sequence[Rule], stream: ShardStream) -> Search:
+def rule_search(
+    program: Program, rules: Sequence[Rule], stream: ShardStream, view: str | None = None
+) -> Search:
     if not program.tallies and not program.stages:
         return Search(program, rules)
     from vpematch.learn.judge import Judge
 
-    return Search(program, rules, tallies=Judge(program).tally(stream, types=True))
+    return Search(program, rules, tallies=Judge(program).tally(stream, types=True, view=view))
 
 
-def _whole(packs: Sequence[Runnable], stream: ShardStream) -> list[Search]:
+def _whole(packs: Sequence[Runnable], stream: ShardStream, view: str | None) -> list[Search]:
     chosen: list[Search] = []
     seen: set[tuple[str, str]] = set()
     for program, judge in packs:
         if judge:
-            chosen.append(Search(program, pack=judge, tallies=judge.tally(stream)))
+            chosen.append(Search(program, pack=judge, tallies=judge.tally(stream, view=view)))
         # A rule that two of the files import is run once.
         elif rules := [own for own in program.rules.values() if identity(own) not in seen]:
             seen.update(map(identity, rules))
-            chosen.append(rule_search(program, rules, stream))
+            chosen.append(rule_search(program, rules, stream, view))
     if not chosen:
         raise PatternError(f"{packs[0].program.path or packs[0].program.name} has no rules")
     return chosen
 
 
-def _named_rule(programs: Sequence[Program], stream: ShardStream, name: str) -> list[Search]:
+def _named_rule(
+    programs: Sequence[Program], stream: ShardStream, view: str | None, name: str
+) -> list[Search]:
     rules = {program: {r.name: r for r in reversed(every_rule(program))} for program in programs}
-    found = [rule_search(p, [own[name]], stream) for p, own in rules.items() if name in own]
+    found = [rule_search(p, [own[name]], stream, view) for p, own in rules.items() if name in own]
     if not found:
         from difflib import get_close_matches
 

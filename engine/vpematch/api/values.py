@@ -1,11 +1,13 @@
 """Something to count or filter matches by: an expression, an output field, or `rule`."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from vpematch.api.query import SearchSet
 from vpematch.errors import PatternError
-from vpematch.language.expressions import Expression
+from vpematch.language.expressions import Expression, Name
 from vpematch.language.load import load_expression
+from vpematch.language.program import Program, Rule
 from vpematch.match.columns import as_text
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Column, Found
@@ -18,18 +20,25 @@ RULE = "rule"
 class Value:
     """With several rules or packs, it is missing on the matches of those that do not know it."""
 
-    def __init__(self, text: str, query: SearchSet) -> None:
+    def __init__(
+        self, text: str, programs: Sequence[Program], rules: Sequence[Rule], captures: Sequence[str]
+    ) -> None:
         self._text = text.strip()
         self._expressions: list[Expression | None] = []
         errors = []
-        for search in query.searches:
+        for program in programs:
             try:
-                self._expressions.append(load_expression(text, query.captures, search.program))
+                self._expressions.append(load_expression(text, captures, program))
             except PatternError as error:
                 self._expressions.append(None)
                 errors.append(error)
-        emitted = {name for search in query.searches for r in search.rules for name in r.emits}
-        if len(errors) == len(query.searches) and self._text not in {RULE, *emitted}:
+        self.is_of_later_stage = any(
+            isinstance(term, Name) and term.name in program.kinds.keys() - program.reports.keys()
+            for program, expression in zip(programs, self._expressions, strict=True)
+            for term in (expression.walk() if expression else ())
+        )
+        emitted = {name for rule in rules for name in rule.emits}
+        if len(errors) == len(programs) and self._text not in {RULE, *emitted}:
             raise errors[0]
 
     def on(self, search: int, matcher: Matcher, found: Found) -> Texts:
@@ -44,6 +53,13 @@ class Value:
 
     def keep(self, wanted: str, search: int, matcher: Matcher, found: Found) -> Found:
         return take_rows(found, np.flatnonzero(self.on(search, matcher, found) == wanted))
+
+
+def as_counted(value: str | float | None) -> str:
+    """A value as a frequency table spells it."""
+    if isinstance(value, str) or value is None:
+        return value or ""
+    return str(value).lower() if isinstance(value, bool | np.bool_) else f"{value:.12g}"
 
 
 def _supplied(found: Found) -> dict[str, Column]:

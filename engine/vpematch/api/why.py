@@ -1,6 +1,7 @@
-"""How a pack judged the candidates of one sentence."""
+"""How a pack judged its candidates: those of one sentence explained, or all as tokens of types."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,13 @@ from vpematch.api.query import ShardSearch
 from vpematch.arrays import Ints
 from vpematch.corpus.shard import Shard
 from vpematch.learn.judge import Judge, Judged
+from vpematch.learn.lexicon import Tokens, type_tokens
+from vpematch.learn.stages import NEURAL
 from vpematch.match.columns import as_text
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Spans
-from vpematch.report import jsonl
-from vpematch.report.batch import Batch, take_rows
+from vpematch.report.batch import Batch
+from vpematch.report.fields import records
 
 BASE = "(base)"
 
@@ -34,8 +37,30 @@ def explain(
     trees = _trees(run.shard, sentence, files)
     if not len(trees):
         return None
-    packs = [(search.pack, matcher) for search, matcher in run.matchers if search.pack]
-    return [one for pack, matcher in packs for one in _explain(run.shard, pack, matcher, trees)]
+    packs = [place for place, (search, _) in enumerate(run.matchers) if search.pack]
+    return [one for place in packs for one in _explain(run, place, trees)]
+
+
+def shard_tokens(place: int, run: ShardSearch) -> Tokens:
+    pack, matcher, judged, places = _judged(run, place)
+    assert pack.type_stage
+    return type_tokens(pack, pack.type_stage, matcher, judged, places)
+
+
+def _judged(
+    run: ShardSearch, place: int, trees: "Ints | None" = None
+) -> tuple[Judge, Matcher, Judged, Ints]:
+    """One pack's candidates, and which of them lie in `trees` and pass the query's filters."""
+    (_, _, pack, _), matcher = run.matchers[place]
+    assert pack
+    judged = pack.judge(matcher)
+    own = judged.rows.shard.tree_of.take(judged.rows.nodes)
+    places = np.arange(len(own)) if trees is None else np.flatnonzero(np.isin(own, trees))
+    for value, wanted in run.query.filters:
+        found = pack.report(matcher, judged, places)
+        found = replace(found, fields={"accepted": judged.accepted.take(places), **found.fields})
+        places = places[value.on(place, matcher, found) == wanted]
+    return pack, matcher, judged, places
 
 
 def _trees(shard: Shard, sentence: int, files: Collection[str] | None) -> Ints:
@@ -44,49 +69,45 @@ def _trees(shard: Shard, sentence: int, files: Collection[str] | None) -> Ints:
     return np.flatnonzero(wanted[shard.lead :]) + shard.lead
 
 
-def _explain(shard: Shard, pack: Judge, matcher: Matcher, trees: Ints) -> Iterator[Explanation]:
-    judged = pack.judge(matcher)
-    places = np.flatnonzero(np.isin(judged.rows.shard.tree_of.take(judged.rows.nodes), trees))
-    if not len(places):
-        return
-    found = pack.report(matcher, judged, places)
-    lines = jsonl.render(Batch(shard, [found])).split("\n")
-    for row, more in enumerate(_grounds(pack, matcher, judged, places)):
-        explanation = Explanation(shard, take_rows(found, np.array([row])), 0, lines[row])
-        explanation.to_dict().update(more)
-        yield explanation
+def _explain(run: ShardSearch, place: int, trees: Ints) -> Iterator[Explanation]:
+    pack, matcher, judged, places = _judged(run, place, trees)
+    if len(places):
+        found = pack.report(matcher, judged, places)
+        [fields] = records(Batch(run.shard, [found]))
+        for row, more in enumerate(_grounds(pack, matcher, judged, places)):
+            yield Explanation(run.shard, found, row, fields[row] | more)
 
 
 def _grounds(
     pack: Judge, matcher: Matcher, judged: Judged, places: Ints
 ) -> Iterator[dict[str, Any]]:
     program, shard = pack.program, judged.rows.shard
-    shares = pack.contributions(judged, places)
-    base = shares.pop(BASE, None)
-    values = {
-        name: as_text(judged.columns[name].take(places), shard).tolist() for name in judged.columns
-    }
+    columns = {**judged.columns, **judged.opinions}
+    values = {name: as_text(own.take(places), shard).tolist() for name, own in columns.items()}
     answers = {
         name: matcher.evaluate(expression, judged.rows.take(places))
         for name, expression in program.gold.items()
     }
     gold = {n: as_text(c, shard).tolist() for n, c in answers.items() if not isinstance(c, Spans)}
     for row, place in enumerate(places):
-        ranked = sorted(shares, key=lambda name: -abs(shares[name][row]))
+        shares = pack.contributions(judged, place)
+        base = shares.pop(BASE, None)
         reasons = [
-            {"column": name, "value": values[name][row], "contribution": float(shares[name][row])}
-            for name in ranked
-            if shares[name][row]
+            {"column": name, "value": values[name][row], "contribution": share}
+            for name, share in sorted(shares.items(), key=lambda own: -abs(own[1]))
+            if share
         ]
         yield {
             "accepted": bool(judged.accepted[place]),
-            "threshold": threshold_of(pack),
-            "base": None if base is None else float(base[row]),
+            "threshold": None if judged.score is None else judged.threshold,
+            "base": base,
             "reasons": reasons,
             "gold": {name: column[row] for name, column in gold.items()},
         }
 
 
 def threshold_of(pack: Judge) -> float | None:
-    model = pack.stage_model(pack.program)
+    model = (
+        pack.model.stages[NEURAL] if pack.model and pack.neural else pack.stage_model(pack.program)
+    )
     return model.threshold if model and pack.threshold is None else pack.threshold

@@ -12,12 +12,11 @@ from vpematch.cli import terminal
 from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus
 from vpematch.errors import VpematchError
 from vpematch.report.escapes import encoded, printable, printable_lines
+from vpematch.report.formats import WRITERS, written
 
 if TYPE_CHECKING:
     from vpematch import Corpus, Results
 
-FORMATS = ("text", "jsonl", "csv", "trees", "brackets", "conllu", "iob", "html")
-TABLE_FORMATS = ("text", "jsonl", "csv", "html")
 USAGE = """vpematch CORPUS... (-e PATTERN | --patterns [PACK]) [options]
        vpematch check|fit|score|parse|serve|cache ...   (each has its own --help)"""
 EXAMPLES = """examples:
@@ -57,7 +56,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def _add_output_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("output")
     add = group.add_argument
-    add("--to", choices=FORMATS, default="text", metavar="FORMAT", help=", ".join(FORMATS))
+    add("--to", choices=WRITERS, default="text", metavar="FORMAT", help=", ".join(WRITERS))
     add("--output", metavar="FILE", help="write to this file, whole or not at all")
     add = group.add_mutually_exclusive_group().add_argument
     add("--count", action="store_true", help="only the number of matches of each rule")
@@ -103,7 +102,8 @@ def _check(arguments: Namespace) -> None:
     if arguments.expression and (arguments.patterns or len(arguments.expression) > 1):
         raise VpematchError("-e takes one pattern, alone; put several in a file for --patterns")
     is_table = arguments.count or arguments.count_by or arguments.types
-    formats = ("text", "jsonl") if arguments.why else TABLE_FORMATS if is_table else FORMATS
+    formats = [name for name, writer in WRITERS.items() if writer.summary or not is_table]
+    formats = ["text", "jsonl"] if arguments.why else formats
     if arguments.to not in formats:
         raise VpematchError(f"this cannot be written as {arguments.to}; use {', '.join(formats)}")
     for name in ("rule", "rules_only", "model", "threshold", "neural", "types", "why"):
@@ -136,10 +136,9 @@ def _output(results: Results, arguments: Namespace) -> Generator[tuple[bytes, in
     for option, summary in summaries.items():
         if getattr(arguments, option) not in (None, False):
             text, count = summary(results, arguments)
-            yield encoded(text), count
+            yield encoded(text) if isinstance(text, str) else text, count
             return
-    # These two formats give the input's own bytes back, which suits a file but not a terminal.
-    is_raw = arguments.to in ("conllu", "iob") and sys.stdout.isatty() and not arguments.output
+    is_raw = WRITERS[arguments.to].is_raw and sys.stdout.isatty() and not arguments.output
     with closing(results.output(arguments.to, _in_colour(arguments))) as parts:
         for part, count in parts:
             yield encoded(printable_lines(part.decode())) if is_raw else part, count
@@ -149,16 +148,17 @@ def _in_colour(arguments: Namespace) -> bool:
     return terminal.in_colour() and not arguments.output
 
 
-def _frequencies(results: Results, arguments: Namespace) -> tuple[str, int]:
+def _frequencies(results: Results, arguments: Namespace) -> tuple[bytes, int]:
     names, rows = [*arguments.count_by, "count"], []
     for key, count in results.count_by(*arguments.count_by).items():
         cells = (*key, count) if isinstance(key, tuple) else (key, count)
         rows.append(dict(zip(names, cells, strict=True)))
-    return _table(rows, results, arguments)
+    return _table(names, rows, results, arguments), len(rows)
 
 
-def _types(results: Results, arguments: Namespace) -> tuple[str, int]:
-    return _table(results.types(), results, arguments)
+def _types(results: Results, arguments: Namespace) -> tuple[bytes, int]:
+    rows = results.types()
+    return _table(results.type_columns, rows, results, arguments), len(rows)
 
 
 def _plan(results: Results, arguments: Namespace) -> tuple[str, int]:
@@ -167,24 +167,27 @@ def _plan(results: Results, arguments: Namespace) -> tuple[str, int]:
     return plans.text(results.plan()), 1
 
 
-def _counts(results: Results, arguments: Namespace) -> tuple[str, int]:
+def _counts(results: Results, arguments: Namespace) -> tuple[str | bytes, int]:
     counts = results.counts()
     total = sum(counts.values())
     if arguments.to != "text":
         rows = [{"rule": name, "count": count} for name, count in counts.items()]
-        return _table(rows, results, arguments)[0], total
+        return _table(["rule", "count"], rows, results, arguments), total
     if arguments.expression:
         return f"{total}\n", total
     return "".join(f"{printable(name)}\t{count}\n" for name, count in counts.items()), total
 
 
-def _table(rows: list[dict[str, Any]], results: Results, arguments: Namespace) -> tuple[str, int]:
-    from vpematch.report import tables
+def _table(
+    names: list[str], rows: list[dict[str, Any]], results: Results, arguments: Namespace
+) -> bytes:
+    from vpematch.report.tables import Summary
 
-    return tables.render(rows, arguments.to, results.title), len(rows)
+    table = Summary(results.title, list(dict.fromkeys(names)), rows)
+    return written(WRITERS[arguments.to].summary, table)
 
 
-def _why(results: Results, arguments: Namespace) -> tuple[str, int]:
+def _why(results: Results, arguments: Namespace) -> tuple[str | bytes, int]:
     from vpematch.report import reasons
 
     file, _, number = arguments.why.rpartition(":")
@@ -194,6 +197,6 @@ def _why(results: Results, arguments: Namespace) -> tuple[str, int]:
     if not explained:
         terminal.note("that sentence has no candidate")
     if arguments.to == "jsonl":
-        return _table([one.to_dict() for one in explained], results, arguments)
+        return _table([], [one.to_dict() for one in explained], results, arguments), len(explained)
     texts = [reasons.text(one.line(_in_colour(arguments)), one.to_dict()) for one in explained]
     return "".join(texts), len(explained)

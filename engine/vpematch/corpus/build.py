@@ -33,6 +33,11 @@ def with_empty_trees(shard: Shard, is_present: Mask, file_start: Ints) -> Shard:
     )
 
 
+def no_trees() -> Shard:
+    start = np.zeros(1, np.int32)
+    return from_depths(Strings.of([]), start[:0], start, start)
+
+
 def link_nodes(depth: Ints) -> tuple[Ints, Ints]:
     """Each node's parent, and the end of its subtree."""
     if depth.max(initial=0) > limits.TREE_DEPTH:

@@ -26,7 +26,7 @@ def collect(pack: Judge, corpora: Sequence[Labelled]) -> Stages:
     documents = find_documents([corpus.stream for corpus in corpora])
     for number, (corpus, own) in enumerate(zip(corpora, documents, strict=True)):
         labels = _labels(corpus, pack.program, own)
-        tallies = pack.tally(corpus.stream, types=True)
+        tallies = pack.tally(corpus.stream, types=True, view=corpus.view)
         work = _Work(pack, labels, own.of_file, corpus.view, number, tallies)
         lengths: dict[str, int] = {}
         for reached, notes, stages in corpus.stream.map(work, pack.program.lead):

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from vpematch.arrays import Floats, Ints, Mask, places_in
+from vpematch.corpus import views
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.language.expressions import Expression
@@ -15,6 +16,7 @@ from vpematch.language.program import Program
 from vpematch.learn.matrix import stage_columns, stage_verdict
 from vpematch.learn.model import VERDICT, Model, StageModel
 from vpematch.learn.stages import (
+    NEURAL,
     all_stages,
     candidate_rule,
     check_stages,
@@ -51,6 +53,8 @@ class Judged:
     best: Ints
     """The row that stands for each set of rivals."""
     accepted: Mask
+    opinions: Table
+    """The columns that the neural pass adds, which are NaN off its short list."""
 
     def outcome(self, places: Ints) -> Values:
         """What reports and later stages are told of these rows."""
@@ -103,17 +107,15 @@ class Judge:
     def type_stage(self) -> Program | None:
         return type_stage(self.program)
 
-    @property
-    def has_types(self) -> bool:
-        return self.type_stage is not None
-
-    def tally(self, stream: ShardStream, types: bool = False) -> dict[str, Tally]:
+    def tally(
+        self, stream: ShardStream, types: bool = False, view: str | None = None
+    ) -> dict[str, Tally]:
         """The first pass over the corpus, if a stage that will run asks for statistics."""
         stages = [s for s in all_stages(self.program) if s.tallies and (types or not s.group)]
         tallies: dict[str, Tally] = {}
         for stage in stages:
             if not stage.tallies.keys() <= tallies.keys():
-                counts = stream.map(_Counter(stage), stage.lead)
+                counts = stream.map(_Counter(stage, view), stage.lead)
                 tallies |= merge_tallies(list(counts))
         return tallies
 
@@ -146,10 +148,14 @@ class Judge:
         rule = candidate_rule(self.program).name
         return Found(rule, judged.rows.take(places), fields, self.name, score, fired)
 
-    def contributions(self, judged: Judged, places: Ints) -> dict[str, Floats]:
-        """What each column adds to these candidates' log-odds; nothing, without a model."""
+    def contributions(self, judged: Judged, place: int) -> dict[str, float]:
+        """What each column adds to a candidate's log-odds, in the model that scored it last."""
         model = self.stage_model(self.program)
-        return model.contributions(take_rows(judged.columns, places), len(places)) if model else {}
+        if self.model and any(np.isfinite(np.asarray(c)[place]) for c in judged.opinions.values()):
+            model = self.model.stages[NEURAL]
+        columns = take_rows({**judged.columns, **judged.opinions}, np.array([place]))
+        shares = model.contributions(columns, 1) if model else {}
+        return {name: float(share[0]) for name, share in shares.items()}
 
     def stage_model(self, stage: Program) -> StageModel | None:
         return self.model.stages.get(stage_key(stage, self.program)) if self.model else None
@@ -164,27 +170,31 @@ class Judge:
         columns = stage_columns(stage, matcher, rows, given)
         if (model := self.stage_model(stage)) and model.vote:
             columns = {**columns, VERDICT: stage_verdict(stage, matcher, rows, given)}
-        score, threshold = self._predict(stage, rows, columns)
+        score, threshold, opinions = self._predict(stage, rows, columns)
         strength = stage_verdict(stage, matcher, rows, given) if score is None else score
         best = best_rivals(site, strength)
         accepted = np.zeros(len(rows), bool)
         accepted[best] = strength[best] > 0 if score is None else score[best] >= threshold
-        return Judged(stage, rows, given, columns, score, threshold, best, accepted)
+        return Judged(stage, rows, given, columns, score, threshold, best, accepted, opinions)
 
-    def _predict(self, stage: Program, rows: Rows, columns: Table) -> "tuple[Floats | None, float]":
+    def _predict(
+        self, stage: Program, rows: Rows, columns: Table
+    ) -> "tuple[Floats | None, float, Table]":
         """Each row's score and the lowest that accepts, if the stage has a model."""
         model = self.stage_model(stage)
         if model is None:
-            return None, np.nan
+            return None, np.nan, {}
         score, threshold = model.predict(columns, len(rows)), model.threshold
+        opinions: Table = {}
         if stage is self.program and self.neural and self.model:
-            from vpematch.learn.neural import STAGE, rescore
+            from vpematch.learn.neural import rescore
 
-            second = self.model.stages[STAGE]
-            score, threshold = rescore(second, rows, columns, score, stage.lead), second.threshold
+            second = self.model.stages[NEURAL]
+            score, opinions = rescore(second, rows, columns, score, stage.lead)
+            threshold = second.threshold
         if stage is self.program and self.threshold is not None:
             threshold = self.threshold
-        return score, threshold
+        return score, threshold, opinions
 
     def fields(
         self, matcher: AnyMatcher, judged: Judged, places: Ints, before: Program | None = None
@@ -244,7 +254,8 @@ def evaluated(
 @dataclass(frozen=True)
 class _Counter:
     stage: Program
+    view: str | None
 
     def __call__(self, shard: Shard) -> dict[str, Tally]:
-        matcher = Matcher(shard)
+        matcher = Matcher(views.view(shard, self.view) if self.view else shard)
         return {name: matcher.tally(rule) for name, rule in self.stage.tallies.items()}

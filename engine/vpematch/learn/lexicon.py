@@ -1,18 +1,16 @@
 """A corpus's types, for a pack with a `group` stage."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 
 from vpematch.arrays import Floats, Ints, Mask, number_rows
-from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
-from vpematch.errors import PatternError
 from vpematch.language.program import Program
 from vpematch.learn.grouping import highest, total, type_columns, type_verdict
-from vpematch.learn.judge import Judge, evaluated
+from vpematch.learn.judge import Judge, Judged, evaluated
 from vpematch.learn.matrix import stage_columns
 from vpematch.learn.tables import (
     Feature,
@@ -23,22 +21,27 @@ from vpematch.learn.tables import (
     sentence_texts,
 )
 from vpematch.match.columns import as_text
-from vpematch.match.expressions.tallies import Tally
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Truths
-from vpematch.stream.shards import ShardStream
+
+Tokens = tuple[Table, Table, Table, Table]
+"""Each candidate's type, its outcome, its reports and its columns."""
 
 
-def find_types(pack: Judge, stream: ShardStream) -> list[dict[str, Any]]:
+def type_names(stage: Program) -> list[str]:
+    return [*stage.group, *stage.reports, "count", "score", "example"]
+
+
+def for_tokens(pack: Judge, stage: Program) -> Judge:
+    """Where types have a model, it is they that the user's threshold cuts off."""
+    return replace(pack, threshold=None) if pack.stage_model(stage) else pack
+
+
+def find_types(pack: Judge, stage: Program, parts: Sequence[Tokens]) -> list[dict[str, Any]]:
     """The accepted types in alphabetical order, however the corpus is ordered or split."""
-    stage = pack.type_stage
-    if stage is None:
-        raise PatternError(f"{pack.name} has no `group` stage, so it gives no types")
     model = pack.stage_model(stage)
-    if model and pack.threshold is not None:  # Here it is types that the user wants cut off.
-        model, pack = replace(model, threshold=pack.threshold), replace(pack, threshold=None)
-    work = _Tokens(pack, stage, pack.tally(stream, types=True))
-    parts = list(stream.map(work, pack.program.lead))
+    if model and pack.threshold is not None:
+        model = replace(model, threshold=pack.threshold)
     if not parts:
         return []
     keys, facts, reports, tokens = map(join_tables, zip(*parts, strict=True))
@@ -58,31 +61,20 @@ def find_types(pack: Judge, stream: ShardStream) -> list[dict[str, Any]]:
     return [{name: fields[name][row] for name in fields} for row in np.flatnonzero(stands)]
 
 
-@dataclass(frozen=True)
-class _Tokens:
-    pack: Judge
-    stage: Program
-    tallies: Mapping[str, Tally]
-
-    def __call__(self, shard: Shard) -> tuple[Table, Table, Table, Table]:
-        """Each candidate's type, its outcome, its reports and its columns."""
-        stage, matcher = self.stage, Matcher(shard, self.tallies)
-        judged = self.pack.judge(matcher)
-        rows = judged.rows
-        everything = np.arange(len(rows))
-        given = {**judged.outcome(everything), **self.pack.fields(matcher, judged, everything)}
-        keys = {
-            n: as_text(c, shard) for n, c in evaluated(stage.group, matcher, rows, given).items()
-        }
-        reported = evaluated(stage.reports, matcher, rows, given, shown=True)
-        reports = {name: as_feature(column, shard) for name, column in reported.items()}
-        text = sentence_texts(shard, rows.shard.tree_of.take(rows.nodes))
-        facts: Table = {
-            "score": np.asarray(given["score"]),
-            "accepted": judged.accepted,
-            "text": text,
-        }
-        return keys, facts, reports, stage_columns(stage, matcher, rows, given)
+def type_tokens(
+    pack: Judge, stage: Program, matcher: Matcher, judged: Judged, places: Ints
+) -> Tokens:
+    shard, rows = matcher.shard, judged.rows.take(places)
+    given = {**judged.outcome(places), **pack.fields(matcher, judged, places)}
+    keys = {n: as_text(c, shard) for n, c in evaluated(stage.group, matcher, rows, given).items()}
+    reported = evaluated(stage.reports, matcher, rows, given, shown=True)
+    reports = {name: as_feature(column, shard) for name, column in reported.items()}
+    facts: Table = {
+        "score": np.asarray(given["score"]),
+        "accepted": judged.accepted.take(places),
+        "text": sentence_texts(shard, rows.shard.tree_of.take(rows.nodes)),
+    }
+    return keys, facts, reports, stage_columns(stage, matcher, rows, given)
 
 
 def _counted(group: Ints, score: Floats, accepted: Mask) -> Mask:

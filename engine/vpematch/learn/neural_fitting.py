@@ -1,7 +1,7 @@
 """Fitting the neural pass of a pack whose other stages are fitted."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -43,7 +43,7 @@ def fit_neural(
     model, scored = fit_stage(second, fold, weight, jobs=jobs)
     score = first.score.copy()
     score[rows] = scored.score
-    return replace(model, extra=asdict(head)), replace(
+    return replace(model, extra=head.stored()), replace(
         first, score=score, threshold=model.threshold
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,11 +45,23 @@ def span_fields(found: Found) -> dict[str, Spans]:
     return {name: field for name, field in found.fields.items() if isinstance(field, Spans)}
 
 
+class Look(NamedTuple):
+    title: str = ""
+    named: bool = False
+    """Whether the concordance names each match's rule."""
+    colour: bool = False
+    among_files: bool = False
+    """Whether the corpus has more than one file."""
+
+
 @dataclass(frozen=True, eq=False)
 class Batch:
     shard: Shard
     """As it was read, whatever view the rules saw."""
     founds: Sequence[Found]
+    look: Look = Look()
+    earlier: int = 0
+    """How many matches come before these, for a format that is written in turn."""
 
     def __len__(self) -> int:
         return sum(len(found.rows) for found in self.founds)
@@ -88,7 +101,8 @@ class Batch:
         chosen = np.sort(self.order[start:stop])
         parts = np.split(chosen, chosen.searchsorted(self._starts[1:-1]))
         triples = zip(self.founds, parts, self._starts, strict=False)
-        return Batch(self.shard, [take_rows(found, rows - top) for found, rows, top in triples])
+        founds = [take_rows(found, rows - top) for found, rows, top in triples]
+        return replace(self, founds=founds, earlier=self.earlier + start)
 
     def lines(self, pieces: Callable[[Found], Sequence[Piece]]) -> str:
         parts = [(len(found.rows), pieces(found)) for found in self.founds if len(found.rows)]

@@ -54,13 +54,17 @@ HTML = Style(
 )
 
 
-def render(batch: Batch, style: Style = PLAIN, named: bool = True) -> str:
-    """`named` says whether each line names its rule."""
+def style_of(batch: Batch) -> Style:
+    return TERMINAL if batch.look.colour else PLAIN
+
+
+def render(batch: Batch, style: Style | None = None) -> str:
+    style = style or style_of(batch)
     text = Text(batch.shard, batch.trees, style.escape)
 
     def line(found: Found) -> list[Piece]:
         place = [style.place[0], *_place(batch, found, style.escape), style.place[1]]
-        details = _details(found, text, style) if named else []
+        details = _details(found, text, style) if batch.look.named else []
         return [*place, *sentence(found, text, style), *details, style.end]
 
     return batch.lines(line)

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import PurePath
@@ -15,7 +14,6 @@ from vpematch.corpus.lemmas import lemmas
 from vpematch.corpus.schema import WordTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
-from vpematch.match.rows import Found
 from vpematch.readers.dependencies.comments import CONSTITUENCY, EMPTY_AFTER, EMPTY_BEFORE
 from vpematch.readers.dependencies.conllu import (
     MISC_NUMBERS,
@@ -25,6 +23,7 @@ from vpematch.readers.dependencies.conllu import (
 )
 from vpematch.readers.dependencies.conversion import universal_relation
 from vpematch.readers.dependencies.plus import BLANK
+from vpematch.report.batch import Batch
 from vpematch.report.conllu_marks import marked
 from vpematch.report.text_columns import Piece, Texts, join_lines, of_integers, of_strings, when
 from vpematch.report.trees import subtrees
@@ -32,8 +31,10 @@ from vpematch.report.trees import subtrees
 NO_SPACE = "SpaceAfter=No"
 
 
-def render(shard: Shard, found: Sequence[Found], among_files: bool = False) -> str:
-    return "".join(marked(sentences(shard, among_files), shard, found)[shard.lead :])
+def render(batch: Batch) -> str:
+    shard = batch.shard
+    written = marked(sentences(shard, batch.look.among_files), shard, batch.founds)
+    return "".join(written[shard.lead :])
 
 
 def sentences(shard: Shard, among_files: bool = False) -> list[str]:

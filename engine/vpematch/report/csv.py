@@ -9,10 +9,17 @@ from vpematch.arrays import NONE, pick
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import VpematchError
-from vpematch.match.rows import Found, Spans, Truths
+from vpematch.match.rows import Found, Spans
 from vpematch.report.batch import Batch, Text, context_of, spans_of, take_rows
 from vpematch.report.escapes import FORMULA, csv_cell, in_csv
-from vpematch.report.fields import CHARACTER_FIELDS, Field, Names, flatten, match_fields
+from vpematch.report.fields import (
+    CHARACTER_FIELDS,
+    Field,
+    Names,
+    flatten,
+    match_fields,
+    python_values,
+)
 from vpematch.report.text_columns import Piece, Texts, of_array, of_strings, texts, when
 
 
@@ -41,7 +48,7 @@ def values(batch: Batch, names: Sequence[str] = ()) -> dict[str, list[Any]]:
     parts = [(len(found.rows), columns(found)) for found in batch.founds]
 
     def column(name: str) -> list[Any]:
-        pieces = [_values(own[name], text) if name in own else np.full(n, None) for n, own in parts]
+        pieces = [python_values(own.get(name, np.full(size, NONE)), text) for size, own in parts]
         return list(np.concatenate(pieces).take(batch.order).tolist())
 
     return {name: column(name) for name in names or known}
@@ -86,17 +93,3 @@ def _opening(spans: Spans, shard: Shard) -> Piece:
         return of_strings(first, lambda word: "\"'" if FORMULA.match(word + rest) else '"', '"')
 
     return when(spans.stop - spans.start == 1, opening(""), opening(" …"))
-
-
-def _values(field: Field, text: Text) -> Texts:
-    if isinstance(field, Truths):
-        return np.array([False, True, None], object).take(field.codes)
-    if isinstance(field, Strings):
-        return np.where(field.codes >= 0, of_strings(field, str), np.array(None))
-    if isinstance(field, Spans):
-        return np.where(field.tree >= 0, text.of(field), np.array(None))
-    if isinstance(field, Names):
-        return np.fromiter(map(list, field.lists()), object)
-    assert isinstance(field, np.ndarray)
-    missing = np.isnan(field) if field.dtype.kind == "f" else field < 0
-    return np.where(missing, np.array(None), field)

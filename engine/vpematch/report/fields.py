@@ -1,20 +1,22 @@
 """The fields of a match, as columns. JSON lines, CSV and the Python API all read these."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import compress
-from typing import NamedTuple, TypeAlias
+from math import isfinite
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, pick
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
-from vpematch.match.rows import Found, Spans
-from vpematch.report.batch import spans_of
+from vpematch.match.rows import Found, Spans, Truths
+from vpematch.report.batch import Batch, Text, spans_of
+from vpematch.report.text_columns import Texts, of_strings, plain_number, texts
 
 CHARACTER_FIELDS = ("start_char", "end_char")
-_FIXED = {"file", "sentence", "node", "label", "token", "end", "text", "rule", "captures"}
-_RESERVED = {*_FIXED, *CHARACTER_FIELDS, "pack", "score", "fired"}
+_RESERVED = {*CHARACTER_FIELDS, "pack", "score", "fired"}
+"""Names that only some matches have, and that a rule's values take on none."""
 
 
 class Record(NamedTuple):
@@ -28,6 +30,7 @@ class Captures(NamedTuple):
     """An object that leaves out the names that are unbound."""
 
     records: Mapping[str, Record]
+    rows: int
 
 
 class Names(NamedTuple):
@@ -56,17 +59,63 @@ def match_fields(found: Found) -> dict[str, Field]:
     file, sentence = sentence_places(source, spans.tree)
     fields: dict[str, Field] = {"file": file, "sentence": sentence, **_node_fields(shard, nodes)}
     fields["rule"] = constant(found.rule, len(nodes))
-    fields["captures"] = Captures(
-        {name: _capture(shard, bound, spans) for name, bound in found.rows.captures.items()}
-    )
+    captures = {name: _capture(shard, bound, spans) for name, bound in found.rows.captures.items()}
+    fields["captures"] = Captures(captures, len(nodes))
     if found.pack is not None:
         fields["pack"] = constant(found.pack, len(nodes))
         fields["score"] = np.full(len(nodes), np.nan) if found.score is None else found.score
         fields["fired"] = Names(found.fired, len(nodes))
+    taken = {*fields, *_RESERVED}
     for name, column in found.fields.items():
         field = _span_record(source, column) if isinstance(column, Spans) else column
-        fields[f"emit_{name}" if name in _RESERVED else name] = field
+        fields[f"emit_{name}" if name in taken else name] = field
     return fields
+
+
+def records(batch: Batch) -> list[list[dict[str, Any]]]:
+    """For each rule or pack, each match's fields in Python's own types."""
+    text = Text(batch.shard, batch.trees)
+    return [_dicts(match_fields(own), text) if len(own.rows) else [] for own in batch.founds]
+
+
+def python_values(field: Field, text: Text) -> Texts:
+    """None stands for what is missing."""
+    if isinstance(field, Truths):
+        return np.array([False, True, None], object).take(field.codes)
+    if isinstance(field, Strings):
+        return _where(field.codes >= 0, of_strings(field, str))
+    if isinstance(field, Spans):
+        return _where(field.tree >= 0, text.of(field))
+    if isinstance(field, Names):
+        return texts(map(list, field.lists()))
+    if isinstance(field, Record):
+        return _where(field.present, texts(_dicts(field.fields, text)))
+    if isinstance(field, Captures):
+        return texts(_dicts(field.records, text, field.records) or [{} for _ in range(field.rows)])
+    return _where(~np.isnan(field) if field.dtype.kind == "f" else field >= 0, field)
+
+
+def _where(present: Mask, values: Texts) -> Texts:
+    return np.where(present, values, np.array(None))
+
+
+def _dicts(
+    fields: Mapping[str, Field], text: Text, optional: Collection[str] = OPTIONAL
+) -> list[dict[str, Any]]:
+    columns = [_rounded(field, text) for field in fields.values()]
+    rows = [dict(zip(fields, row, strict=True)) for row in zip(*columns, strict=True)]
+    for name in fields.keys() & optional:
+        for row in rows:
+            if row[name] is None:
+                del row[name]
+    return rows
+
+
+def _rounded(field: Field, text: Text) -> list[Any]:
+    """A match has its numbers as the output writes them."""
+    if isinstance(field, np.ndarray) and field.dtype.kind == "f":
+        return [plain_number(number) if isfinite(number) else None for number in field.tolist()]
+    return list(python_values(field, text).tolist())
 
 
 def sentence_places(shard: Shard, trees: Ints) -> tuple[Strings, Ints]:

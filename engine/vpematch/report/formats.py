@@ -1,56 +1,72 @@
-"""The output formats by name. Each is imported only when it is used."""
+"""The table of output formats. A format's code is imported only when it is used."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from importlib import import_module
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vpematch.errors import VpematchError
-from vpematch.report import concordance
-from vpematch.report.batch import Batch
 from vpematch.report.escapes import encoded
 
+if TYPE_CHECKING:
+    from vpematch.report.batch import Batch
+
 SLICE = 50_000
-BY_SENTENCE = ("trees", "conllu", "iob")
 
 
-class Format(NamedTuple):
-    name: str
-    colour: bool = False
-    named: bool = True
-    """Whether the concordance names each match's rule."""
+class Writer(NamedTuple):
+    """The first four name functions of this package, from a `Batch` or a `Summary` to text."""
 
-    def header(self, batch: Batch) -> str:
-        if self.name != "csv":
-            return ""
-        from vpematch.report import csv
+    matches: str
+    opening: str | None = None
+    closing: str | None = None
+    summary: str | None = None
+    mender: str | None = None
+    """A class, of which one instance sees all the parts in order and may change them."""
+    by_sentence: bool = False
+    """It needs all of a sentence's matches at once."""
+    in_turn: bool = False
+    """It needs the number of earlier matches, so shards cannot be written side by side."""
+    is_corpus: bool = False
+    """Saved in the corpus's folder, it would be read as part of the corpus."""
+    is_raw: bool = False
+    """It gives the input's own bytes back, which suits a file but not a terminal."""
 
-        return csv.header(batch)
+    def mending(self) -> Callable[[bytes], bytes]:
+        return _named(self.mender)() if self.mender else bytes
 
     def parts(self, batch: Batch) -> list[bytes]:
         """Made a slice at a time, since making lines takes far more room than they fill."""
-        is_whole = len(batch) <= SLICE or self.name in BY_SENTENCE
+        is_whole = len(batch) <= SLICE or self.by_sentence
         slices = (batch.slice(top, top + SLICE) for top in range(0, len(batch), SLICE))
-        return [encoded(self.render(part)) for part in ([batch] if is_whole else slices)]
+        return [written(self.matches, part) for part in ([batch] if is_whole else slices)]
 
-    def render(self, batch: Batch) -> str:
-        style = concordance.TERMINAL if self.colour else concordance.PLAIN
-        match self.name:
-            case "text":
-                return concordance.render(batch, style, self.named)
-            case "jsonl":
-                from vpematch.report import jsonl
 
-                return jsonl.render(batch)
-            case "csv":
-                from vpematch.report import csv
+WRITERS = {
+    "text": Writer("concordance.render", summary="tables.text"),
+    "jsonl": Writer("jsonl.render", summary="tables.jsonl"),
+    "csv": Writer("csv.render", "csv.header", summary="tables.csv"),
+    "trees": Writer("trees.outlines", by_sentence=True, is_corpus=True),
+    "brackets": Writer("trees.brackets", is_corpus=True),
+    "conllu": Writer(
+        "conllu.render", mender="conllu.UniqueIds", by_sentence=True, is_corpus=True, is_raw=True
+    ),
+    "iob": Writer("iob.render", by_sentence=True, is_corpus=True, is_raw=True),
+    "html": Writer("page.matches", "page.opening", "page.closing", "tables.html", in_turn=True),
+}
 
-                return csv.render(batch)
-            case "trees" | "brackets":
-                from vpematch.report import trees
 
-                return (
-                    trees.outlines(batch, style) if self.name == "trees" else trees.brackets(batch)
-                )
-            case "conllu" | "iob":
-                writer = import_module(f"vpematch.report.{self.name}")
-                return str(writer.render(batch.shard, batch.founds))
-        raise VpematchError(f"there is no output format called {self.name!r}")
+def writer_for(name: str) -> Writer:
+    if name not in WRITERS:
+        raise VpematchError(f"there is no output format called {name!r}; use {', '.join(WRITERS)}")
+    return WRITERS[name]
+
+
+def written(function: str | None, what: Any) -> bytes:
+    return encoded(_named(function)(what)) if function else b""
+
+
+def _named(name: str) -> Any:
+    module, member = name.split(".")
+    return getattr(import_module(f"vpematch.report.{module}"), member)

@@ -11,12 +11,13 @@ from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.views import view
 from vpematch.match.rows import Found
+from vpematch.report.batch import Batch
 from vpematch.report.escapes import printable
 from vpematch.report.text_columns import Piece, Texts, of_strings, when
 
 
-def render(shard: Shard, found: Sequence[Found]) -> str:
-    return "".join(sentences(shard, found)[shard.lead :])
+def render(batch: Batch) -> str:
+    return "".join(sentences(batch.shard, batch.founds)[batch.shard.lead :])
 
 
 def sentences(shard: Shard, found: Sequence[Found] = ()) -> list[str]:

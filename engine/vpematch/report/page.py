@@ -1,6 +1,5 @@
 """One self-contained HTML file, with no script in it."""
 
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vpematch.report import concordance
@@ -17,18 +16,21 @@ def whole(title: str, body: str) -> str:
     return _start(title) + body + _END
 
 
-def matches(title: str, batches: Iterable[Batch], named: bool) -> Iterator[tuple[str, int]]:
-    """The page a part at a time, each part with its number of matches."""
-    total, opening = 0, _start(title) + '<ol class="concordance">\n'
-    for batch in batches:
-        drawn = min(max(DRAWN - total, 0), len(batch))
-        items = [_drawn(batch.slice(row, row + 1), named) for row in range(drawn)]
-        rest = concordance.render(batch.slice(drawn, len(batch)), concordance.HTML, named)
-        yield opening + "".join(items) + rest, len(batch)
-        total, opening = total + len(batch), ""
+def opening(batch: Batch) -> str:
+    return _start(batch.look.title) + '<ol class="concordance">\n'
+
+
+def matches(batch: Batch) -> str:
+    drawn = min(max(DRAWN - batch.earlier, 0), len(batch))
+    items = [_drawn(batch.slice(row, row + 1)) for row in range(drawn)]
+    return "".join(items) + concordance.render(batch.slice(drawn, len(batch)), concordance.HTML)
+
+
+def closing(batch: Batch) -> str:
+    total = batch.earlier + len(batch)
     which = f"any of the first {DRAWN}" if total > DRAWN else "one"
     summary = counted(total, "match", "matches") + (f". Click {which} for its tree." * bool(total))
-    yield f'{opening}</ol><p class="summary">{summary}</p>{_END}', 0
+    return f'</ol><p class="summary">{summary}</p>{_END}'
 
 
 def preview(items: str, total: int) -> str:
@@ -49,10 +51,10 @@ def _start(title: str) -> str:
     )
 
 
-def _drawn(batch: Batch, named: bool) -> str:
+def _drawn(batch: Batch) -> str:
     from vpematch.report.drawing import draw
 
-    item = concordance.render(batch, concordance.HTML, named)
+    item = concordance.render(batch, concordance.HTML)
     line = item.removeprefix("<li>").removesuffix("</li>\n")
     tree = draw(next(found for found in batch.founds if len(found.rows)))
     return (

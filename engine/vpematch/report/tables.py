@@ -2,26 +2,37 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from vpematch.report.escapes import csv_cell, in_html, printable
 from vpematch.report.text_columns import plain_number
 
-Row = Mapping[str, Any]
+
+class Summary(NamedTuple):
+    title: str
+    names: Sequence[str]
+    rows: Sequence[Mapping[str, Any]]
+
+    def cells(self) -> list[list[str]]:
+        return [[_cell(row.get(name)) for name in self.names] for row in self.rows]
 
 
-def render(rows: Sequence[Row], to: str, title: str = "") -> str:
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    if to == "jsonl":
-        return "".join(printable(json.dumps(row, ensure_ascii=False)) + "\n" for row in rows)
-    cells = [[_cell(row.get(name)) for name in names] for row in rows]
-    if to == "html":
-        from vpematch.report.page import whole
+def text(table: Summary) -> str:
+    return "".join("\t".join(map(printable, line)) + "\n" for line in table.cells())
 
-        return whole(title, html_table(names, cells))
-    if to == "csv":
-        return "".join(",".join(map(csv_cell, line)) + "\n" for line in [names, *cells] if line)
-    return "".join("\t".join(map(printable, line)) + "\n" for line in cells)
+
+def jsonl(table: Summary) -> str:
+    return "".join(printable(json.dumps(row, ensure_ascii=False)) + "\n" for row in table.rows)
+
+
+def csv(table: Summary) -> str:
+    return "".join(",".join(map(csv_cell, line)) + "\n" for line in [table.names, *table.cells()])
+
+
+def html(table: Summary) -> str:
+    from vpematch.report.page import whole
+
+    return whole(table.title, html_table(table.names, table.cells()))
 
 
 def html_table(names: Sequence[str], lines: Sequence[Sequence[str]]) -> str:

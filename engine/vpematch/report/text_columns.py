@@ -14,7 +14,7 @@ Piece: TypeAlias = "str | Texts"
 Escape: TypeAlias = Callable[[str], str]
 
 
-def texts(strings: Iterable[str]) -> Texts:
+def texts(strings: Iterable[Any]) -> Texts:
     return np.fromiter(strings, object)
 
 

@@ -8,7 +8,7 @@ from vpematch.arrays import Ints, Mask, offsets, spread
 from vpematch.corpus.shard import Shard
 from vpematch.match.rows import Found
 from vpematch.report.batch import Batch
-from vpematch.report.concordance import PLAIN, Style
+from vpematch.report.concordance import PLAIN, Style, style_of
 from vpematch.report.escapes import printable
 from vpematch.report.fields import sentence_places
 from vpematch.report.text_columns import Piece, Texts, join_lines, of_array, of_strings, texts, when
@@ -39,9 +39,9 @@ def subtrees(shard: Shard, tops: Ints) -> Texts:
     return texts(string[a:b] for a, b in zip(starts[places].tolist(), stops.tolist(), strict=True))
 
 
-def outlines(batch: Batch, style: Style = PLAIN) -> str:
+def outlines(batch: Batch) -> str:
     """Each sentence with a match, once, with its matches and captures pointed out."""
-    shard, nodes = batch.shard, _nodes_of(batch.shard, batch.trees)
+    shard, nodes, style = batch.shard, _nodes_of(batch.shard, batch.trees), style_of(batch)
     is_root = shard.parent.take(nodes) < 0
     # A word shares its tag's line.
     joins = shard.is_leaf[nodes] & ~is_root & (shard.end[shard.parent[nodes]] == nodes + 1)
