@@ -67,6 +67,17 @@ def test_the_encoder_sees_what_the_rules_do_not(bells):
     assert [match.sentence for match in search(folder)] != loud
 
 
+def test_why_gives_the_grounds_of_the_pass_that_decided(bells):
+    folder, loud = bells
+    results = search(folder, neural=True)
+    for sentence in range(1, 7):
+        [site] = results.why(sentence)
+        log_odds = site.base + sum(reason["contribution"] for reason in site.reasons)
+        assert site.accepted == (sentence in loud) == (site.score >= site.threshold)
+        assert 1 / (1 + np.exp(-log_odds)) == pytest.approx(site.score, abs=1e-3)
+        assert site.reasons[0]["column"] == "(encoder)"
+
+
 def test_another_encoder_is_refused(bells, tmp_path, monkeypatch):
     monkeypatch.setenv("VPEMATCH_ENCODER", save_encoder(tmp_path, 1))
     with pytest.raises(vpematch.VpematchError, match="differs"):
