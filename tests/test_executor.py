@@ -48,7 +48,11 @@ def test_results_and_errors_come_in_order(jobs):
 
 def test_a_parser_leaves_threads_for_a_process_of_its_own():
     with Executor(2) as executor:
-        assert executor.submit(os.getpid)() == os.getpid() != executor.submit_apart(os.getpid)()
+        assert executor.submit(os.getpid)() == os.getpid()
+        assert executor.submit(os.getppid, apart=True)() == os.getpid()
+        assert executor.submit(os.write, 1, b"chatter", apart=True)() == 7
+        with pytest.raises(ZeroDivisionError):
+            executor.submit(divmod, 1, 0, apart=True)()
 
 
 @on_linux

@@ -1,21 +1,16 @@
 """The one way to run work side by side: in this process, on its cores, or on a Dask cluster."""
 
-from __future__ import annotations
-
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
-from typing import TYPE_CHECKING, Self, TypeVar
-
-if TYPE_CHECKING:
-    from vpematch.stream.pools import Pool
+from typing import Any, TypeVar
 
 T = TypeVar("T")
-Item = TypeVar("Item")
 
 
-class Executor:
+class Executor(ExitStack):
     """Runs calls on `jobs` cores, or on the cluster at `scheduler`, until its `with` block ends.
 
     With one job, calls run in this thread. With more they run on threads, which share our memory,
@@ -26,39 +21,92 @@ class Executor:
     def __init__(
         self, jobs: int | None = None, scheduler: str | None = None, forked: object = None
     ) -> None:
-        jobs = jobs or usable_cores()
-        self._exits = ExitStack()
-        self.pool: Pool | None = None
-        if scheduler or jobs > 1:
-            # These imports would be a twentieth of a small search.
-            from vpematch.stream.pools import open_pool
+        super().__init__()
+        self._width = jobs or usable_cores()
+        self._pool: Any = None
+        self._processes = None
+        # The pools are imported only here, as a small search needs none.
+        if scheduler:
+            from vpematch.stream.cluster import connect
 
-            self.pool = open_pool(jobs, scheduler, forked, self._exits)
+            client = connect(scheduler)
+            self.callback(client.close)
+            self._width = max(self._width, sum(client.nthreads().values()))
+            self._pool = client.get_executor(pure=False)
+            self.callback(self._pool.shutdown, wait=False)
+        elif self._width > 1:
+            from concurrent.futures import ThreadPoolExecutor
 
-    def __enter__(self) -> Self:
-        return self
+            from vpematch.stream.processes import Processes
 
-    def __exit__(self, *_: object) -> None:
-        self._exits.close()
+            self._processes = Processes(self._width, forked)
+            self.callback(self._processes.close)
+            self._pool = ThreadPoolExecutor(self._width, initializer=_enrol)
+            self.callback(self._pool.shutdown, wait=False, cancel_futures=True)
+        self.has_forks = self._processes is not None and self._processes.are_forks
 
-    def submit(self, function: Callable[..., T], *arguments: object) -> Callable[[], T]:
-        """Set a call going. The result is a function, to be called once, that waits for it."""
-        if self.pool is None:
+    def submit(
+        self, function: Callable[..., T], *arguments: object, apart: bool = False
+    ) -> Callable[[], T]:
+        """Set a call going. The result is a function, to be called once, that waits for it.
+
+        `apart` asks for a process even where the others get threads: a parser gains nothing there.
+        """
+        if self._pool is None:
             return partial(function, *arguments)
-        return self.pool.submit(function, *arguments).result
+        if self._processes and (apart or self.has_forks):
+            function, arguments = self._processes.prepare(function, *arguments), ()
+        wait: Callable[[], T] = self._pool.submit(function, *arguments).result
+        return wait
 
-    def submit_apart(self, function: Callable[..., T], *arguments: object) -> Callable[[], T]:
-        """The same for a call that would gain nothing from a thread, as a parser's would not."""
-        if self.pool is None:
-            return partial(function, *arguments)
-        return self.pool.submit_apart(function, *arguments).result
+    def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+        return (wait() for wait in self.ahead(self.submit(function, item) for item in items))
 
     def ahead(self, submissions: Iterable[T]) -> Iterator[T]:
-        """Run an iterator that submits calls, just far enough ahead to keep the workers busy."""
-        return iter(submissions) if self.pool is None else self.pool.ahead(submissions)
+        """Run an iterator that submits calls, just far enough ahead to keep the workers busy.
 
-    def map(self, function: Callable[[Item], T], items: Iterable[Item]) -> Iterator[T]:
-        return (wait() for wait in self.ahead(self.submit(function, item) for item in items))
+        It has a thread of its own, so that a pipe that falls silent holds up no result.
+        """
+        if self._pool is None:
+            yield from submissions
+            return
+        from queue import SimpleQueue
+
+        ready: SimpleQueue[tuple[T] | BaseException | None] = SimpleQueue()
+        room, closed = threading.Semaphore(2 * self._width - 1), threading.Event()
+
+        def fill() -> None:
+            _enrol()
+            try:
+                for submission in submissions:
+                    ready.put((submission,))
+                    if room.acquire() and closed.is_set():
+                        return
+                ready.put(None)
+            except BaseException as error:
+                ready.put(error)
+
+        @self.callback
+        def close() -> None:
+            closed.set()
+            room.release()
+            ready.put(RuntimeError("the executor has closed"))
+
+        threading.Thread(target=fill, daemon=True).start()
+        try:
+            while (entry := ready.get()) is not None:
+                if isinstance(entry, BaseException):
+                    raise entry
+                room.release()
+                yield entry[0]
+        finally:
+            close()
+
+
+def _enrol() -> None:
+    from vpematch.stream.processes import own_threads
+
+    own_threads.add(threading.get_native_id())
 
 
 def usable_cores() -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -9,7 +10,6 @@ import numpy as np
 
 from vpematch.corpus.select import concatenate, last_trees
 from vpematch.corpus.shard import Shard
-from vpematch.errors import VpematchError
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.formats import reader_for
 from vpematch.stream import memory
@@ -89,12 +89,7 @@ class Loader(NamedTuple):
 
     def _begin(self, batch: FileGroup, executor: Executor) -> Iterator[Begun]:
         cache = self.cache if batch.is_parsed or not batch.is_piped else None
-        try:
-            how = recipe(batch.format, self.options) if cache else b""
-        except VpematchError:
-            # Undecodable trees look like prose, so say that before asking for a parser.
-            next(parts(batch, self.options.encoding), None)
-            raise
+        how = recipe(batch.format, self.options) if cache else b""
         list_key = status_key(how, batch, self.options, self.listed_at) if cache else None
         listed = cache.load_list(list_key) if cache and list_key else []
         done: list[Part] = []
@@ -106,7 +101,7 @@ class Loader(NamedTuple):
         if listed and len(done) == len(listed):
             return
         kind = PARSED if batch.is_parsed else SHARD
-        submit = executor.submit_apart if batch.is_parsed else executor.submit
+        submit = partial(executor.submit, apart=batch.is_parsed)
         for part, blocks in islice(parts(batch, self.options.encoding), len(done), None):
             part.key = content_key(how, blocks, self.options) + kind if cache else ""
             done.append(part)

@@ -83,7 +83,7 @@ class ShardStream:
         # What a fork derives from a kept shard would be lost with it.
         forked = None if self._keep else task
         with Executor(min(self._jobs, most or 1), self._scheduler, forked) as executor:
-            may_map = executor.pool is not None and executor.pool.is_forked
+            may_map = executor.has_forks
             jobs = self._plan(partial(loader.load, executor=executor), lead)
             sent = ((job, executor.submit(task, _light(job) if may_map else job)) for job in jobs)
             for job, wait in executor.ahead(sent):

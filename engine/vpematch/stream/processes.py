@@ -1,0 +1,153 @@
+"""Worker processes: forks where that is safe, and otherwise fresh ones, started when needed.
+
+The standard library's pool was measured in this one's place, on two cores: it made a cached search
+7% slower, and one that prints every node 14% slower.
+"""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from queue import LifoQueue
+from threading import get_native_id
+from typing import IO, Any, NoReturn
+
+from vpematch.errors import VpematchError
+from vpematch.stream.memory import keep_freed_memory
+
+Pipes = tuple[IO[bytes], IO[bytes]]
+"""For a worker's requests and its replies."""
+PIPE_BYTES = 1 << 20
+ENDING_SECONDS = 0.1
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+
+_pickled = partial(pickle.dumps, protocol=pickle.HIGHEST_PROTOCOL)
+own_threads: set[int] = set()
+"""The native ids of the executors' threads."""
+
+
+class Processes:
+    """Forks have `inherited` already, so a call of that function need not send it."""
+
+    def __init__(self, count: int, inherited: object) -> None:
+        self._inherited = inherited if inherited and _is_only_thread() else None
+        self.are_forks = self._inherited is not None
+        self._waits: dict[int, Callable[[], object]] = {}
+        self._pipes: list[IO[bytes]] = []
+        self._idle: LifoQueue[Pipes | None] = LifoQueue()
+        try:
+            for _ in range(count):
+                self._idle.put(self._fork() if self.are_forks else None)
+        except OSError:
+            self.close()
+            raise
+
+    def prepare(self, function: Callable[..., Any], *arguments: object) -> Callable[[], Any]:
+        """Pickles the call now, since the caller may go on to derive more from a shard."""
+        request = None if function is self._inherited else function, arguments
+        return partial(self._exchange, _pickled(request))
+
+    def close(self) -> None:
+        kills = [partial(os.kill, child, signal.SIGTERM) for child in self._waits]
+        steps: list[Any] = [*kills, *self._waits.values(), *(pipe.close for pipe in self._pipes)]
+        for step in steps:
+            with suppress(OSError):
+                step()
+
+    def _exchange(self, request: bytes) -> Any:
+        requests, replies = worker = self._idle.get() or self._spawn()
+        try:
+            _send(request, requests)
+            result, error = pickle.load(replies)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            raise VpematchError("a worker was killed; if memory ran out, try --jobs 1") from None
+        finally:
+            self._idle.put(worker)
+        if error:
+            raise error
+        return result
+
+    def _fork(self) -> Pipes:
+        (their_requests, requests), (replies, their_replies) = _pipe(), _pipe()
+        self._pipes += requests, replies
+        with their_requests, their_replies:
+            if not (child := os.fork()):
+                serve(their_requests, their_replies, self._inherited, *self._pipes)
+        self._waits[child] = partial(os.waitpid, child, 0)
+        return requests, replies
+
+    def _spawn(self) -> Pipes:
+        """Unlike `multiprocessing`, this does not run the user's script again."""
+        from subprocess import PIPE, Popen
+
+        script = (
+            f"import os, sys; sys.path = {list(map(str, sys.path))!a}; "
+            "replies = open(os.dup(1), 'wb'); os.dup2(2, 1); "
+            f"from {__name__} import serve; serve(sys.stdin.buffer, replies)"
+        )
+        command, env = [sys.executable, "-c", script], os.environ | ONE_THREAD
+        child: Any = Popen(command, stdin=PIPE, stdout=PIPE, env=env, start_new_session=True)
+        self._waits[child.pid] = child.wait
+        self._pipes += child.stdin, child.stdout
+        return child.stdin, child.stdout
+
+
+def serve(
+    requests: IO[bytes], replies: IO[bytes], inherited: Any = None, *parents: IO[bytes]
+) -> NoReturn:
+    try:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that a draft is removed.
+        for pipe in parents:
+            pipe.close()  # With no other writer, the parent's death ends the requests.
+        os.environ.update(ONE_THREAD)
+        keep_freed_memory()
+        gc.freeze()
+        while True:
+            function, arguments = pickle.load(requests)
+            try:
+                _send(_pickled(((function or inherited)(*arguments), None)), replies)
+            except Exception as error:
+                import traceback
+
+                error.add_note(traceback.format_exc())
+                _send(_pickled((None, error)), replies)
+            if not function:
+                gc.collect()  # One cycle can hold a searched shard, and only objects are counted.
+    finally:
+        os._exit(0)
+
+
+def _is_only_thread() -> bool:
+    """A fork copies the locks that other threads hold, a library's too. macOS allows none at all.
+
+    The threads of an executor that has just closed are given a moment to end.
+    """
+    deadline = time.monotonic() + ENDING_SECONDS
+    with suppress(OSError):
+        while sys.platform == "linux" and time.monotonic() < deadline:
+            others = set(map(int, os.listdir("/proc/self/task"))) - {get_native_id()}  # noqa: PTH208
+            own_threads.intersection_update(others)
+            if not others or others - own_threads:
+                return not others
+            time.sleep(0.0002)
+    return False
+
+
+def _pipe() -> Pipes:
+    import fcntl
+
+    reading, writing = os.pipe()
+    with suppress(OSError):
+        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+    return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
+
+
+def _send(message: bytes, pipe: IO[bytes]) -> None:
+    pipe.write(message)
+    pipe.flush()
