@@ -4,7 +4,14 @@ from typing import NamedTuple
 
 
 class VpematchError(Exception):
-    """Something that the user can put right; the message says what and where."""
+    """Something that the user can put right; the message says what and where.
+
+    >>> try:
+    ...     vpematch.load("vpee")
+    ... except vpematch.VpematchError as error:
+    ...     print(error)
+    vpee: there is no such pack or pattern file; ...
+    """
 
 
 class InputError(VpematchError):

@@ -7,13 +7,12 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from vpematch.api.options import path_text, whole_number
 from vpematch.api.results import Results, Searched
 from vpematch.api.searches import Runnable, results_of
+from vpematch.arguments import path_text, probability, whole_number
 from vpematch.errors import VpematchError
 from vpematch.language import load as language
 from vpematch.language.program import Program, Rule
@@ -137,8 +136,7 @@ def load(
     >>> vpematch.load("vpe", threshold=0.9).threshold
     0.9
     """
-    if not (threshold is None or isinstance(threshold, Real) and 0 <= threshold <= 1):
-        raise VpematchError(f"a threshold lies between 0 and 1, and {threshold!r} does not")
+    threshold = None if threshold is None else probability(threshold)
     if not isinstance(pack, Pack):
         source = _one_source(path_text("a pack", pack))
         own_model = model is None and not rules_only

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vpematch.arguments import known_jobs
 from vpematch.arrays import Floats, Ints, marks
 from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError, VpematchError
@@ -177,11 +178,11 @@ class CandidateMatrix:
         from vpematch.learn.boosting import fit_stage
 
         own = self._labelled
-        if not self.can_learn:
-            raise InputError("fitting needs a column, two different labels and two folds or more")
+        if not self._can_fit:
+            raise InputError("fitting needs a column, and candidates in two folds or more")
         program = replace(own.program, settings={**own.program.settings, **(settings or {})})
         own = replace(own, program=program)
-        stage, scored = fit_stage(own, self.fold, self.weight, self.is_later, jobs)
+        stage, scored = fit_stage(own, self.fold, self.weight, self.is_later, known_jobs(jobs))
         scored = replace(scored, program=self.examples.program)
         return replace(self, examples=scored, model=Model({self.key: stage}))
 
@@ -212,11 +213,13 @@ class CandidateMatrix:
 
     @property
     def can_learn(self) -> bool:
-        """Whether it has a column, two different labels and two folds."""
-        own = self.examples
-        counts = self.weight.take(own.site) > 0
-        varied = (len(np.unique(c[counts])) > 1 for c in (own.target, self.fold.take(own.site)))
-        return all(varied) and bool(own.columns)
+        """Whether it has a column, two folds and two different labels."""
+        return self._can_fit and len(np.unique(self.examples.target)) > 1
+
+    @property
+    def _can_fit(self) -> bool:
+        site = self.examples.site
+        return bool(self.columns) and len(np.unique(self.fold[site[self.weight[site] > 0]])) > 1
 
     @property
     def _labelled(self) -> Examples:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import zlib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from vpematch import limits
+from vpematch.arguments import probability
 from vpematch.arrays import Floats
 from vpematch.errors import InputError, LimitError
 from vpematch.files import File, Replaceable, writing
@@ -62,12 +63,29 @@ class StageModel:
 
 @dataclass(frozen=True)
 class Model:
+    """A pack's reranker: `vpematch.fit` makes one, and `vpematch.load` takes one as `model`.
+
+    >>> model = vpematch.Corpus.sample().fit("sluices.vpm", "gold.tsv").model
+    >>> model.with_threshold(0.9).save("strict.model")
+    >>> vpematch.load("sluices.vpm", model=vpematch.Model.load("strict.model")).threshold
+    0.9
+    """
+
     stages: Mapping[str, StageModel]
     """By the stage's name. A later stage that the gold said nothing about is absent."""
     about: Mapping[str, Any] = field(default_factory=dict)
     """Plain data that plays no part in scoring, such as what it was fitted on."""
     path: Path | None = field(default=None, compare=False)
     """The file that it was read from."""
+
+    def __or__(self, other: Model) -> Model:
+        """With the other's stages in place of its own of the same names."""
+        return replace(self, stages={**self.stages, **other.stages})
+
+    def with_threshold(self, threshold: float) -> Model:
+        """The same, but its first stage accepts the scores from `threshold` up."""
+        name, first = next(iter(self.stages.items()))
+        return self | Model({name: replace(first, threshold=probability(threshold))})
 
     def prepare(self) -> None:
         """Load the trees now, so that workers forked later need not each do so."""
@@ -88,7 +106,8 @@ class Model:
             raise InputError(f"{path}: cannot write the model: {error.strerror}") from None
 
     @classmethod
-    def load(cls, path: Path) -> Model:
+    def load(cls, path: Path | str) -> Model:
+        path = Path(path)
         try:
             if path.stat().st_size > limits.MODEL_BYTES:
                 raise LimitError(f"{path}: past the limit of {limits.MODEL_BYTES:,} bytes a model")
@@ -115,7 +134,7 @@ class Model:
         }
         if not all(map(_is_well_formed, models.values())):
             raise ValueError
-        return cls(models, dict(about))
+        return cls(models, dict(about), path.absolute())
 
 
 def _stored(stage: StageModel) -> dict[str, object]:
