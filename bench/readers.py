@@ -1,6 +1,6 @@
 """Accuracy and speed of the readers, the views and the lemmas.
 
-Usage: python bench/readers.py DATA [text|speed|chunks|brackets|lemmas ...]
+Usage: python -m bench.readers DATA [text|speed|chunks|brackets|lemmas ...]
 """
 
 import os
@@ -9,37 +9,37 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
-from vpematch.corpus.labels import passing, phrase_labels
-from vpematch.corpus.lemmas import lemma
-from vpematch.corpus.views import view
-from vpematch.readers.base import Block, ReadOptions
-from vpematch.readers.formats import reader_for
+from bench.data import corpora
+from bench.data.corpora import WORD, values
+from vpematch import Corpus
 
+PHRASE = "__ > __ [< (__ < __) | <2 __]"
 PUNCTUATION = {",", ":", "``", "''", "."}
 """What EVALB leaves out under Collins's settings."""
-
-
-def read(texts, format_name, **options):
-    blocks = [Block("", text) for text in texts]
-    return reader_for(format_name).read(blocks, ReadOptions(format_name, **options))
 
 
 def texts_in(folder):
     return [file.read_bytes().decode("utf-8-sig") for file in sorted(folder.iterdir())]
 
 
-def phrases(shard, is_counted):
+def phrases(corpus, view, is_counted):
     """Label, start and stop of each phrase below a root, over the counted words."""
-    labels = phrase_labels(shard)
-    nodes = np.flatnonzero((labels.codes >= 0) & (shard.parent >= 0))
-    place = np.append(0, np.cumsum(is_counted))
-    start, stop = (place[bound].tolist() for bound in shard.word_span(nodes))
-    found = zip(labels.take(nodes).tolist(), start, stop, strict=True)
-    return Counter(phrase for phrase in found if phrase[1] < phrase[2])
+    before, size = {}, 0
+    for file, sentence, words in corpus.sentences():
+        before[file, sentence], size = size, size + len(words)
+    assert size == len(is_counted)
+    place, found = [0, *accumulate(map(int, is_counted))], Counter()
+    rows = values(corpus, PHRASE, "label", "file", "sentence", "token", "width", view=view)
+    for label, file, sentence, token, width in rows:
+        start = before[file, sentence] + int(token) - 1
+        if place[start] < place[start + int(width)]:
+            found[label, place[start], place[start + int(width)]] += 1
+    return found
 
 
 def agreement(gold, found):
@@ -48,42 +48,40 @@ def agreement(gold, found):
     return f"P {precision:.3f}  R {recall:.3f}  F1 {2 * right / (gold + found).total():.3f}"
 
 
-def as_tokens(shard):
-    words, bounds = shard.label.take(shard.words).tolist(), shard.tree_word_start.tolist()
-    return "".join(" ".join(words[a:b]) + "\n" for a, b in zip(bounds, bounds[1:], strict=False))
+def reparsed(corpus, parser=None):
+    text = "".join(" ".join(words) + "\n" for _, _, words in corpus.sentences())
+    return Corpus.from_text(text, "tokens", parser)
 
 
 def chunks(data):
-    gold = read([(data / "conll2000/test.txt").read_text("utf-8")], "iob")
-    every_word = np.ones(len(gold.words), bool)
+    gold = Corpus(data / "conll2000/test.txt", format="iob")
+    every_word = [True] * gold.size()["words"]
     for parser in ("en_core_web_sm", "charniak"):
-        found = view(read([as_tokens(gold)], "tokens", parser=parser), "chunks")
-        print(
-            f"chunks, {parser}:", agreement(phrases(gold, every_word), phrases(found, every_word))
-        )
+        found = phrases(reparsed(gold, parser), "chunks", every_word)
+        print(f"chunks, {parser}:", agreement(phrases(gold, None, every_word), found))
 
 
 def brackets(data):
-    gold = view(read(texts_in(data / "masc-test/trees"), "brackets"), "bare")
-    is_counted = ~passing(gold.tags, PUNCTUATION.__contains__)
-    for name, found in {
-        "en_core_web_sm": read([as_tokens(gold)], "tokens"),
-        "charniak": read(texts_in(data / "masc-test/charniak"), "brackets"),
-    }.items():
-        assert len(found.words) == len(gold.words)
-        scores = agreement(phrases(gold, is_counted), phrases(view(found, "bare"), is_counted))
-        print(f"brackets, {name}:", scores)
+    gold = Corpus(data / "masc-test/trees")
+    is_counted = [tag not in PUNCTUATION for (tag,) in values(gold, WORD, "tag", view="bare")]
+    right = phrases(gold, "bare", is_counted)
+    parses = {"en_core_web_sm": reparsed(gold), "charniak": Corpus(data / "masc-test/charniak")}
+    for name, found in parses.items():
+        print(f"brackets, {name}:", agreement(right, phrases(found, "bare", is_counted)))
 
 
 def lemmas(data):
-    shard = read(texts_in(data / "ewt-test/trees"), "conllu")
-    columns = shard.label.take(shard.words), shard.tags, shard.word_table.lemma
-    rows = list(zip(*(column.tolist() for column in columns), strict=True))
+    rows = values(Corpus(data / "ewt-test/trees"), WORD, "label", "tag", "lemma")
+    ours = corpora.lemmas(row[:2] for row in rows)
     for name, prefix in {"verbs": "VB", "all words": ""}.items():
         right = [
-            lemma(w, tag).lower() == gold.lower() for w, tag, gold in rows if tag.startswith(prefix)
+            ours[w, tag].lower() == gold.lower() for w, tag, gold in rows if tag.startswith(prefix)
         ]
         print(f"lemmas, {name}: {np.mean(right):.3f} of {len(right):,}")
+
+
+def read(path):
+    return Corpus(path, cache=False, jobs=1).size()
 
 
 def best_time(work):
@@ -107,7 +105,7 @@ def speed(data):
     ewt = data / "ewt-train/trees"
     race(
         "CoNLL-U",
-        lambda: read(texts_in(ewt), "conllu"),
+        lambda: read(ewt),
         lambda: list(map(conllu.parse, texts_in(ewt))),
     )
     file = data / "conll2000/train.txt"
@@ -115,7 +113,7 @@ def speed(data):
     peer = ConllChunkCorpusReader(str(file.parent), [file.name], None)
     race(
         "IOB",
-        lambda: read([file.read_text("utf-8")], "iob"),
+        lambda: read(file),
         lambda: list(iter(peer.chunked_sents())),
     )
 

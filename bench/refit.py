@@ -1,12 +1,13 @@
 """Refit every shipped model from the fitting sets.
 
-python bench/refit.py DATA [--parsed FOLDER]
+python -m bench.refit DATA [--parsed FOLDER]
 """
 
-import vpc_fit
-import vpe_fit
+from bench.data.corpora import argument_parser
+from bench.ellipsis import fit as ellipsis
+from bench.particles import fit as particles
 
 if __name__ == "__main__":
-    options = vpc_fit.argument_parser(__doc__).parse_args()
-    for pack in (vpe_fit, vpc_fit):
+    options = argument_parser(__doc__).parse_args()
+    for pack in (ellipsis, particles):
         pack.refit(options.data, options.parsed)

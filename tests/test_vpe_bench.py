@@ -14,12 +14,12 @@ from urllib.parse import unquote
 import pytest
 from conftest import needs
 
-BENCH = Path(__file__).parent.parent / "bench"
+ROOT = Path(__file__).parent.parent
 
 
 def script(name, *arguments):
-    command = [sys.executable, BENCH / name, *arguments]
-    return subprocess.run(command, capture_output=True, encoding="utf-8")
+    command = [sys.executable, "-m", f"bench.data.{name}", *arguments]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", cwd=ROOT)
 
 
 def read_rows(text):
@@ -29,7 +29,7 @@ def read_rows(text):
 def upstream_files(data):
     """What each repository holds, by path, rebuilt from the corpora."""
     files = {}
-    for source in read_rows((BENCH / "sources.tsv").read_text()):
+    for source in read_rows((ROOT / "bench/data/sources.tsv").read_text()):
         target, path = data / source["target"], source["path"]
         if source["members"]:
             with zipfile.ZipFile(files.setdefault(path, io.BytesIO()), "a") as archive:
@@ -63,7 +63,7 @@ def mirror(data):
 
 
 def test_bos_and_spenaders_files_are_asked_for_where_they_are_published():
-    sources = read_rows((BENCH / "sources.tsv").read_text())
+    sources = read_rows((ROOT / "bench/data/sources.tsv").read_text())
     paths = [source["path"] for source in sources if source["repository"] == "bos-spenader"]
     assert paths == [f"candc/src/data/vpe/wsj/{section}.ann" for section in ("00", "01")]
 
@@ -71,7 +71,7 @@ def test_bos_and_spenaders_files_are_asked_for_where_they_are_published():
 def test_fetching_gives_the_layout_and_asks_only_once(mirror, data, tmp_path):
     host, _, asked = mirror
     arguments = tmp_path, "--host", host, "--sets", "masc-test", "ewt-test", "wsj", "conll2000"
-    result = script("fetch.py", *arguments)
+    result = script("fetch", *arguments)
     assert result.returncode == 0, result.stderr
     for folder in ("masc-test/trees", "ewt-test/trees", "ewt-test/tokens", "wsj/raw", "conll2000"):
         names = [path.name for path in (data / folder).iterdir()]
@@ -83,7 +83,7 @@ def test_fetching_gives_the_layout_and_asks_only_once(mirror, data, tmp_path):
             words = lines.split("\n")[int(row["sentence"]) - 1].split(" ")
             assert words[int(row["token"]) - 1] == row["word"]
     asked.clear()
-    assert script("fetch.py", *arguments).returncode == 0
+    assert script("fetch", *arguments).returncode == 0
     assert asked == []
 
 
@@ -92,7 +92,7 @@ def test_a_changed_file_is_refused_and_not_kept(mirror, tmp_path, name):
     host, files, _ = mirror
     files["en_ewt-ud-test.conllu"] += b"\n"
     files["packages/corpora/conll2000.zip"] = files["packages/corpora/treebank.zip"]
-    result = script("fetch.py", tmp_path, "--host", host, "--sets", name)
+    result = script("fetch", tmp_path, "--host", host, "--sets", name)
     assert result.returncode == 2
     assert "SHA256" in result.stderr
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
@@ -100,7 +100,7 @@ def test_a_changed_file_is_refused_and_not_kept(mirror, tmp_path, name):
 
 def test_bos_and_spenader_offsets_become_gold(data):
     folders = (data / "wsj" / name for name in ("bos-spenader", "raw", "trees"))
-    ours = read_rows(script("bos_spenader.py", *folders).stdout)
+    ours = read_rows(script("bos_spenader", *folders).stdout)
     theirs = read_rows((data / "wsj" / "vpe.tsv").read_text())
     assert len(ours) == len(theirs) == 50
 
@@ -114,14 +114,14 @@ def test_bos_and_spenader_offsets_become_gold(data):
 
 def test_offsets_that_fit_nothing_name_their_line(data, tmp_path):
     (tmp_path / "00.ann").write_text("\nwsj_0001 9000 9002 1 5 do vp x y\n")
-    result = script("bos_spenader.py", tmp_path, data / "wsj" / "raw", data / "wsj" / "trees")
+    result = script("bos_spenader", tmp_path, data / "wsj" / "raw", data / "wsj" / "trees")
     assert result.returncode == 2
     assert "00.ann:2" in result.stderr
 
 
 def test_the_written_passages_are_read_as_marked(monkeypatch):
-    monkeypatch.syspath_prepend(BENCH)
-    from vpe_written import read_passage
+    monkeypatch.syspath_prepend(ROOT)
+    from bench.data.passages import read_passage
 
     sentences = []
     rows = list(read_passage('"We [row well], don\'t^t we?" I cannot^.', sentences))

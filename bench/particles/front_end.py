@@ -10,9 +10,10 @@ from pathlib import Path
 
 from nltk.tag import AffixTagger, BrillTaggerTrainer, RegexpTagger, UnigramTagger, brill
 
-from vpematch.corpus.lemmas import lemma
+from bench.data.corpora import lemmas
 
 LEFT, RIGHT = 5, 3
+PADDING = "_", "_"
 # The paper's settings: k = 5, value differences for tags, inverse distance. TRIBL narrows the
 # search to rows that share the two best columns; without that, a corpus takes hours.
 NEIGHBOURS = ["-k5", "-dID"]
@@ -49,21 +50,24 @@ def tagger(data):
     return trainer.train(sentences, max_rules=300, min_score=3)
 
 
-def windows(sentence):
-    padded = [("_", "_")] * LEFT + [row[:2] for row in sentence] + [("_", "_")] * RIGHT
-    lemmas, tags = [lemma(*pair).lower() for pair in padded], [tag for _, tag in padded]
+def windows(sentence, lemma):
+    padded = [PADDING] * LEFT + [row[:2] for row in sentence] + [PADDING] * RIGHT
+    words, tags = [lemma[pair].lower() for pair in padded], [tag for _, tag in padded]
     size = LEFT + 1 + RIGHT
-    return [lemmas[at : at + size] + tags[at : at + size] for at in range(len(sentence))]
+    return [words[at : at + size] + tags[at : at + size] for at in range(len(sentence))]
 
 
 def write_chunked(data, tagged, folder):
     """`tagged` has each file's sentences. The folder appears only when it is complete."""
+    known = read_conll(data / "conll2000/train.txt")
+    asked = [sentence for sentences in tagged.values() for sentence in sentences]
+    lemma = lemmas([PADDING, *(row[:2] for sentence in known + asked for row in sentence)])
     training = [
         [*window, row[2]]
-        for sentence in read_conll(data / "conll2000/train.txt")
-        for window, row in zip(windows(sentence), sentence, strict=True)
+        for sentence in known
+        for window, row in zip(windows(sentence, lemma), sentence, strict=True)
     ]
-    questions = [w for sentences in tagged.values() for s in sentences for w in windows(s)]
+    questions = [window for sentence in asked for window in windows(sentence, lemma)]
     chunks = iter(timbl(training, questions, CHUNKER))
     draft = folder.with_suffix(".part")
     draft.mkdir(parents=True, exist_ok=True)

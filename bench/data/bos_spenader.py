@@ -1,6 +1,6 @@
 """Turn Bos and Spenader's (2011) .ann files into gold for `vpematch score`.
 
-python bench/bos_spenader.py ANN RAW TREES > vpe.tsv
+python -m bench.data.bos_spenader ANN RAW TREES > vpe.tsv
 
 Their offsets count characters of the Penn Treebank's raw files, which differ from the trees in
 punctuation and spelling here and there, so the two are aligned on their letters and digits.
@@ -10,14 +10,10 @@ import argparse
 import re
 from collections import defaultdict
 from difflib import SequenceMatcher
-from itertools import pairwise
 from pathlib import Path
 
-from vpe_written import HEADER
-
-from vpematch.errors import InputError, VpematchError
-from vpematch.learn.documents import document_name
-from vpematch.stream.shards import ShardStream
+from bench.data.passages import HEADER
+from vpematch import Corpus, VpematchError
 
 PIECE = re.compile(r"[a-z]+(?=n't)|n't|can(?=not)|[a-z]+|[0-9]+", re.IGNORECASE)
 DO_SO_TRIGGERS = ("so", "same", "likewise", "opposite")
@@ -26,10 +22,8 @@ DO_SO_TRIGGERS = ("so", "same", "likewise", "opposite")
 def read_sentences(trees):
     """Each file's sentences, as lists of words."""
     sentences = defaultdict(list)
-    for shard in ShardStream([trees], cache=False).shards():
-        words = shard.label.take(shard.words).tolist()
-        for file, (a, b) in zip(shard.file_of, pairwise(shard.tree_word_start), strict=True):
-            sentences[shard.files[file]].append(words[a:b])
+    for file, _, words in Corpus(trees, cache=False).sentences():
+        sentences[file].append(words)
     return sentences
 
 
@@ -62,11 +56,11 @@ def gold_row(fields, aligned, sentences):
 
 def convert(annotations, raw, trees):
     """Lines about files that `trees` lacks are left out. Folders may nest, as sections do."""
-    documents = {document_name(path): words for path, words in read_sentences(trees).items()}
+    documents = {Path(path).stem: words for path, words in read_sentences(trees).items()}
     raw_files = {path.name: path for path in raw.rglob("*")}
     paths = sorted(annotations.glob("*.ann"))
     if not paths:
-        raise InputError(f"{annotations}: no .ann files")
+        raise VpematchError(f"{annotations}: no .ann files")
     rows = [HEADER.split()]
     for path in paths:
         for number, line in enumerate(path.read_text("latin-1").splitlines(), 1):
@@ -74,12 +68,14 @@ def convert(annotations, raw, trees):
             if not fields or fields[0] not in documents:
                 continue
             if fields[0] not in raw_files:
-                raise InputError(f"{path}:{number}: {raw} has no file {fields[0]}")
+                raise VpematchError(f"{path}:{number}: {raw} has no file {fields[0]}")
             text, sentences = raw_files[fields[0]].read_text("latin-1"), documents[fields[0]]
             try:
                 rows.append(gold_row(fields, align(text, sentences), sentences))
             except (IndexError, ValueError):
-                raise InputError(f"{path}:{number}: the offsets fit no word of the trees") from None
+                raise VpematchError(
+                    f"{path}:{number}: the offsets fit no word of the trees"
+                ) from None
     return "".join("\t".join(map(str, row)) + "\n" for row in rows)
 
 

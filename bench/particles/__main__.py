@@ -1,13 +1,14 @@
-"""The tables of docs/vpc.md: the pack against spaCy's own label, and the paper's tables."""
+"""The tables of docs/vpc.md: the pack against spaCy's own label, and the paper's tables.
 
-import json
+python -m bench.particles DATA [--parsed FOLDER] [--work FOLDER]
+"""
+
 from pathlib import Path
 
-from vpc_fit import FOLDER, argument_parser
-from vpc_gold import figures, print_table, read_entries, read_types, type_figures
-
-import vpematch
-from vpematch.learn.documents import document_name
+from bench.data.corpora import argument_parser, open_set
+from bench.particles.fit import FOLDER
+from bench.particles.gold import read_entries, read_types, type_figures
+from bench.tables import figures, print_table
 
 SETS = ("masc-test", "ewt-test")
 SYSTEMS = {
@@ -18,29 +19,20 @@ SYSTEMS = {
 }
 
 
-def open_corpus(options, name, folder):
-    if folder == "tokens" and options.parsed:
-        return vpematch.Corpus(options.parsed / name)
-    kind = "tokens" if folder == "tokens" else None
-    return vpematch.Corpus(options.data / name / folder, format=kind)
-
-
 def spacy_label(corpus):
     """Each particle's verb and valence (which the label does not give), and the types."""
     matches = corpus.search("%dep(prt)")
     places = matches.count_by("file", "sentence", "token", "governor.token")
-    tokens = {(document_name(f), int(s), int(t)): (verb, None) for f, s, t, verb in places}
+    tokens = {(Path(f).stem, int(s), int(t)): (verb, None) for f, s, t, verb in places}
     return tokens, set(matches.count_by("lower(governor.lemma)", "word"))
 
 
 def pack_results(corpus, pack, reranking):
     results = corpus.run(FOLDER / pack, **reranking)
+    names = "file", "sentence", "token", "verb.token", "valence"
     tokens = {
-        (document_name(m["file"]), m["sentence"], m["token"]): (
-            str(m["captures"]["verb"]["token"]),
-            m["valence"],
-        )
-        for m in map(json.loads, results.render("jsonl").splitlines())
+        (Path(file).stem, int(sentence), int(token)): (verb, valence)
+        for file, sentence, token, verb, valence in results.count_by(*names)
     }
     # Without a stage for types, they are those of the occurrences.
     if pack == "no-lists.vpm":
@@ -59,12 +51,16 @@ def token_figures(tokens, entries):
 
 
 def outcomes(options, name):
-    corpus = open_corpus(options, name, "tokens")
+    corpus = open_set(options.data, options.parsed, name, "tokens")
     yield "tokens", "spaCy's `prt`", spacy_label(corpus)
     for title, system in SYSTEMS.items():
         yield "tokens", f"`{title}`", pack_results(corpus, *system)
     for folder in ("charniak", "trees"):
-        yield folder, "`vpc`", pack_results(open_corpus(options, name, folder), *SYSTEMS["vpc"])
+        yield (
+            folder,
+            "`vpc`",
+            pack_results(open_set(options.data, options.parsed, name, folder), *SYSTEMS["vpc"]),
+        )
 
 
 def print_pack_tables(options):
@@ -85,6 +81,6 @@ if __name__ == "__main__":
     options = parser.parse_args()
     print_pack_tables(options)
     if options.work:
-        from vpc_paper import print_tables
+        from bench.particles.paper import print_tables
 
         print_tables(options)

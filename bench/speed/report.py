@@ -1,10 +1,10 @@
-"""For speed.py: the table and the plot."""
+"""The table and the plot of docs/speed.md."""
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 @dataclass
@@ -13,21 +13,15 @@ class Row:
     seconds: float
     peer: str = ""
     peer_seconds: float | None = None
-    target: float | None = None
-    """The least that the peer's time over ours should be."""
     note: str = ""
     ratio: float | None = None
 
     def __str__(self):
-        against = shown_ratio = shown_target = ""
+        against = shown_ratio = ""
         if self.peer_seconds:
             ratio = self.ratio or self.peer_seconds / self.seconds
             against, shown_ratio = f"{self.peer} {rounded(self.peer_seconds)}", rounded(ratio)
-            if self.target:
-                shown_target = (
-                    f"{rounded(self.target)}, {'met' if ratio >= self.target else 'missed'}"
-                )
-        cells = self.work, rounded(self.seconds), against, shown_ratio, shown_target, self.note
+        cells = self.work, rounded(self.seconds), against, shown_ratio, self.note
         return f"| {' | '.join(cells)} |"
 
 
@@ -36,9 +30,7 @@ def rounded(number):
 
 
 def write_table(rows, caption, has_plot):
-    head = (
-        "| work | seconds | against | times as fast | target | notes |\n|---|--:|---|--:|---|---|"
-    )
+    head = "| work | seconds | against | times as fast | notes |\n|---|--:|---|--:|---|"
     plot = ["", "![Each query's time, for vpematch and Tregex](images/speed.svg)"] * has_plot
     table = "\n".join([caption, "", head, *map(str, rows), *plot])
     page = DOCS / "speed.md"

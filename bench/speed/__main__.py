@@ -1,4 +1,7 @@
-"""Time vpematch against its peers, and check that their counts agree. See docs/speed.md."""
+"""Time vpematch against its peers, and check that their counts agree. See docs/speed.md.
+
+python -m bench.speed DATA
+"""
 
 import argparse
 import json
@@ -12,12 +15,12 @@ from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
-import speed_tools as tools
-from speed_report import Row, write_plot, write_table
+from bench.speed import tools
+from bench.speed.report import Row, write_plot, write_table
 
 QUERY = "VP < MD"
 MANY_MATCHES = "/^[A-Z]/ <: (__ !< __)"
-INSIDE = Path(__file__).with_name("speed_inside.py")
+INSIDE = Path(__file__).with_name("inside.py")
 OUTPUTS = ("text", "jsonl", "csv", "brackets", "trees", "conllu", "iob", "html")
 SECTIONS = ("small", "cold", "peers", "rules", "packs", "readers", "outputs", "queries", "scale")
 
@@ -56,27 +59,27 @@ class Bench:
         if int(ours) != int(theirs):
             self.failures.append(f"counts disagree: {what}: {int(ours)} here, {int(theirs)} there")
 
-    def against_tregex(self, work, ours, theirs, target=None, note=""):
-        return Row(work, ours.seconds, "Tregex", theirs and theirs.seconds, target, note)
+    def against_tregex(self, work, ours, theirs, note=""):
+        return Row(work, ours.seconds, "Tregex", theirs and theirs.seconds, note)
 
-    def count(self, work, corpus, peers_corpus, *flags, target=None, note=""):
+    def count(self, work, corpus, peers_corpus, *flags, note=""):
         arguments = [corpus, "-e", QUERY, "--count", *flags]
         self.ours(*arguments, repeat=1)
         ours, theirs = self.ours(*arguments), self.tregex(QUERY, peers_corpus)
         if theirs:
             self.agree(work, ours.output, theirs.output)
-        return self.against_tregex(work, ours, theirs, target, note)
+        return self.against_tregex(work, ours, theirs, note)
 
     @cached_property
     def one_query(self):
         return self.tregex(QUERY, self.corpus(1, True))
 
     def small(self):
-        clean = Path(__file__).parent.parent / "tests/inputs/clean.mrg"
+        clean = Path(__file__).parents[2] / "tests/inputs/clean.mrg"
         self.ours(clean, "-e", QUERY, repeat=1)
         ours = self.ours(clean, "-e", QUERY, repeat=11)
         imports = self.time([self.options.python, "-c", "import numpy, lark"], 11)
-        yield Row("three trees", ours.seconds, "`import numpy, lark`", imports.seconds, 1 / 1.5)
+        yield Row("three trees", ours.seconds, "`import numpy, lark`", imports.seconds)
         hundred = shutil.copy(self.data / "wsj/trees/wsj_0115.mrg", self.work)
         yield self.count("100 words", hundred, hundred)
 
@@ -84,7 +87,7 @@ class Bench:
         corpus, peers = self.corpus(1), self.corpus(1, True)
         peak = tools.peak_megabytes([self.command, corpus, "-e", QUERY, "--count", "--no-cache"])
         note = f"{peak:.0f} MB"
-        yield self.count("1.37M words, no cache", corpus, peers, "--no-cache", target=4, note=note)
+        yield self.count("1.37M words, no cache", corpus, peers, "--no-cache", note=note)
         whole = tools.joined(corpus, self.work / "whole.mrg")
         yield self.count("the same as one file", whole, peers, "--no-cache")
         filling = ["sh", "-c", 'VPEMATCH_CACHE=$(mktemp -d "$0/XXXXXX") exec "$@"', self.work]
@@ -94,11 +97,11 @@ class Bench:
 
     def peers(self):
         ours = self.ours(self.corpus(1), "-e", QUERY, "--count", "--no-cache")
-        for module, name, target in [("nltk", "nltk.tgrep", 30), ("pytregex", "pytregex", None)]:
+        for module, name in [("nltk", "nltk.tgrep"), ("pytregex", "pytregex")]:
             if find_spec(module):
                 theirs = self.time([sys.executable, INSIDE, module, self.corpus(1, True), QUERY], 1)
                 self.agree(name, ours.output, theirs.output)
-                yield Row("1.37M words, no cache", ours.seconds, name, theirs.seconds, target)
+                yield Row("1.37M words, no cache", ours.seconds, name, theirs.seconds)
         if self.options.tgrep2:
             yield self._tgrep2()
 
@@ -110,7 +113,7 @@ class Bench:
         theirs = self.time([self.options.tgrep2, "-a", "-c", index, QUERY])
         ours = self.ours(self.corpus(8), "-e", QUERY, "--count")
         self.agree("TGrep2", ours.output, theirs.lines)
-        return Row("11M words, cached", ours.seconds, "TGrep2", theirs.seconds, 2)
+        return Row("11M words, cached", ours.seconds, "TGrep2", theirs.seconds)
 
     def rules(self):
         patterns, file = tools.rules(), self.work / "rules.vpm"
@@ -120,13 +123,13 @@ class Bench:
             if theirs := self.tregex(pattern, self.corpus(1, True), 1):
                 self.agree(pattern, line.split()[1], theirs.output)
         work = f"{len(patterns)} rules, 1.37M words, no cache"
-        yield self.against_tregex(work, ours, self.one_query, 1, "Tregex on one query")
+        yield self.against_tregex(work, ours, self.one_query, "Tregex on one query")
 
     def packs(self):
-        for pack, target in [("vpe", 1), ("vpc", None)]:
+        for pack in ("vpe", "vpc"):
             ours = self.ours(self.corpus(1), "--patterns", pack, "--to", "jsonl", "--no-cache")
             work = f"the {pack} pack, 1.37M words, no cache"
-            yield self.against_tregex(work, ours, self.one_query, target, "Tregex on one query")
+            yield self.against_tregex(work, ours, self.one_query, "Tregex on one query")
         masc = self.data / "masc-train"
         gold = ["--gold", masc / "vpe.tsv", "-o", self.work / "fitted.model"]
         ours = self.ours("fit", masc / "trees", "--patterns", "vpe", *gold, repeat=1)
@@ -183,11 +186,9 @@ class Bench:
         peer_times = [peer.seconds for peer in theirs if peer]
         if peer_times:
             self.series["Tregex"] = peer_times
-        yield from _summary(
-            "11M words, cached", names, self.series["command, cached"], peer_times, 40, 15
-        )
-        yield from _summary("11M words, in a running Python", names, api, peer_times, 200, None)
-        yield _summary("the same, asked again", names, again, peer_times, None, None)[0]
+        yield from _summary("11M words, cached", names, self.series["command, cached"], peer_times)
+        yield from _summary("11M words, in a running Python", names, api, peer_times)
+        yield _summary("the same, asked again", names, again, peer_times)[0]
 
     def scale(self):
         search = ["-e", QUERY, "--count", "--no-cache"]
@@ -200,20 +201,19 @@ class Bench:
             yield self.against_tregex(f"11M words in {shape}, no cache", once, peer)
             work = f"110M words in {shape}, no cache"
             yield Row(
-                work, tenfold.seconds, "11 × the row above", 11 * once.seconds, 1, f"{peak:.0f} MB"
+                work, tenfold.seconds, "11 × the row above", 11 * once.seconds, f"{peak:.0f} MB"
             )
 
 
-def _summary(work, names, ours, theirs, median_target, worst_target):
+def _summary(work, names, ours, theirs):
     median = Row(f"{work}: median of {len(names)} queries", statistics.median(ours), "Tregex")
     if not theirs:
         return [median]
     ratios = [peer / own for peer, own in zip(theirs, ours, strict=True)]
     median.peer_seconds, median.ratio = statistics.median(theirs), statistics.median(ratios)
-    median.target = median_target
     worst = ratios.index(min(ratios))
     work = f"{work}: the worst of them"
-    return [median, Row(work, ours[worst], "Tregex", theirs[worst], worst_target, names[worst])]
+    return [median, Row(work, ours[worst], "Tregex", theirs[worst], names[worst])]
 
 
 def _arguments():

@@ -1,6 +1,6 @@
-"""For speed.py: searches that are timed inside one Python process.
+"""Searches that are timed inside one Python process.
 
-Usage: speed_inside.py vpematch|nltk|pytregex FOLDER PATTERN...
+Usage: inside.py vpematch|nltk|pytregex FOLDER PATTERN...
 """
 
 import json

@@ -1,29 +1,22 @@
 """The tables and plots of docs/vpe.md and docs/nielsen.md.
 
-python bench/vpe.py DATA [--parsed FOLDER] [--only pack|ablation|paper]
+python -m bench.ellipsis DATA [--parsed FOLDER] [--only pack|ablation|paper]
 """
 
 import tempfile
-from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
-from fetch import read_sources
 from matplotlib.figure import Figure
-from vpc_fit import argument_parser
-from vpc_gold import print_table
-from vpe_fit import FOLDER, PARTS, UNTAUGHT, fitting_corpora, labelled
 
-from vpematch.language.load import load_file
-from vpematch.learn.boosting import fit_stage
-from vpematch.learn.collect import collect
-from vpematch.learn.documents import document_name
-from vpematch.learn.judge import Judge
-from vpematch.learn.measures import accepted_rows, best_threshold, counts_by
-from vpematch.learn.scoring import measure
-from vpematch.learn.tables import best_rivals
+import vpematch
+from bench.data.corpora import argument_parser
+from bench.data.fetch import read_sources
+from bench.ellipsis.fit import PACK, PARTS, UNTAUGHT, fitting_corpora, labelled
+from bench.tables import print_table
 
-IMAGES = Path(__file__).parent.parent / "docs" / "images"
+IMAGES = Path(__file__).parents[2] / "docs" / "images"
 KINDS = ("gold", "bare", "Charniak", "spaCy")
 ONLY_LAST = (False, False, False, True)
 REPORTED = [
@@ -43,30 +36,36 @@ def percent(share):
     return f"{100 * share:.1f}"
 
 
-def nearest_vp(phrases, triggers):
+def places(table):
+    return list(zip(table["file"], table["sentence"], table["token"], strict=True))
+
+
+def nearest_vp(pack, corpus):
     """The baseline's mean overlap: the last VP to start, as far as its end or the gap's clause."""
-    found = set(triggers.sites.take(triggers.site.take(accepted_rows(triggers))).identities())
-    phrases = phrases.at(np.array([key in found for key in phrases.sites.identities()]))
-    columns = phrases.columns
-    is_vp = np.array(columns["feature: phrase.label"].tolist()) == "VP"
+    triggers = vpematch.matrix(pack, corpus).table("file", "sentence", "token", "accepted")
+    found = set(compress(places(triggers), triggers["accepted"]))
+    phrases = vpematch.matrix(pack, corpus, stage="antecedent")
+    is_found = np.array([place in found for place in places(phrases.sites())])
+    columns = phrases.keep(sites=is_found).table()
+    is_vp = columns["feature: phrase.label"] == "VP"
     is_whole = columns["whole"] | columns["stops_at_gap"] & ~columns["enters_clause"]
     nearness = columns["feature: size"] / 1000 - columns["feature: from_start"]
-    best = best_rivals(phrases.site, np.where(is_vp & is_whole, nearness, -np.inf))
-    return phrases.target.take(best).sum() / len(phrases.sites.token)
+    order = np.lexsort((np.where(is_vp & is_whole, -nearness, np.inf), columns["site"]))
+    best = order[np.unique(columns["site"][order], return_index=True)[1]]
+    return columns["label"][best].sum() / is_found.sum()
 
 
 def pack_tables(data, parsed):
-    program = load_file(FOLDER / "pack.vpm")
     detection, antecedents, curves = [], [], {}
     for name, kind, neural in REPORTED:
-        stages = collect(Judge.open(program, neural=neural), [labelled(data, parsed, name, kind)])
-        first, second = measure(stages).stages
+        pack, corpus = vpematch.load(PACK, neural=neural), labelled(data, parsed, name, kind)
+        first, second = vpematch.score(pack, corpus).stages
         title, line = f"{kind}, `--neural`" if neural else kind, first.final
         low, high = (f"{100 * bound:.0f}" for bound in line.interval)
         figures = map(percent, (line.precision, line.recall, line.f1))
         detection.append([name, title, *figures, f"{low} to {high}", percent(first.lines[-2].f1)])
         if not neural and kind != "tagged":
-            baseline = nearest_vp(stages["then antecedent"], stages["pack"])
+            baseline = nearest_vp(pack, corpus)
             overlaps = baseline, second.lines[-2].accuracy, second.final.accuracy
             antecedents.append([name, title, second.sites, *map(percent, overlaps)])
         if name == "masc-test":
@@ -81,52 +80,50 @@ def genre_folds(sites):
     """MASC's genres are dealt into folds. EWT and CRAFT each join one; passages make their own."""
     sources = [source for source in read_sources() if source["genre"]]
     genres = sorted({source["genre"] for source in sources})
-    folds = {document_name(s["target"]): genres.index(s["genre"]) % FOLDS for s in sources}
+    folds = {Path(s["target"]).stem: genres.index(s["genre"]) % FOLDS for s in sources}
 
     def fold(name):
         return folds.get(name, 0 if name.startswith("en_ewt") else 1 if name.isdigit() else FOLDS)
 
-    return np.array([fold(document_name(path)) for path in sites.file.tolist()])
+    return np.array([fold(Path(path).stem) for path in sites["file"]])
 
 
-def ablations(program, examples):
-    """Each variant's name and examples."""
+def ablations(pack, whole):
+    """Each variant's name, matrix and settings."""
 
     def without(file):
-        gone = {rule.name for rule in program.rules.values() if Path(rule.file).name == file}
-        kept = {name: c for name, c in examples.columns.items() if name.split(":")[0] not in gone}
-        return replace(examples, columns=kept)
+        gone = {name for name, rule in pack.rules.items() if Path(rule.file).name == file}
+        kept = [name for name in whole.columns if name.lstrip("%").split(":")[0] not in gone]
+        return whole.keep(columns=kept)
 
-    yield "nothing", examples
-    yield "taught passages", examples.at(examples.sites.corpus < UNTAUGHT)
-    yield "all passages", examples.at(examples.sites.corpus < len(PARTS))
+    corpus = whole.sites()["corpus"]
+    yield "nothing", whole, {}
+    yield "taught passages", whole.keep(sites=corpus < UNTAUGHT), {}
+    yield "all passages", whole.keep(sites=corpus < len(PARTS)), {}
     # The verdict draws on every file, so it stays out from here on.
-    silent = replace(examples.program, settings={**program.settings, "verdict_vote": 0})
-    examples = replace(examples, program=silent)
-    yield "the verdict's vote", examples
+    silent = {"verdict_vote": 0}
+    yield "the verdict's vote", whole, silent
     for file in ("constructions.vpm", "lookalikes.vpm", "context.vpm"):
-        yield f"the vote and {file}", without(file)
-    paper = load_file(FOLDER / "nielsen.vpm")
-    names = {*paper.rules, *(f"feature: {name}" for name in paper.emits)}
-    kept = {name: c for name, c in examples.columns.items() if names & {name, name.split(":")[0]}}
-    yield "all but nielsen.vpm", replace(examples, columns=kept)
+        yield f"the vote and {file}", without(file), silent
+    paper = vpematch.matrix(PACK.with_name("nielsen.vpm"), vpematch.Corpus.sample()).columns
+    yield (
+        "all but nielsen.vpm",
+        whole.keep(columns=[c for c in whole.columns if c in paper]),
+        silent,
+    )
 
 
 def ablation_table(data, parsed):
-    program = load_file(FOLDER / "pack.vpm")
+    pack = vpematch.load(PACK, rules_only=True)
     with tempfile.TemporaryDirectory() as work:
-        corpora = fitting_corpora(data, parsed, Path(work))
-        examples = collect(Judge(replace(program, stages=())), corpora)["pack"]
+        whole = vpematch.matrix(pack, *fitting_corpora(data, parsed, Path(work)))
     shown = [*(("masc-train", kind) for kind in KINDS), ("ewt-train", "spaCy"), ("craft", "spaCy")]
-    weights, results = np.array([corpus.weight for corpus in corpora]), {}
-    for name, variant in ablations(program, examples):
-        fold = genre_folds(variant.sites)
-        scored = fit_stage(variant, fold, weights.take(variant.sites.corpus))[1]
-        real = scored.at(scored.sites.corpus < len(PARTS))
-        threshold = best_threshold(real, weights.take(real.sites.corpus), later=False)
-        scored = replace(real, threshold=threshold)
-        f1 = counts_by(scored, accepted_rows(scored), scored.sites.corpus).f1
-        results[name] = [f1[PARTS.index(part)] for part in shown]
+    results = {}
+    for name, variant, settings in ablations(pack, whole.assign(fold=genre_folds(whole.sites()))):
+        scored = variant.fit(settings=settings)
+        real = scored.keep(sites=scored.sites()["corpus"] < len(PARTS), columns=[]).tuned()
+        corpus = real.sites()["corpus"]
+        results[name] = [real.keep(sites=corpus == PARTS.index(p)).scores.final.f1 for p in shown]
     titles = [" ".join(part) for part in shown]
     rows = [[name, *map(percent, figures)] for name, figures in results.items()]
     print_table("Whole genres left out", ["without", *titles], rows)
@@ -164,7 +161,7 @@ def plot_ablation(results):
 
 
 def paper_tables(data, parsed):
-    from vpe_paper import print_tables  # Only this part needs scikit-learn, TiMBL and OpenNLP.
+    from bench.ellipsis.paper import print_tables  # It alone needs scikit-learn, TiMBL and OpenNLP.
 
     print_tables(data, parsed)
 

@@ -1,4 +1,4 @@
-"""For speed.py: timing a process, and the corpora, queries and rules to time it on."""
+"""Timing a process, and the corpora, queries and rules to time it on."""
 
 import csv
 import re
@@ -71,7 +71,7 @@ def peak_megabytes(command):
 
 def queries():
     """Each one's name, pattern, and pattern for Tregex."""
-    with Path(__file__).with_name("speed_queries.tsv").open(encoding="utf-8") as table:
+    with Path(__file__).with_name("queries.tsv").open(encoding="utf-8") as table:
         rows = list(csv.reader(table, delimiter="\t", quoting=csv.QUOTE_NONE))[1:]
     return [(row[0], row[1], row[-1]) for row in rows]
 

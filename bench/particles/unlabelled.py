@@ -1,12 +1,12 @@
-"""The sentences that vpc_fit.py has the neural pass label, for LightGBM to learn from.
+"""The sentences that fit.py has the neural pass label, for LightGBM to learn from.
 
 They come from NLTK's `gutenberg`, `state_union` and `wordnet` corpora.
 """
 
 import re
 
-from vpe_teach import SOURCES, read_sentences, read_texts, write_lines
-from vpe_written import TOKEN
+from bench.data.passages import TOKEN
+from bench.ellipsis.teach import SOURCES, read_sentences, read_texts, write_lines
 
 LONGEST = 50
 PROMISING = re.compile(

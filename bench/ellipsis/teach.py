@@ -1,8 +1,8 @@
 """Have the shipped pack's neural pass label public-domain text, for LightGBM to learn from.
 
-python -m nltk.downloader gutenberg state_union && python bench/vpe_teach.py
+python -m nltk.downloader gutenberg state_union && python -m bench.ellipsis.teach
 
-It rewrites bench/labels/taught.tsv, which holds positions; the text stays in NLTK's data. Only
+It rewrites bench/data/labels/taught.tsv, which holds positions; the text stays in NLTK's data. Only
 sentences that might hold an ellipsis are used, each after the one before it if that is short.
 """
 
@@ -14,11 +14,10 @@ from fnmatch import fnmatch
 from itertools import pairwise
 from pathlib import Path
 
-from vpe_written import SENTENCE_BREAK, TOKEN
-
 import vpematch
+from bench.data.passages import SENTENCE_BREAK, TOKEN
 
-LABELS = Path(__file__).parent / "labels" / "taught.tsv"
+LABELS = Path(__file__).parents[1] / "data" / "labels" / "taught.tsv"
 AUTHORS = ("austen", "bryant", "burgess", "carroll", "chesterton", "edgeworth", "melville")
 SOURCES = {name: f"gutenberg/{name}-*.txt" for name in AUTHORS} | {"union": "state_union/*.txt"}
 LONGEST, LONGEST_BEFORE = 40, 20
@@ -78,13 +77,13 @@ def write_lines(chosen, folder):
 
 
 def write_taught(folder):
-    """The sentences with their labels, marked as in bench/written/."""
+    """The sentences with their labels, marked as in bench/data/written/."""
     chosen = chosen_sentences()
     with LABELS.open(encoding="utf-8") as table:
         for row in csv.DictReader(table, delimiter="\t"):
             words, place = chosen[row["source"]][int(row["sentence"]) - 1], int(row["token"]) - 1
             if words[place : place + 1] != [row["word"]]:
-                sys.exit(f"{LABELS} does not line up with NLTK's data; run vpe_teach.py")
+                sys.exit(f"{LABELS} does not line up with NLTK's data; run bench.ellipsis.teach")
             words[place] += row["mark"]
     return write_lines(chosen, folder)
 

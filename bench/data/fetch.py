@@ -1,6 +1,6 @@
 """Fetch the public corpora, by pinned commit and checksum, and lay them out with our labels.
 
-python bench/fetch.py DATA [--sets masc-train ...] [--charniak]
+python -m bench.data.fetch DATA [--sets masc-train ...] [--charniak]
 """
 
 import argparse
@@ -14,13 +14,12 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
-import bos_spenader
 import pooch
 
-from vpematch.errors import VpematchError
-from vpematch.files import replacing
+from bench.data import bos_spenader
+from vpematch import VpematchError
 
-BENCH = Path(__file__).parent
+HERE = Path(__file__).parent
 GITHUB = "https://raw.githubusercontent.com"
 REPOSITORIES = {
     "masc": "oanc/masc/d0363fe147fab21147c1ab40aa7e20aa3fd14aaa",
@@ -34,7 +33,7 @@ PENN_BRACKETS = {"(": "-LRB-", ")": "-RRB-"}
 
 def read_sources():
     """A row with `members` is an archive, and its checksum is of those files end to end."""
-    with (BENCH / "sources.tsv").open(encoding="utf-8", newline="") as stream:
+    with (HERE / "sources.tsv").open(encoding="utf-8", newline="") as stream:
         return list(csv.DictReader(stream, delimiter="\t"))
 
 
@@ -61,8 +60,9 @@ def download(source, data, host):
 
 def save(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as stream:
-        stream.write(content)
+    draft = path.with_name(f".{path.name}.part")
+    draft.write_bytes(content)
+    draft.replace(path)
 
 
 def write_tokens(folder):
@@ -78,7 +78,7 @@ def lay_out(folder, charniak):
     if folder.name == "wsj":
         gold = bos_spenader.convert(folder / "bos-spenader", folder / "raw", folder / "trees")
         save(folder / "vpe.tsv", gold.encode())
-    for labels in (BENCH / "labels" / folder.name).glob("*.tsv"):
+    for labels in (HERE / "labels" / folder.name).glob("*.tsv"):
         shutil.copyfile(labels, folder / labels.name)
     if charniak and folder.name != "craft":
         options = ["--from", "tokens", "--parser", "charniak", "-o", folder / "charniak"]

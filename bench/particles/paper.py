@@ -1,23 +1,16 @@
 """Tables 1 to 5 of Baldwin and Villavicencio (2002), on MASC, beside the paper's figures."""
 
-from dataclasses import replace
+import re
+from pathlib import Path
 
 import numpy as np
-from vpc_fit import FOLDER, stream
-from vpc_front_end import NEIGHBOURS, chunked, timbl
-from vpc_gold import figures, print_table, read_types, type_figures
 
-from vpematch.corpus.strings import Strings
-from vpematch.language.load import load_file, load_text
-from vpematch.learn.boosting import fit_stage
-from vpematch.learn.collect import collect
-from vpematch.learn.documents import document_name
-from vpematch.learn.examples import Labelled
-from vpematch.learn.gold import Gold
-from vpematch.learn.grouping import type_examples
-from vpematch.learn.judge import Judge
-from vpematch.match.matcher import Matcher
-from vpematch.stream.shards import ShardStream
+import vpematch
+from bench.data.corpora import open_set, values
+from bench.particles.fit import FOLDER
+from bench.particles.front_end import NEIGHBOURS, chunked, timbl
+from bench.particles.gold import read_types, type_figures
+from bench.tables import figures, print_table
 
 INPUTS = {"Brill and TiMBL": "iob", "spaCy": "tokens", "gold trees": "trees"}
 GRAMMAR = ["intransitive_for", "intransitive_against", "transitive_for", "transitive_against"]
@@ -34,27 +27,24 @@ CLASSIFIERS = [
     (5, "M3+att*", ATTACHED, True, "83.8", ""),
     (5, "Combine*", ALL_COUNTS, True, "86.5", "89.6"),
 ]
-CHUNKS = """rule chunk
-  view chunks
-  match __ > _ROOT_ < (__ < __)
-  emit file, sentence, token, end, label"""
+FEATURE = r"feature: .*(?<! \(mean\))(?<! \(share\))"
+"""The column of a `feature` line, and not the further summaries of it that a type has."""
+CHUNK = "__ > _ROOT_ < (__ < __)"
 
 
 def corpus(options, name, folder):
     if folder == "iob":
-        return ShardStream([chunked(options.data, name, options.work)])
-    return stream(options.data, options.parsed, name, folder)
+        return vpematch.Corpus(chunked(options.data, name, options.work), keep=False)
+    return open_set(options.data, options.parsed, name, folder)
 
 
 def types_of(options, name, folder):
-    gold = Gold(options.data / name / "vpc.tsv")
-    pack = Judge(load_file(FOLDER / "paper.vpm"))
-    first, tokens = collect(pack, [Labelled(corpus(options, name, folder), gold)]).values()
-    return type_examples(tokens, first, np.zeros(len(first.sites.token), int))[0]
+    labelled = corpus(options, name, folder).labelled(options.data / name / "vpc.tsv")
+    return vpematch.matrix(FOLDER / "paper.vpm", labelled, stage="combination")
 
 
 def by_rule(types, attached):
-    count = types.columns
+    count = types.table()
     return np.logical_or.reduce(
         [
             (count[f"{kind}_for"] + attached * count[f"{kind}_attached"] > 0)
@@ -66,36 +56,38 @@ def by_rule(types, attached):
 
 def detected(types, counts, extra):
     """The types that some count sees, with only the columns that the system has."""
-    features = [f"feature: {name}" for name in types.program.emits if extra]
-    kept = types.take(np.flatnonzero(sum(types.columns[name] for name in counts)))
-    return replace(kept, columns={name: kept.columns[name] for name in [*counts, *features]})
+    features = [name for name in types.columns if extra and re.fullmatch(FEATURE, name)]
+    is_seen = sum(types.table(*counts).values()) > 0
+    return types.keep(rows=is_seen, columns=[*counts, *features])
 
 
 def by_timbl(train, test):
     def rows(types, *more):
-        return list(zip(*(c.tolist() for c in [*types.columns.values(), *more]), strict=True))
+        columns = (column.tolist() for column in types.table(*types.columns, *more).values())
+        return [
+            ["" if cell is None else cell for cell in row] for row in zip(*columns, strict=True)
+        ]
 
-    words = [str(n) for n, c in enumerate(train.columns.values(), 1) if isinstance(c, Strings)]
+    kinds = [column.dtype for column in train.table(*train.columns).values()]
+    words = [str(number) for number, kind in enumerate(kinds, 1) if kind.hasobject]
     metric = "-mN" + (f":O{','.join(words)}" if words else "")
-    return np.array(timbl(rows(train, train.target), rows(test), [*NEIGHBOURS, metric])) == "1.0"
+    return np.array(timbl(rows(train, "label"), rows(test), [*NEIGHBOURS, metric])) == "1.0"
 
 
 def by_lightgbm(train, test):
-    sites = len(train.sites.token)
-    model, _ = fit_stage(train, np.arange(sites) % 5, np.ones(sites))
-    return model.predict(test.columns, len(test)) >= model.threshold
+    model = train.assign(fold=np.arange(len(train.sites()["fold"])) % 5).fit().model
+    return test.scored_by(model).table("accepted")["accepted"]
 
 
 def systems(train, test):
     """Each system's table, name, figures in the paper, and the types that it accepts."""
 
     def named(types, accepted):
-        return {
-            tuple(name.split("\t")) for name in types.answer.take(np.flatnonzero(accepted)).tolist()
-        }
+        return {tuple(name.split("\t")) for name in types.table("answer")["answer"][accepted]}
 
-    yield 1, "Method 1", "30.1", "67.3", named(test, test.columns["method_1"])
-    yield 3, "Method 2", "64.1", "76.6", named(test, test.columns["method_2"])
+    count = test.table("method_1", "method_2")
+    yield 1, "Method 1", "30.1", "67.3", named(test, count["method_1"] > 0)
+    yield 3, "Method 2", "64.1", "76.6", named(test, count["method_2"] > 0)
     yield 4, "Rule-att", "64.6", "", named(test, by_rule(test, False))
     yield 4, "Rule+att", "44.4", "", named(test, by_rule(test, True))
     for table, name, counts, extra, *paper in CLASSIFIERS:
@@ -105,18 +97,13 @@ def systems(train, test):
 
 
 def chunks_of(source):
-    rule, found = load_text(CHUNKS).rules["chunk"], set()
-    for shard in source.shards():
-        matcher = Matcher(shard)
-        rows = matcher.find(rule)
-        file, *rest = (matcher.evaluate(value, rows) for value in rule.emits.values())
-        found.update(zip(*(c.tolist() for c in [file.map(document_name), *rest]), strict=True))
-    return found
+    found = values(source, CHUNK, "file", "sentence", "token", "end", "label", view="chunks")
+    return {(Path(file).stem, *rest) for file, *rest in found}
 
 
 def chunking(options):
     gold = chunks_of(corpus(options, "masc-test", "trees"))
-    conll = chunks_of(ShardStream([options.data / "conll2000/test.txt"]))
+    conll = chunks_of(vpematch.Corpus(options.data / "conll2000/test.txt"))
     runs = [
         ("TiMBL, CoNLL-2000", "conll2000", "iob", conll, "91.9"),
         ("Brill and TiMBL, masc-test", "masc-test", "iob", gold, "90.0 (WSJ)"),

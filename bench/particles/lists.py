@@ -1,13 +1,13 @@
 """Rebuild the word lists in patterns/vpc from the lexicon tables (verb, particle, valence).
 
-python bench/vpc_lists.py DATA
+python -m bench.particles.lists DATA
 """
 
 import csv
 import sys
 from pathlib import Path
 
-from vpematch.resources import PATTERNS
+from bench.particles.fit import FOLDER
 
 SOURCES = {
     "erg": ("the 2007 English Resource Grammar (MIT licence)", "erg2007"),
@@ -30,7 +30,7 @@ def main(data):
             }
             if pairs:
                 lines = [f"# Pairs from {credit}.", *sorted(pairs), ""]
-                (PATTERNS / "vpc" / f"{name}{suffix}.txt").write_text("\n".join(lines), "utf-8")
+                (FOLDER / f"{name}{suffix}.txt").write_text("\n".join(lines), "utf-8")
 
 
 if __name__ == "__main__":

@@ -1,20 +1,19 @@
 """How long the workbench takes from a new pattern to its first page of results, in a browser.
 
-python bench/workbench.py DATA
+python -m bench.speed.workbench DATA
 
-DATA holds the four treebanks of speed.py. Each pattern is timed once, so none is remembered.
+DATA holds the four treebanks of tools.py. Each pattern is timed once, so none is remembered.
 """
 
-import csv
 import json
 import statistics
 import subprocess
 import sys
 from pathlib import Path
 
-from speed_tools import TREEBANKS
+from bench.speed.tools import TREEBANKS, queries
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 from serving import Workbench, open_browser
 
 # From the address changing, which asks for the page at once, to the frame that shows it.
@@ -30,12 +29,6 @@ TIMED = """async (pattern) => {
 }"""
 
 
-def patterns():
-    with Path(__file__).with_name("speed_queries.tsv").open(encoding="utf-8") as lines:
-        rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return [row["pattern"] for row in rows]
-
-
 def command_count(corpus, pattern):
     command = [sys.executable, "-m", "vpematch", *corpus, "-e", pattern, "--count"]
     return json.loads(subprocess.run(command, capture_output=True).stdout)
@@ -48,7 +41,7 @@ def main(data):
         page.goto(bench.url)
         page.wait_for_selector(".count")
         print(page.inner_text("#size"))
-        timings = {pattern: page.evaluate(TIMED, pattern) for pattern in patterns()}
+        timings = {pattern: page.evaluate(TIMED, pattern) for _, pattern, _ in queries()}
     for pattern, (milliseconds, total) in timings.items():
         assert int(total.split()[0].replace(",", "")) == command_count(corpus, pattern), pattern
         print(f"{milliseconds:6.0f} ms {total:>18}  {pattern}")

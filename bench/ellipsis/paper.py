@@ -3,18 +3,15 @@
 EWT stands in for the BNC, MASC for the Penn Treebank and spaCy for RASP.
 """
 
-from functools import cache
+from functools import cache, reduce
+from operator import add
 
 import numpy as np
-from vpc_gold import figures, print_table
-from vpe_fit import FOLDER, labelled
-from vpe_learners import LEARNERS
 
-from vpematch.corpus.strings import Strings
-from vpematch.language.load import load_file
-from vpematch.learn.collect import collect
-from vpematch.learn.examples import join_examples
-from vpematch.learn.judge import Judge
+import vpematch
+from bench.ellipsis.fit import PACK, labelled
+from bench.ellipsis.learners import LEARNERS
+from bench.tables import figures, print_table
 
 CORPORA = {"MASC": ["masc"], "EWT": ["ewt"], "both": ["masc", "ewt"]}
 MAIN_LEARNERS = ("MBL", "GIS", "L-BFGS", "LightGBM")
@@ -62,14 +59,21 @@ PAPER_PARSED = {
 
 @cache
 def examples(data, parsed, name, kind):
-    pack = Judge(load_file(FOLDER / "nielsen.vpm"))
-    return collect(pack, [labelled(data, parsed, name, kind)])["pack"]
+    return vpematch.matrix(PACK.with_name("nielsen.vpm"), labelled(data, parsed, name, kind))
 
 
 def measures(test, accepted):
     """Ellipses that are no candidate count as misses."""
-    found = set(test.site[accepted].tolist())
-    return figures(found, set(np.flatnonzero(test.sites.wanted).tolist()))
+    found = set(test.table("site")["site"][accepted].tolist())
+    return figures(found, set(np.flatnonzero(test.sites()["gold"]).tolist()))
+
+
+def numbered(column):
+    """Strings by their places in the alphabet, with -1 for a missing one."""
+    if column.dtype != object:
+        return column
+    places = {string: place for place, string in enumerate(sorted(set(column) - {None}))}
+    return np.array([places.get(string, -1) for string in column])
 
 
 def beside(ours, theirs):
@@ -79,15 +83,15 @@ def beside(ours, theirs):
 def learnt(source, corpus, kind, steps, learners):
     """Each learner's precision, recall and F1 with the first so many features."""
     train, test = (
-        join_examples([examples(*source, f"{name}-{part}", kind) for name in CORPORA[corpus]])
+        reduce(add, [examples(*source, f"{name}-{part}", kind) for name in CORPORA[corpus]])
         for part in ("train", "test")
     )
     starts = sum(list(STEPS.values())[:steps], ())
-    both = join_examples([train, test]).columns
-    columns = [column for name, column in both.items() if name.startswith(starts)]
-    table = np.column_stack([c.codes if isinstance(c, Strings) else c for c in columns])
+    both = (train + test).table(*(name for name in train.columns if name.startswith(starts)))
+    table = np.column_stack(list(map(numbered, both.values())))
+    answers = train.table("label")["label"] > 0
     rows, questions = np.split(table.astype(int), [len(train)])
-    return [measures(test, LEARNERS[name](rows, train.target > 0, questions)) for name in learners]
+    return [measures(test, LEARNERS[name](rows, answers, questions)) for name in learners]
 
 
 def f1_cells(results, paper):
@@ -98,7 +102,7 @@ def features_alone(source):
     kinds = ("gold", "bare", "Charniak", "spaCy")
     for rule, (gold, *parsed) in PAPER_ALONE.items():
         tests = (examples(*source, "masc-test", kind) for kind in kinds)
-        results = [measures(test, test.columns[rule]) for test in tests]
+        results = [measures(test, test.table(rule)[rule]) for test in tests]
         paper = zip(results, [gold, None, *parsed], strict=True)
         yield [f"`{rule}`", *results[0][:2], *(beside(ours[2], theirs) for ours, theirs in paper)]
 

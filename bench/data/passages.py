@@ -1,6 +1,6 @@
 """Marked passages as one more fitting set: tokens/ and vpe.tsv.
 
-A model wrote and labelled those in bench/written/, and vpe_teach.py makes others. A line is a
+A model wrote and labelled those in written/, and ellipsis/teach.py makes others. A line is a
 passage. `^` follows a trigger, `^t` that of a tag question, `^p` that of a pseudogap and `^u` a
 doubtful one; the antecedent is the last [bracketed] run before it. No other auxiliary is a trigger.
 """

@@ -14,7 +14,8 @@ from nltk.tbl import Feature, Template
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
-from vpc_front_end import timbl
+
+from bench.particles.front_end import timbl
 
 GIS_PARAMETERS = "Algorithm=MAXENT\nIterations=100\nCutoff=1\n"
 PRIOR_VARIANCE = 10

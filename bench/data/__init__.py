@@ -1,0 +1,1 @@
+"""The corpora: fetching them, our labels for them, and opening them."""

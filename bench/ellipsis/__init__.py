@@ -1,0 +1,1 @@
+"""The ellipsis pack: fitting it, and its figures."""

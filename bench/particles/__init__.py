@@ -1,0 +1,1 @@
+"""The particle pack: fitting it, and its figures."""

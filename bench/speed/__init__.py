@@ -1,0 +1,1 @@
+"""Timings of the command, the Python API and the workbench."""

@@ -1,0 +1,13 @@
+"""Figures, and tables of them in Markdown."""
+
+
+def figures(found, right):
+    """Precision, recall and F1."""
+    wholes = len(found), len(right), (len(found) + len(right)) / 2
+    return [f"{100 * len(found & right) / max(whole, 1):.1f}" for whole in wholes]
+
+
+def print_table(title, header, rows):
+    print(f"\n{title}\n")
+    for row in [header, ["---"] * len(header), *rows]:
+        print("|", " | ".join(map(str, row)), "|", flush=True)
