@@ -1,9 +1,7 @@
 """Fitting one stage with LightGBM, and scoring its examples by cross-validation."""
 
-import os
 import re
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +17,7 @@ from vpematch.learn.measures import best_threshold
 from vpematch.learn.model import LAST_LINE, StageModel, predict, shifted, votes
 from vpematch.learn.settings import lightgbm_parameters, read_settings
 from vpematch.learn.tables import take_rows
+from vpematch.stream.executor import Executor
 
 FIXED = {
     "deterministic": True,
@@ -55,17 +54,18 @@ def fit_stage(
         booster = learner.train(kept[row_fold.take(kept) != number])
         scores[held] = predict(booster, learner.matrix[held])
 
-    with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
-        final = pool.submit(learner.train, kept)
-        list(pool.map(hold_out, np.unique(row_fold).tolist()))
+    with Executor(jobs) as cores:
+        wait_for_final = cores.submit(learner.train, kept)
+        list(cores.map(hold_out, np.unique(row_fold).tolist()))
+        final = wait_for_final()
     vote = 0.0 if examples.program.group else settings["verdict_vote"]
     scored = replace(examples, score=shifted(scores, votes(examples.verdict, vote)))
     threshold = settings["threshold"]
     if threshold < 0:
         threshold = best_threshold(scored, weight, later)
     names = list(examples.columns)
-    known = _used_categories(final.result(), names, categories)
-    trees = _text(final.result())
+    known = _used_categories(final, names, categories)
+    trees = _text(final)
     if not later:  # The two predict alike, but only `binary` stops early on a settled candidate.
         trees = trees.replace("objective=cross_entropy", "objective=binary sigmoid:1")
     model = StageModel(fingerprints(examples.program), threshold, names, known, trees)
