@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import pairwise
 from math import inf
 from numbers import Real
 from pathlib import Path
@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from vpematch.api.options import known_jobs, known_view, one_of
 from vpematch.api.results import Results, Searched
+from vpematch.api.sources import sources_of
 from vpematch.corpus.shard import Shard
-from vpematch.errors import InputError, VpematchError
+from vpematch.errors import VpematchError
 from vpematch.readers import FORMATS
 from vpematch.readers.base import ReadOptions
 from vpematch.resources import PATTERNS
@@ -51,6 +52,7 @@ class Corpus(Searched):
         encoding: str = ReadOptions.encoding,
         skip_bad: bool = False,
         parser: str | None = None,
+        reparse: bool = False,
         cache: bool = True,
         jobs: int | None = None,
         scheduler: str | None = None,
@@ -58,10 +60,10 @@ class Corpus(Searched):
         progress: Callable[[int, int], None] | None = None,
         tell: Callable[[str], None] = warnings.warn,
     ) -> None:
-        options = ReadOptions(format, encoding, skip_bad, parser or ReadOptions.parser)
+        options = ReadOptions(format, encoding, skip_bad, parser or ReadOptions.parser, reparse)
         one_of("format", format, FORMATS)
         self._jobs = known_jobs(jobs)
-        sources = list(_sources(source, options))
+        sources = list(sources_of(source, options))
 
         def stream(paths: list[Any]) -> ShardStream:
             return ShardStream(paths, options, cache, jobs, scheduler, progress, keep)
@@ -252,35 +254,3 @@ def _sentences(shard: Shard) -> list[tuple[str, int, list[str]]]:
 
 def _size(shard: Shard) -> tuple[int, int]:
     return shard.tree_count, int(shard.is_word.sum())
-
-
-def _sources(source: Any, options: ReadOptions) -> Iterator[str | Shard | ShardStream]:
-    if isinstance(source, str) and source.lstrip().startswith("(") and source.rstrip()[-1] == ")":
-        from vpematch.readers.formats import read_text
-
-        options = replace(options, format=options.format or "brackets")
-        yield source if os.path.exists(source) else read_text(source, options)  # noqa: PTH110
-    elif isinstance(source, str | os.PathLike | Shard):
-        yield source if isinstance(source, Shard) else os.fspath(source)
-    elif isinstance(source, Corpus):
-        yield source.stream
-    else:
-        yield from _objects(source, options)
-
-
-def _objects(source: Any, options: ReadOptions) -> Iterator[str | Shard | ShardStream]:
-    from vpematch.api import sources
-
-    if sources.is_reader(source):
-        yield from sources.from_reader(source)
-        return
-    members = [source] if sources.converter(source) else source
-    if not isinstance(members, Iterable):
-        raise InputError(f"a corpus cannot be made from a {type(source).__name__}")
-    for convert, run in groupby(members, sources.converter):
-        yield from (convert or partial(_each, options=options))(run)
-
-
-def _each(members: Iterable[Any], options: ReadOptions) -> Iterator[str | Shard | ShardStream]:
-    for member in members:
-        yield from _sources(member, options)

@@ -1,83 +1,101 @@
-"""Python's own objects as shards: bracketed strings, NLTK's trees and corpora, spaCy's Docs."""
+"""What a corpus can be made from: paths, and Python's own objects, which become shards."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
-import numpy as np
-
-from vpematch.corpus.build import from_depths, unescape_label, unescape_word
 from vpematch.corpus.shard import Shard
-from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
+from vpematch.readers.base import ReadOptions
+from vpematch.stream.shards import ShardStream
 
-TREES_A_SHARD, DOCS_A_SHARD = 5_000, 1_000
-_READER_METHODS = ("parsed_sents", "chunked_sents", "tagged_sents")
-
-
-def is_tree(value: object) -> bool:
-    return isinstance(value, list) and hasattr(value, "label")
+DOCS_A_SHARD = 1_000
 
 
-def converter(value: object) -> Callable[[Iterable[Any]], Iterator[Shard]] | None:
-    """What makes shards from a run of such values."""
-    if is_tree(value):
-        return from_trees
-    return from_docs if hasattr(value, "vocab") and hasattr(value, "to_array") else None
-
-
-def is_reader(value: object) -> bool:
-    return hasattr(value, "fileids")
-
-
-def from_reader(reader: Any) -> Iterator[Shard]:
-    """The richest annotation that the reader has."""
-    method = next(
-        (getattr(reader, name) for name in _READER_METHODS if hasattr(reader, name)), None
-    )
-    if method is None:
-        raise InputError(f"{type(reader).__name__} gives neither trees, chunks nor tags")
-    for name in reader.fileids():
-        yield from from_trees(method(name), name)
-
-
-def from_trees(trees: Iterable[Any], name: str = "<trees>") -> Iterator[Shard]:
-    remaining, first = iter(trees), 1
-    while some := list(islice(remaining, TREES_A_SHARD)):
-        yield replace(_shard(some), files=(name,), first_sentence=first)
-        first += len(some)
-
-
-def from_docs(docs: Iterable[Any]) -> Iterator[Shard]:
-    """Each Doc is a file, named by its place."""
-    from vpematch.readers.parsers.spacy_docs import shard_from_docs
-
-    remaining, first = iter(docs), 1
-    while some := list(islice(remaining, DOCS_A_SHARD)):
-        names = tuple(f"<doc {number}>" for number in range(first, first + len(some)))
-        yield replace(shard_from_docs(some), files=names)
-        first += len(some)
-
-
-def _shard(trees: Sequence[Any]) -> Shard:
-    labels, depths = zip(*(node for tree in trees for node in _preorder(tree)), strict=True)
-    depth = np.array(depths)
-    tree_start = np.append(np.flatnonzero(depth == 0), len(depth))
-    return from_depths(Strings.of(labels), depth, tree_start, np.array([0, len(trees)]))
-
-
-def _preorder(tree: Any) -> Iterator[tuple[str, int]]:
-    pending = [(tree, 0)]
-    while pending:
-        node, depth = pending.pop()
-        if isinstance(node, list):
-            yield unescape_label(str(node.label())) if hasattr(node, "label") else "S", depth
-            pending.extend((child, depth + 1) for child in reversed(node))
-        elif isinstance(node, tuple):
-            yield str(node[1]), depth
-            pending.append((node[0], depth + 1))
-        elif isinstance(node, str):
-            yield unescape_word(node), depth
+def sources_of(source: Any, options: ReadOptions) -> Iterator[str | Shard | ShardStream]:
+    """Paths, shards, and the streams of other corpora."""
+    used: Counter[str] = Counter()
+    for kind, run in groupby(_members(source), kind_of):
+        if kind == "path":
+            yield from map(os.fspath, run)
+        elif kind == "corpus" and not options.reparse:
+            yield from (corpus.stream for corpus in run)
+        elif kind == "doc":
+            yield from _from_docs(run, options, used)
         else:
-            raise InputError(f"a {type(node).__name__} cannot be part of a tree")
+            # Trees that follow one another are the sentences of one file.
+            used[kind] += 1
+            name = f"<{kind}>" if used[kind] == 1 else f"<{kind} {used[kind]}>"
+            for shard in _shards(kind, run, name, options):
+                yield _reparsed(shard, options) if options.reparse else shard
+
+
+def kind_of(value: Any) -> str | None:
+    """None for a collection of sources."""
+    if isinstance(value, str) and value.lstrip().startswith("(") and value.rstrip()[-1] == ")":
+        return "path" if os.path.exists(value) else "text"  # noqa: PTH110
+    if isinstance(value, str | os.PathLike):
+        return "path"
+    if isinstance(value, Shard):
+        return "shard"
+    if isinstance(value, list) and hasattr(value, "label"):
+        return "trees"
+    if isinstance(getattr(value, "stream", None), ShardStream):
+        return "corpus"
+    marks = {"fileids": "reader", "to_conll": "graphs", "to_array": "doc"}
+    return next((kind for method, kind in marks.items() if hasattr(value, method)), None)
+
+
+def _members(source: Any) -> Iterator[Any]:
+    if kind_of(source):
+        yield source
+    elif isinstance(source, Iterable):
+        for member in source:
+            yield from _members(member)
+    else:
+        raise InputError(f"a corpus cannot be made from a {type(source).__name__}")
+
+
+def _shards(kind: Any, run: Iterable[Any], name: str, options: ReadOptions) -> Iterable[Shard]:
+    if kind == "shard":
+        return run
+    if kind == "corpus":
+        return (shard for corpus in run for shard in corpus.stream.shards())
+    if kind == "text":
+        from vpematch.readers.formats import read_text
+
+        options = replace(options, format=options.format or "brackets")
+        return [read_text("\n".join(run), options, name)]
+    from vpematch.api.nltk_sources import from_reader, from_trees
+
+    if kind == "reader":
+        return (shard for reader in run for shard in from_reader(reader))
+    return from_trees(run, name)
+
+
+def _from_docs(docs: Iterator[Any], options: ReadOptions, used: Counter[str]) -> Iterator[Shard]:
+    """Each Doc or Span is a file, named by its place."""
+    from vpematch.readers.parsers.spacy_docs import annotation_of, in_sentences, shard_from_docs
+
+    for annotation, run in groupby(docs, annotation_of):
+        if annotation == "TAG" and not options.reparse:
+            raise InputError(
+                "this spaCy Doc is tagged but not parsed: make it with a pipeline that has a "
+                "parser, or pass reparse=True to Corpus"
+            )
+        while some := list(islice(run, DOCS_A_SHARD)):
+            names = tuple(f"<doc {used['doc'] + place + 1}>" for place in range(len(some)))
+            used["doc"] += len(some)
+            shard = replace(shard_from_docs(in_sentences(some)), files=names)
+            yield (
+                shard if annotation == "DEP" and not options.reparse else _reparsed(shard, options)
+            )
+
+
+def _reparsed(shard: Shard, options: ReadOptions) -> Shard:
+    from vpematch.readers.parsers.reparse import reparsed
+
+    return reparsed(shard, options)

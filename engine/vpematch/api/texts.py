@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import groupby, islice, pairwise
 from typing import Any
 
-from vpematch.api import sources
 from vpematch.api.results import Results, Searched
 from vpematch.api.searches import Runnable, results_of
+from vpematch.api.sources import kind_of, sources_of
 from vpematch.corpus.select import concatenate, some_trees
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
@@ -24,7 +24,7 @@ def one_text(text: Any, parser: str) -> Searched:
 
 
 def each_text(pack: Runnable, texts: Iterable[Any], size: int, parser: str) -> Iterator[Results]:
-    is_one = isinstance(texts, str | bytes) or sources.converter(texts)
+    is_one = isinstance(texts, str | bytes) or _annotated_kind(texts)
     if is_one or not isinstance(texts, Iterable):
         raise InputError("pipe takes an iterable of texts; for one text or a corpus, call the pack")
     return _in_batches(pack, iter(texts), size, parser)
@@ -32,7 +32,7 @@ def each_text(pack: Runnable, texts: Iterable[Any], size: int, parser: str) -> I
 
 def _in_batches(pack: Runnable, texts: Iterator[Any], size: int, parser: str) -> Iterator[Results]:
     while batch := list(islice(texts, size)):
-        for _, alike in groupby(batch, sources.converter):
+        for _, alike in groupby(batch, _annotated_kind):
             yield from _by_file(pack, _shard(list(alike), parser))
 
 
@@ -48,15 +48,19 @@ def _by_file(pack: Runnable, shard: Shard) -> Iterator[Results]:
 
 def _shard(texts: Sequence[Any], parser: str) -> Shard:
     """A file for each of some texts of one kind, named as it would be alone."""
-    convert = sources.converter(texts[0])
-    if sources.is_tree(texts[0]):
-        shard = concatenate([next(sources.from_trees([tree])) for tree in texts])
-    elif convert:
-        shard = concatenate(list(convert(texts)))
-    else:
-        blocks = [Block(PROSE, _prose(text)) for text in texts]
-        shard = reader_for("text").read(blocks, ReadOptions("text", parser=parser))
-    return replace(shard, files=(shard.files[0] if convert else PROSE,) * len(texts))
+    options = ReadOptions(parser=parser)
+    if kind := _annotated_kind(texts[0]):
+        # Trees in a row would be the sentences of one file.
+        runs = [texts] if kind == "doc" else texts
+        shards = [own for run in runs for own in sources_of(run, options) if isinstance(own, Shard)]
+        return replace(concatenate(shards), files=shards[0].files[:1] * len(texts))
+    shard = reader_for("text").read([Block(PROSE, _prose(text)) for text in texts], options)
+    return replace(shard, files=(PROSE,) * len(texts))
+
+
+def _annotated_kind(text: object) -> str | None:
+    kind = None if isinstance(text, str) else kind_of(text)
+    return kind if kind in ("doc", "trees") else None
 
 
 def _prose(text: object) -> str:

@@ -37,7 +37,8 @@ def add_corpus_options(parser: ArgumentParser) -> None:
     )
     add("--encoding", default="utf-8-sig", metavar="E", help="the files' encoding (UTF-8)")
     add("--skip-bad", action="store_true", help="skip trees that cannot be read, and say so")
-    add("--parser", metavar="NAME", help="for raw text: a spaCy model, or charniak")
+    add("--parser", metavar="NAME", help="for raw text and --reparse: a spaCy model, or charniak")
+    add("--reparse", action="store_true", help="set annotation aside, and parse the words anew")
     add("--no-cache", action="store_true", help="neither read nor write the cache")
     add("--jobs", type=positive, metavar="N", help="how many cores to use (all)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
@@ -66,6 +67,7 @@ def open_corpus(arguments: Namespace, keep: bool = False) -> Corpus:
         encoding=arguments.encoding,
         skip_bad=arguments.skip_bad,
         parser=arguments.parser,
+        reparse=arguments.reparse,
         cache=not arguments.no_cache,
         jobs=arguments.jobs,
         scheduler=arguments.scheduler,

@@ -20,7 +20,6 @@ from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.files import replacing
 from vpematch.readers.base import Block, ReadOptions
-from vpematch.readers.formats import reader_for
 from vpematch.resources import cache_folder
 from vpematch.stream.parts import FileGroup, Part
 from vpematch.stream.shard_file import read_shard, write_shard
@@ -127,14 +126,14 @@ class Cache:
         return (self.limit - total) // (2 * (os.cpu_count() or 1))
 
 
-def recipe(format_name: str, options: ReadOptions) -> bytes:
+def recipe(batch: FileGroup, options: ReadOptions) -> bytes:
     """All that a shard depends on, apart from its text.
 
     Reading is quick, so any change to our code has it done again. Parsing can take hours.
     """
-    version = reader_for(format_name).parser_version
+    version = batch.reader.parser_version
     maker = (PARSE_VERSION, options.parser, version(options)) if version else _code_digest()
-    return repr((maker, format_name, options.skip_bad)).encode()
+    return repr((maker, batch.format, options.skip_bad)).encode()
 
 
 def content_key(how: bytes, blocks: Sequence[Block], options: ReadOptions) -> str:

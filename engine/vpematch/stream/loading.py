@@ -10,8 +10,7 @@ import numpy as np
 
 from vpematch.corpus.select import concatenate, last_trees
 from vpematch.corpus.shard import Shard
-from vpematch.readers.base import Block, ReadOptions
-from vpematch.readers.formats import reader_for
+from vpematch.readers.base import ReadOptions
 from vpematch.stream import memory
 from vpematch.stream.cache import PARSED, SHARD, Cache, content_key, recipe, status_key
 from vpematch.stream.executor import Executor
@@ -89,7 +88,7 @@ class Loader(NamedTuple):
 
     def _begin(self, batch: FileGroup, executor: Executor) -> Iterator[Begun]:
         cache = self.cache if batch.is_parsed or not batch.is_piped else None
-        how = recipe(batch.format, self.options) if cache else b""
+        how = recipe(batch, self.options) if cache else b""
         list_key = status_key(how, batch, self.options, self.listed_at) if cache else None
         listed = cache.load_list(list_key) if cache and list_key else []
         done: list[Part] = []
@@ -107,7 +106,7 @@ class Loader(NamedTuple):
             done.append(part)
             shard = cache.load(part.key) if cache else None
             if shard is None:
-                yield batch, part, submit(_read, batch.format, blocks, self.options)
+                yield batch, part, submit(batch.reader.read, blocks, self.options)
             else:
                 yield batch, part, shard
         if cache and list_key:
@@ -132,7 +131,3 @@ class Loader(NamedTuple):
                 shard.first_sentence = next_sentence if part.continues else 1
                 next_sentence = shard.first_sentence + shard.tree_count
                 yield Loaded(shard, batch.bytes_before + part.bytes_done, key)
-
-
-def _read(format_name: str, blocks: list[Block], options: ReadOptions) -> Shard:
-    return reader_for(format_name).read(blocks, options)

@@ -30,10 +30,19 @@ class FileGroup(NamedTuple):
     bytes_before: int
     notes: Mapping[str, int]
     """The listing's, for the first batch."""
+    reparse: bool = False
+
+    @property
+    def reader(self) -> Reader:
+        if not self.reparse:
+            return reader_for(self.format)
+        from vpematch.readers.parsers.reparse import reparsing
+
+        return reparsing(reader_for(self.format))
 
     @property
     def is_parsed(self) -> bool:
-        return reader_for(self.format).parser_version is not None
+        return self.reader.parser_version is not None
 
     @property
     def is_piped(self) -> bool:
@@ -47,7 +56,7 @@ class FileGroup(NamedTuple):
     @property
     def most_shards(self) -> int:
         """Roughly: there is no use for more workers."""
-        return 1 if self.is_quick else self.weight // reader_for(self.format).shard_chars + 1
+        return 1 if self.is_quick else self.weight // self.reader.shard_chars + 1
 
 
 @dataclass
@@ -66,7 +75,7 @@ class Part:
     """Its name in the cache."""
 
 
-def batches(listing: Listing) -> Iterator[FileGroup]:
+def batches(listing: Listing, reparse: bool = False) -> Iterator[FileGroup]:
     """Of the places that give a good size, cut at the one whose file's name has the lowest hash.
 
     So a file that is edited, added or removed moves the cuts near it only.
@@ -82,7 +91,7 @@ def batches(listing: Listing) -> Iterator[FileGroup]:
                 earliest = min(bisect_left(ends, ends[start] + SMALLEST_BATCH), stop)
                 stop = min(range(earliest, stop + 1), key=lambda cut: _rank(sources[cut].name))
             weight = ends[stop] - ends[start]
-            yield FileGroup(format_name, sources[start:stop], weight, bytes_before, notes)
+            yield FileGroup(format_name, sources[start:stop], weight, bytes_before, notes, reparse)
             bytes_before += sum(source.size for source in sources[start:stop])
             start, notes = stop, {}
 
@@ -98,7 +107,7 @@ def _rank(name: str) -> int:
 
 
 def parts(batch: FileGroup, encoding: str) -> Iterator[tuple[Part, list[Block]]]:
-    reader = reader_for(batch.format)
+    reader = batch.reader
     for group in _groups(batch, reader, encoding):
         if reader.parser_version:
             # Parsing is slow, so each file is parsed and cached by itself, and joined later.

@@ -14,8 +14,9 @@ from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.brackets import reader as brackets
-from vpematch.readers.parsers.choice import FAILED, respelt
+from vpematch.readers.parsers.spelling import respelt
 
+FAILED = "sentences that could not be parsed, kept as flat trees"
 MODEL = "bllip_wsj_no_aux"
 OVERPARSING = 5
 LONGEST_SENTENCE = 120

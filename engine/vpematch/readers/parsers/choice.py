@@ -1,21 +1,23 @@
 """Choosing between the parsers, for tokens and for raw text."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from importlib import import_module
+from itertools import chain
 from threading import Lock
 from typing import Protocol, cast
 
-from vpematch.corpus.build import narrowed
-from vpematch.corpus.labels import overlay
+import numpy as np
+
+from vpematch.arrays import Ints
+from vpematch.corpus.build import with_empty_trees
 from vpematch.corpus.shard import Shard
-from vpematch.corpus.strings import Strings
+from vpematch.errors import VpematchError
 from vpematch.readers.base import ReadOptions
+from vpematch.readers.parsers.spelling import plain_quotes, respelt
 
 CHARNIAK = "charniak"
 SHARD_CHARS = 100_000
 """A few seconds of parsing, which is all that an interruption loses."""
-FAILED = "sentences that could not be parsed, kept as flat trees"
 
 one_at_a_time = Lock()
 """Neither parser may be used from two threads at once."""
@@ -41,14 +43,16 @@ def parser_version(options: ReadOptions) -> str:
     return parser_for(options).version(options.parser)
 
 
-def plain_quotes(text: str) -> str:
-    """The parsers learnt from text with straight quotes. The length stays the same."""
-    for curly, straight in ('“"', '”"', "‘'", "’'"):
-        text = text.replace(curly, straight)
-    return text
-
-
-def respelt(shard: Shard, words: Iterable[str]) -> Shard:
-    """With the words as the user wrote them, in place of what the parser was given."""
-    label = overlay(shard.label, shard.words, Strings.of(words)).compact()
-    return replace(shard, label=narrowed(label))
+def parse_sentences(
+    sentences: Sequence[list[str]], file_start: Ints, options: ReadOptions
+) -> Shard:
+    """A tree for each sentence, with just its words; an empty one keeps its place."""
+    plain = [list(map(plain_quotes, words)) for words in sentences if words]
+    with one_at_a_time:
+        shard = parser_for(options).parse_tokens(options.parser, plain)
+    if np.diff(shard.tree_word_start).tolist() != list(map(len, plain)):
+        raise VpematchError(
+            f"{options.parser} changes the words or sentences that it is given; use another parser"
+        )
+    is_present = np.array(list(map(bool, sentences)), bool)
+    return with_empty_trees(respelt(shard, chain(*sentences)), is_present, file_start)

@@ -1,6 +1,6 @@
 """spaCy's Docs to a shard."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +15,7 @@ from vpematch.readers.dependencies.conversion import Parsed, best_tags
 
 if TYPE_CHECKING:
     from spacy.strings import StringStore
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Span
 
 ATTRIBUTES = (
     "ORTH",
@@ -32,12 +32,32 @@ ATTRIBUTES = (
 )
 
 
-def shard_from_docs(docs: Iterable["Doc"]) -> Shard:
-    """Each Doc is a file, and offsets are into its text. White space is no word."""
+def annotation_of(part: "Doc | Span") -> str | None:
+    """`DEP` if it is parsed, `TAG` if it is only tagged, and None if it is just words."""
+    if part.doc.has_annotation("DEP"):
+        return "DEP"
+    return "TAG" if part.doc.has_annotation("TAG") or part.doc.has_annotation("POS") else None
+
+
+def in_sentences(parts: Iterable["Doc | Span"]) -> Iterator["Doc | Span"]:
+    """What has no sentence boundaries gets them from its punctuation, in a copy."""
+    from spacy.pipeline import Sentencizer
+
+    for part in parts:
+        whole = part[:]
+        is_split = part.doc.has_annotation("SENT_START")
+        yield part if is_split else Sentencizer()(part.doc.copy())[whole.start : whole.end]
+
+
+def shard_from_docs(docs: Iterable["Doc | Span"]) -> Shard:
+    """Each Doc or Span is a file, and offsets are into the Doc's text. White space is no word."""
+    from spacy.attrs import IDS
+
+    attributes = [IDS[name] for name in ATTRIBUTES]
     tables: list[Ints] = [np.zeros((0, len(ATTRIBUTES)), np.uint64)]
     stores = {}
     for doc in docs:
-        tables.append(doc.to_array(list(ATTRIBUTES)))
+        tables.append(doc.to_array(attributes))
         stores[id(doc.vocab)] = doc.vocab.strings
     doc_start = offsets(np.array([len(table) for table in tables[1:]], int))
     tokens = dict(zip(ATTRIBUTES, np.concatenate(tables).view(np.int64).T, strict=True))
@@ -67,7 +87,8 @@ def _strings(keys: Ints, stores: Sequence["StringStore"]) -> Strings:
 
 def _governors(distance: Ints, is_word: Mask, sentence: Ints, tree_word_start: Ints) -> Ints:
     head = np.arange(len(distance)) + distance
-    head[(distance == 0) | (sentence.take(head) != sentence)] = NONE
+    is_outside = (head < 0) | (head >= len(head)) | (sentence.take(head, mode="clip") != sentence)
+    head[(distance == 0) | is_outside] = NONE
     head = pick(climb(head, ~is_word), head[is_word])
     number = np.cumsum(is_word).take(head) - np.repeat(
         tree_word_start[:-1], np.diff(tree_word_start)

@@ -6,6 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
 import numpy as np
 
@@ -25,16 +26,15 @@ MOST_WORDS_REMEMBERED = 50_000
 
 
 def version(name: str) -> str:
-    """When the library and each file of the model were last changed."""
+    """Of the library and the model. A model in a folder may be retrained under one version."""
     library = _package("spacy")
     if library is None:
         raise VpematchError("parsing text needs spaCy: pip install 'vpematch[text]'")
-    files = [library, *sorted(_model_folder(name).rglob("*"))]
-    stamps = (
-        file.stat().st_mtime_ns
-        for file in files
-        if "__pycache__" not in file.parts and file.is_file()
-    )
+    folder = _model_folder(name)
+    described = (library.with_name("about.py"), folder / "meta.json")
+    stamps = [crc32(file.read_bytes()) for file in described]
+    if _package(name) is None:
+        stamps += [file.stat().st_mtime_ns for file in sorted(folder.rglob("*")) if file.is_file()]
     return " ".join(map(str, stamps))
 
 
@@ -89,6 +89,11 @@ def load(name: str) -> "Language":
         pipeline = spacy.load(name, exclude=UNUSED_COMPONENTS)
     except (OSError, ValueError, AttributeError) as error:
         raise VpematchError(f"{name} is not a spaCy model that can be loaded: {error}") from None
+    # Words must stay as they were split, and the tagger's second choice needs the Doc's vectors.
+    for component in pipeline.pipe_names:
+        meta = pipeline.get_pipe_meta(component)
+        if meta.retokenizes or meta.factory == "doc_cleaner":
+            pipeline.disable_pipe(component)
     assigned = (pipeline.get_pipe_meta(component).assigns for component in pipeline.pipe_names)
     if not any("token.dep" in attributes for attributes in assigned):
         raise VpematchError(f"the spaCy model {name} has no dependency parser")

@@ -12,6 +12,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.readers.base import Block, Reader, ReadOptions
 from vpematch.readers.lines import BLANK_LINE, after_last, after_last_blank_line
 from vpematch.readers.parsers import choice as parsers
+from vpematch.readers.parsers.spelling import plain_quotes, respelt
 
 PASSAGE_CHARS = 4_000
 """A longer paragraph is parsed in parts, as a parser's memory grows with what it is given."""
@@ -33,11 +34,11 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
     shard.word_table.end_char = places.take(bounds[1:] - 1) + 1
     solid = "".join("".join(block.text.split()) for block in blocks)
     spellings = map(solid.__getitem__, map(slice, bounds.tolist(), bounds[1:].tolist()))
-    return replace(parsers.respelt(shard, spellings), file_start=file_start)
+    return replace(respelt(shard, spellings), file_start=file_start)
 
 
 def _passages(text: str) -> Iterator[str]:
-    text = re.sub(FINAL_PRONOUN, r"\1 .", parsers.plain_quotes(text))
+    text = re.sub(FINAL_PRONOUN, r"\1 .", plain_quotes(text))
     for paragraph in re.split(rf"{BLANK_LINE}|[\f\u2029]", text):
         rest, start = " ".join(paragraph.split()), 0
         while len(rest) - start > PASSAGE_CHARS:

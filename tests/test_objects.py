@@ -1,0 +1,97 @@
+"""Corpora made from strings, NLTK's readers and spaCy's objects."""
+
+import pytest
+from conftest import needs
+from nltk import Tree
+from nltk.corpus import reader as readers
+
+from vpematch import Corpus
+from vpematch.errors import InputError
+
+STORY = "Ida gave up the old lease. Bo can swim, and Al can too."
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    needs("en_core_web_sm", "text")
+    import spacy
+
+    return spacy.load("en_core_web_sm")
+
+
+@pytest.fixture(autouse=True)
+def nltk_reads_tmp_path(tmp_path, monkeypatch):
+    monkeypatch.setattr("nltk.data.path", [str(tmp_path)])
+
+
+def places(corpus, pattern):
+    return [(match.file, match.sentence, match.text) for match in corpus.search(pattern)]
+
+
+def test_strings_are_the_sentences_of_one_file():
+    corpus = Corpus(["(S (A a))", ["(S (A b)) (S (A c))"], Tree("A", ["d"]), "(S (A e))"])
+    assert places(corpus, "A") == [
+        ("<text>", 1, "a"),
+        ("<text>", 2, "b"),
+        ("<text>", 3, "c"),
+        ("<trees>", 1, "d"),
+        ("<text 2>", 1, "e"),
+    ]
+
+
+def test_an_empty_tree_keeps_its_place_and_a_missing_tag_is_x():
+    corpus = Corpus([Tree("S", []), Tree("S", [("a", None)])])
+    assert places(corpus, "X") == [("<trees>", 2, "a")]
+
+
+def test_a_reader_gives_the_richest_annotation_that_it_really_has(tmp_path):
+    (tmp_path / "a").write_text("The DT B-NP\ndog NN I-NP\nran VBD B-VP\n")
+    reader = readers.ConllChunkCorpusReader(str(tmp_path), ["a"], ("NP", "VP"))
+    assert places(Corpus(reader), "NP") == [("a", 1, "The dog")]
+
+
+def test_dependency_graphs_become_phrases(tmp_path):
+    (tmp_path / "a").write_text("Dogs\tNNS\t2\tnsubj\nbark\tVBP\t0\tROOT\n")
+    reader = readers.DependencyCorpusReader(str(tmp_path), ["a"])
+    assert places(Corpus(reader), "NP-SBJ") == [("a", 1, "Dogs")]
+
+
+def test_a_reader_of_plain_text_is_refused(tmp_path):
+    with pytest.raises(InputError, match="neither trees, chunks nor tags"):
+        Corpus(readers.PlaintextCorpusReader(str(tmp_path), ".*"))
+
+
+def test_a_span_keeps_its_docs_offsets(nlp):
+    doc = nlp(STORY)
+    (match,) = Corpus(list(doc.sents)[1]).search("VB")
+    assert (match.token, STORY[match.start_char : match.end_char]) == (3, "swim")
+    for start in range(len(doc)):
+        part = doc[start : start + 4]
+        found = Corpus(part).search("_ROOT_")
+        assert " ".join(match.text for match in found).split() == [word.text for word in part]
+
+
+def test_an_unparsed_doc_is_parsed(nlp):
+    doc = nlp.make_doc(STORY)
+    assert places(Corpus(doc), "PRT|MD") == places(Corpus(nlp(STORY)), "PRT|MD") != []
+    assert not doc.has_annotation("SENT_START")
+
+
+def test_a_doc_that_is_only_tagged_is_refused_or_parsed_anew(nlp):
+    doc = nlp(STORY, disable=["parser"])
+    with pytest.raises(InputError, match="reparse=True"):
+        Corpus(doc)
+    assert Corpus(doc, reparse=True).search("PRT").count() == 1
+
+
+def test_components_that_merge_words_or_clean_docs_change_nothing(nlp, tmp_path):
+    import spacy
+
+    odd = spacy.load("en_core_web_sm")
+    for component in ("merge_noun_chunks", "merge_entities", "merge_subtokens", "doc_cleaner"):
+        odd.add_pipe(component)
+    odd.to_disk(tmp_path / "odd")
+    for form in ("text", "tokens"):
+        usual, own = (Corpus.from_text(STORY, form, name) for name in (None, str(tmp_path / "odd")))
+        assert places(own, "NP") == places(usual, "NP") != []
+    assert ("<doc 1>", 1, "the old lease") in places(Corpus(odd(STORY)), "NP")
