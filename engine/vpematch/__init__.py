@@ -6,6 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from vpematch.api.checking import check as check
     from vpematch.api.corpus import Corpus as Corpus
+    from vpematch.api.label_file import LabelFile as LabelFile
     from vpematch.api.learning import Fit as Fit
     from vpematch.api.learning import Scores as Scores
     from vpematch.api.learning import fit as fit
@@ -26,6 +27,7 @@ _HOMES = {
     "Corpus": "api.corpus",
     "Fit": "api.learning",
     "Gold": "learn.gold",
+    "LabelFile": "api.label_file",
     "Match": "api.matches",
     "Model": "learn.model",
     "Pack": "api.packs",

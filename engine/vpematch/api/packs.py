@@ -27,6 +27,7 @@ ModelSpec: TypeAlias = "str | os.PathLike[str] | Model | None"
 
 BATCH_SIZE = 500
 PACKS_REMEMBERED = 16
+SUFFIXES = (".vpm", ".model")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -127,8 +128,8 @@ def load(
     """Load a pack by its name or path, or from the text of a pattern file.
 
     `model`, `threshold`, `rules_only` and `neural` are the command's options, and `parser` reads
-    the prose that the pack is called on. Text is given a `name`, and finds its imports and word
-    lists in `folder`. A `Pack` is given back with the options changed.
+    the prose that the pack is called on. A `Pack` is given back with the options changed.
+    `name` and `folder` are for text: its name in results, and where its imports and word lists are.
 
     >>> modals = vpematch.load("rule modal\\n  match MD")
     >>> modals(vpematch.Corpus.sample()).counts()
@@ -138,7 +139,8 @@ def load(
     """
     threshold = None if threshold is None else probability(threshold)
     if not isinstance(pack, Pack):
-        source = _one_source(path_text("a pack", pack))
+        spec = path_text("a pack", pack)
+        source = spec if folder is not None or _is_rule_text(spec) else _one_file(spec)
         own_model = model is None and not rules_only
         pack = _current(source, name, None if folder is None else Path(folder), own_model)
     if pack.judge is None:
@@ -181,9 +183,7 @@ def _is_rule_text(text: str) -> bool:
     return "\n" in text or text.lstrip().startswith("rule ")
 
 
-def _one_source(spec: str) -> str | Path:
-    if _is_rule_text(spec):
-        return spec
+def _one_file(spec: str) -> Path:
     first, *others = find_packs(spec)
     if others:
         raise VpematchError(f"{spec} holds {len(others) + 1} pattern files; name one of them")
@@ -228,10 +228,10 @@ def _last_loaded(*_request: object) -> dict[Pack, object]:
 
 def _state(pack: Pack, folder: Path | None) -> object:
     """Contents, since times can miss a quick edit; and names, since a new file can hide another."""
-    folders = sorted({path.parent for path in pack.files} | {folder} - {None}, key=str)
+    folders = {path.parent for path in pack.files} | ({folder} if folder else set())
     try:
-        contents = [zlib.crc32(path.read_bytes()) for path in pack.files]
-        return contents, [sorted(each.iterdir()) for each in folders if each]
+        beside = {path for own in folders for path in own.iterdir() if path.suffix in SUFFIXES}
+        return [zlib.crc32(path.read_bytes()) for path in pack.files], beside
     except OSError:
         return object()
 

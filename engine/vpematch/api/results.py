@@ -42,6 +42,11 @@ class Searched:
     ) -> None:
         self.stream, self.tell, self.is_one_text = stream, tell, is_one_text
 
+    @property
+    def inputs(self) -> list[File]:
+        """The files that it reads."""
+        return list(self.stream.inputs)
+
 
 class Results:
     """A sequence of `Match`es in corpus order. Counting and writing make no object per match.
@@ -274,6 +279,11 @@ class Results:
         over = Replaceable("earlier results", lambda old: old.suffix not in (".vpm", ".model"))
         with writing(path, self.inputs, over) as stream:
             yield stream.write
+
+    @property
+    def captures(self) -> list[str]:
+        """The names that the pattern or the rules give to nodes."""
+        return self.query.captures
 
     @property
     def inputs(self) -> list[File]:

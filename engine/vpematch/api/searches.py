@@ -6,10 +6,10 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from vpematch.api.options import known_view
 from vpematch.api.query import Search, SearchSet
 from vpematch.api.results import Results, Searched
 from vpematch.api.stages import every_rule
+from vpematch.arguments import known_view
 from vpematch.errors import PatternError
 from vpematch.language.program import Program, Rule
 from vpematch.stream.shards import ShardStream

@@ -35,13 +35,13 @@ def main(arguments: Namespace) -> int:
 
     from werkzeug.serving import make_server
 
-    from vpematch.workbench.labels import LabelFile
+    from vpematch import LabelFile
     from vpematch.workbench.project import PackFile
     from vpematch.workbench.server import LOOPBACK, application
     from vpematch.workbench.session import Session
 
     corpus = open_corpus(arguments, keep=True)
-    pack, labels = PackFile.named(arguments.patterns), LabelFile(arguments.gold)
+    pack, labels = PackFile.named(arguments.patterns), LabelFile(corpus, *arguments.gold)
     try:
         listener = socket.create_server((LOOPBACK, arguments.port))
     except OSError:

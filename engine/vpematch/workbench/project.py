@@ -1,14 +1,12 @@
 """The files that the workbench was started with, which are all that it may write."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from vpematch.errors import VpematchError
+from vpematch import Pack, VpematchError, find_packs, load
 from vpematch.files import writing
-from vpematch.language.imports import read_source
-from vpematch.language.load import PACK_FILE, bundled_packs, find_packs, load_text
-from vpematch.language.program import Program
 
+PACK_FILE = "pack.vpm"
 STARTER = """\
 # A pack names its candidates. Every other rule is evidence about them.
 candidates wh_word
@@ -33,7 +31,7 @@ class PackFile:
 
     @classmethod
     def bundled(cls) -> list["PackFile"]:
-        paths = bundled_packs()
+        paths = find_packs()
         return [cls(path.parent.name, path, False) for path in paths]
 
     @classmethod
@@ -42,7 +40,7 @@ class PackFile:
         if spec is None:
             return cls("rules")
         path = _locate(spec)
-        own = path.resolve() not in [known.resolve() for known in bundled_packs()]
+        own = path.resolve() not in [known.resolve() for known in find_packs()]
         name = path.resolve().parent.name if path.name == PACK_FILE else path.stem
         return cls(name, path, own)
 
@@ -51,11 +49,16 @@ class PackFile:
         return self.path.with_suffix(".model") if self.path else None
 
     def text(self) -> str:
-        return read_source(self.path).text if self.path and self.path.exists() else STARTER
+        if not (self.path and self.path.exists()):
+            return STARTER
+        try:
+            return self.path.read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise VpematchError(f"{self.path}:{line}: not UTF-8; save it as UTF-8") from None
 
-    def load(self, text: str) -> Program:
-        program = load_text(text, self.name, self.path.parent if self.path else Path())
-        return replace(program, name=self.name)
+    def load(self, text: str) -> Pack:
+        return load(text, name=self.name, folder=self.path.parent if self.path else Path())
 
     def imported(self, text: str) -> list[Path]:
         """The other files that these rules read. Rules with a mistake in them read none."""

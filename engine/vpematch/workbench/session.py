@@ -2,17 +2,13 @@
 
 from collections.abc import Mapping
 from functools import partial
+from threading import Lock
 from types import MappingProxyType
 from typing import Any
 
-from vpematch import Corpus
-from vpematch.errors import VpematchError
+from vpematch import Corpus, LabelFile, Model, VpematchError
 from vpematch.files import refuse_inputs
-from vpematch.learn.documents import find_documents
-from vpematch.learn.gold import Which
-from vpematch.learn.model import Model
-from vpematch.workbench.answers import Answers, Ask, Data, with_threshold
-from vpematch.workbench.labels import LabelFile
+from vpematch.workbench.answers import Answers, Ask, Data
 from vpematch.workbench.project import PackFile
 from vpematch.workbench.worker import Worker
 
@@ -42,22 +38,18 @@ class Session:
         self, corpus: Corpus, pack: PackFile, labels: LabelFile, seconds: float, jobs: int | None
     ) -> None:
         written = [path for path in (pack.path, pack.model) if path and pack.writable]
-        refuse_inputs(written, [*corpus.stream.inputs, *labels.paths])
+        self._inputs = [*corpus.inputs, *labels.paths]
+        refuse_inputs(written, self._inputs)
         if labels.path:
-            refuse_inputs([labels.path], [*corpus.stream.inputs, *pack.imported(pack.text())])
-        self._inputs = [*corpus.stream.inputs, *labels.paths]
-        shards = corpus.stream.shards()
-        self._size = {
-            "files": len(corpus.stream.files),
-            "sentences": sum(shard.tree_count for shard in shards),
-            "words": sum(int(shard.is_word.sum()) for shard in shards),
-        }
+            refuse_inputs([labels.path], pack.imported(pack.text()))
+        corpus = Corpus(corpus, jobs=jobs)  # All in memory, to be sent to the worker.
+        self._size = corpus.size()
         self._packs = [pack, *(own for own in PackFile.bundled() if own.name != pack.name)]
         self._labels, self._seconds = labels, seconds
         self._fitted: Model | None = None
         self._reloaded = False
-        [self._documents] = find_documents([corpus.stream])
-        self._answers = partial(Answers, shards, self._documents, self._packs, jobs)
+        self._labelling = Lock()
+        self._answers = partial(Answers, corpus, labels, self._packs, jobs)
         self._worker = Worker(self._answers)
 
     def close(self) -> None:
@@ -89,7 +81,7 @@ class Session:
         return {}
 
     def next(self, text: str) -> Data:
-        return {**self._search("next", text, self._labels.files), **self._tally()}
+        return {**self._search("next", text), **self._tally()}
 
     def label(
         self,
@@ -101,25 +93,26 @@ class Session:
         gold: Mapping[str, str],
         which: Mapping[str, Any] = MappingProxyType({}),
     ) -> Data:
-        place = self._documents.short_name(file), sentence, token
-        self._labels.add(place, Which(*map(which.get, Which._fields)), word, label, gold)
+        with self._labelling:
+            self._labels.add(file, sentence, token, label, word=word, answers=gold, which=which)
         return self._tally()
 
     def undo(self) -> Data:
-        self._labels.undo()
+        with self._labelling:
+            self._labels.undo()
         return self._tally()
 
     def fit(self, text: str) -> Any:
         if not self._labels.files:
             raise VpematchError("there are no labels to fit to yet")
-        model, report = self._long_job("fit", text, self._labels.files)
+        model, report = self._long_job("fit", text)
         self._use(model)
         return report
 
     def threshold(self, value: float) -> Data:
         if self._fitted is None:
             raise VpematchError("fit a model first")
-        self._use(with_threshold(self._fitted, value))
+        self._use(self._fitted.with_threshold(value))
         return {}
 
     def save(self, text: str, replaces: str) -> Data:

@@ -1,0 +1,160 @@
+"""The gold file that labelling adds to. Each change is on disk before it is confirmed."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vpematch.api.choosing import Queue
+from vpematch.api.results import Results, Searched
+from vpematch.api.why import threshold_of
+from vpematch.errors import InputError, VpematchError
+from vpematch.files import check_output, writing
+from vpematch.learn.documents import find_documents
+from vpematch.learn.gold import Gold, Which
+from vpematch.learn.gold_file import PLACE_COLUMNS, find_header, read_lines
+from vpematch.learn.placing import labels_by_file
+from vpematch.report.escapes import FORMULA, csv_cell
+
+LABELS = ("yes", "no", "unsure")
+
+
+class Question(NamedTuple):
+    place: int
+    """The candidate's place among the results."""
+    left: int
+    """How many are still unlabelled, this one included."""
+    which: dict[str, Any]
+    """What tells it from other candidates that start at its word, for `add`."""
+
+
+class LabelFile:
+    """Labelling a corpus one candidate at a time, as the workbench does.
+
+    New labels go to the first of the gold files that is partial or not yet written. A complete
+    file says `no` of all that it leaves out, so it is read and never added to.
+
+    >>> sample = vpematch.Corpus.sample()
+    >>> labels = vpematch.LabelFile(sample, "new.tsv")
+    >>> candidates = sample.run("sluices.vpm").candidates()
+    >>> place, left, which = labels.next(candidates)
+    >>> match = candidates[place]
+    >>> labels.add(match.file, match.sentence, match.token, "yes", which=which)
+    >>> labels.tally(), left - labels.next(candidates).left
+    (Counter({'yes': 1}), 1)
+    """
+
+    def __init__(self, corpus: Searched, *paths: str | PathLike[str]) -> None:
+        self.paths = [Path(path) for path in paths]
+        open_ones = [p for p in self.paths if _is_blank(p) or Gold(p).partial]
+        self.path = open_ones[0] if open_ones else None
+        if self.path:
+            check_output(self.path, corpus.inputs)
+        [self._documents] = find_documents([corpus.stream])
+        self._last: tuple[Results, Queue] | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        """Those of the gold files that have been written."""
+        return [path for path in self.paths if not _is_blank(path)]
+
+    def tally(self) -> Counter[str]:
+        """How many rows have each label."""
+        return Counter(row["label"] for row in Gold(*self.files).rows())
+
+    def next(self, candidates: Results) -> Question | None:
+        """Which of a pack's `candidates()` would teach its model most, if any is unlabelled."""
+        search, *others = candidates.query.searches
+        if search.pack is None or others or not candidates.query.rejected:
+            raise VpematchError("labelling needs the candidates of a pack with a `candidates` line")
+        if not self._last or self._last[0] is not candidates:
+            self._last = candidates, Queue(candidates, threshold_of(search.pack))
+        queue, gold = self._last[1], Gold(*self.files)
+        labels = labels_by_file(gold, search.program, self._documents, True, Counter())
+        place, left = queue.next(labels)
+        return None if place is None else Question(place, left, queue.which(place)._asdict())
+
+    def add(
+        self,
+        file: str,
+        sentence: int,
+        token: int,
+        label: str,
+        *,
+        word: str = "",
+        answers: Mapping[str, str] | None = None,
+        which: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Save a label. `answers` fill the pack's own gold columns of a `yes`."""
+        if label not in LABELS or min(sentence, token) < 1:
+            raise VpematchError("a label is yes, no or unsure, at a sentence and token from 1")
+        place = _guarded(self._documents.short_name(file)), sentence, token
+        row = dict(zip(PLACE_COLUMNS, place, strict=True))
+        row |= {"word": _inert(word), "label": label}
+        row |= {
+            name.lower(): _inert(text) * (label == "yes") for name, text in (answers or {}).items()
+        }
+        told = {
+            name: which[name] for name in Which._fields if which and which.get(name) is not None
+        }
+        told = {name: _guarded(str(value)) for name, value in told.items() if name not in row}
+        lines = self._lines() or ["# partial", "\t".join(row)]
+        top, separator = find_header(lines, self._target())
+        header = [name.strip().lower() for name in _cells(lines[top], separator)]
+        if header.count("label") != 1 or {"node", "before"} <= set(header):
+            raise InputError(f"{self.path}:{top + 1}: labelling needs a `label` column of its own")
+        if added := [name for name in told if name not in header]:
+            lines[top] = separator.join([lines[top], *added])
+        cells = [{**row, **told}.get(name, "") for name in (*header, *added)]
+        self._write([*lines, _line(cells, separator)])
+
+    def undo(self) -> None:
+        """Take back the last label, even one from before a restart."""
+        lines = self._lines()
+        top = find_header(lines, self._target())[0] if lines else 0
+        rows = [n for n in range(top + 1, len(lines)) if lines[n].strip(" \t,;|")[:1] not in "#"]
+        if not rows:
+            raise VpematchError("there is no label to undo")
+        self._write(lines[: rows[-1]] + lines[rows[-1] + 1 :])
+
+    def _target(self) -> Path:
+        if self.path is None:
+            raise VpematchError("to label, start with --gold and a new file for the labels")
+        return self.path
+
+    def _lines(self) -> list[str]:
+        if _is_blank(self._target()):
+            return []
+        return "\n".join(read_lines(self._target())).rstrip("\n").split("\n")
+
+    def _write(self, lines: Sequence[str]) -> None:
+        with writing(self._target()) as stream:
+            stream.write("".join(line + "\n" for line in lines).encode())
+
+
+def _is_blank(path: Path) -> bool:
+    return not path.exists() or (path.is_file() and path.stat().st_size == 0)
+
+
+def _inert(text: str) -> str:
+    """An empty cell agrees with anything, so text that a spreadsheet might run is left out."""
+    return text if csv_cell(text) == text else ""
+
+
+def _guarded(text: str) -> str:
+    return "'" + text if FORMULA.match(text) else text
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+
+def _line(cells: Sequence[object], separator: str) -> str:
+    line = io.StringIO()
+    csv.writer(line, delimiter=separator).writerow(cells)
+    return line.getvalue().removesuffix("\r\n")
