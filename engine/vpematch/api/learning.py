@@ -21,6 +21,7 @@ from vpematch.files import File, check_output
 from vpematch.learn.candidates import CandidateMatrix
 from vpematch.learn.collect import collect
 from vpematch.learn.examples import Labelled, Stages
+from vpematch.learn.fitted_on import FittedOn, fitted_on, recorded
 from vpematch.learn.fitting import FOLDS, fit_stages, matrix_of
 from vpematch.learn.gold import Gold
 from vpematch.learn.judge import Judge
@@ -44,10 +45,12 @@ class Scores:
     """If so, the figures are of the labelled candidates and not of the corpus."""
     folds: int | None = None
     """How many, if the reranker's figures come from cross-validation."""
+    fitted_on: FittedOn | None = None
+    """If the model was fitted on some of this data, which flatters the reranker: on how much."""
 
     def as_data(self) -> dict[str, Any]:
         """As `--to json` gives it."""
-        return asdict(self)
+        return {key: own for key, own in asdict(self).items() if own or key != "fitted_on"}
 
     def render(self, to: str = "text", *, errors: bool = False) -> str:
         """What the command would print, as `text`, `json`, `jsonl` or `html`."""
@@ -116,7 +119,7 @@ class Fit:
         second, scored = fit_neural(first.examples, first.fold, first.weight, self._corpora, jobs)
         model = replace(self.model, stages={**self.model.stages, NEURAL: second})
         stages = {**self._stages, first.key: replace(first, examples=scored)}
-        return Fit(model, stages, self._corpora)
+        return Fit(recorded(model, scored, neural=True), stages, self._corpora)
 
 
 def fit(
@@ -129,8 +132,8 @@ def fit(
 ) -> Fit:
     """Fit a pack's reranker to labelled corpora, and cross-validate it.
 
-    Files of one name, in whichever corpus, are views of one document and share a fold. The model
-    is saved as `output`, which is checked before the work begins.
+    Files of one name and one text, in whichever corpus, are views of one document and share a
+    fold. The model is saved as `output`, which is checked before the work begins.
 
     >>> sample = vpematch.Corpus.sample()
     >>> corpora = sample.labelled("gold.tsv"), sample.labelled("gold.tsv", view="bare", weight=0.5)
@@ -163,7 +166,8 @@ def score(pack: PackSpec, *corpora: Labelled) -> Scores:
     """
     judge = _judge(pack)
     stages = with_types(judge, _collect(judge, _checked(corpora)))
-    return Scores(measure(stages), any(corpus.gold.partial for corpus in corpora))
+    seen = fitted_on(judge.model, judge.neural, next(iter(stages.values())).sites)
+    return Scores(measure(stages), any(corpus.gold.partial for corpus in corpora), fitted_on=seen)
 
 
 def matrix(

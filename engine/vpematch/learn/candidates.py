@@ -18,6 +18,7 @@ from vpematch.learn.examples import Examples, join_examples
 from vpematch.learn.measures import accepted_rows, best_threshold
 from vpematch.learn.model import VERDICT, Model
 from vpematch.learn.scoring import StageScores, measure_stage
+from vpematch.learn.stages import FIRST
 from vpematch.learn.tables import Feature
 
 Arrays: TypeAlias = "dict[str, np.ndarray[Any, Any]]"
@@ -176,6 +177,7 @@ class CandidateMatrix:
         ['pack']
         """
         from vpematch.learn.boosting import fit_stage
+        from vpematch.learn.fitted_on import recorded
 
         own = self._labelled
         if not self._can_fit:
@@ -184,7 +186,10 @@ class CandidateMatrix:
         own = replace(own, program=program)
         stage, scored = fit_stage(own, self.fold, self.weight, self.is_later, known_jobs(jobs))
         scored = replace(scored, program=self.examples.program)
-        return replace(self, examples=scored, model=Model({self.key: stage}))
+        model = Model({self.key: stage})
+        return replace(
+            self, examples=scored, model=recorded(model, scored) if self.key == FIRST else model
+        )
 
     def scored_by(self, model: Model) -> CandidateMatrix:
         """With the scores and the threshold of a model that has this stage.

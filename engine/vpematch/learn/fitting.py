@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -40,7 +42,7 @@ def fit_stages(
         else:
             later = matrix_of(stages, key, corpora, folds)
         fitted[key] = later.fit(jobs=jobs) if later.can_learn else later
-    return Model({key: own.model.stages[key] for key, own in fitted.items() if own.model}), fitted
+    return reduce(or_, (own.model for own in fitted.values() if own.model)), fitted
 
 
 def _matrix(

@@ -78,6 +78,14 @@ def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 
 
 def _notes(report: Data) -> Iterator[str]:
+    if seen := report.get("fitted_on"):
+        share = "all" if seen["sentences"] == seen["of"] else f"{seen['sentences']:,}"
+        yield (
+            f"The model was fitted on {share} of the {counted(seen['of'], 'sentence')} scored "
+            "here, so the reranker's figures are too high."
+        )
+        if (f1 := seen["cross_validated_f1"]) is not None:
+            yield f"Its cross-validated F1, which is a fair guide to new text, was {100 * f1:.1f}."
     if report["folds"]:
         yield f"The reranker's figures are from {report['folds']}-fold cross-validation."
     if report["partial"]:
