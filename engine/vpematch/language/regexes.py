@@ -1,4 +1,4 @@
-"""Tregex's regular expressions are Java's; the `regex` package reads nearly all of them."""
+"""Compiling regular expressions, and seeing which labels are worth trying one on."""
 
 from __future__ import annotations
 
@@ -8,19 +8,12 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from vpematch import limits
+from vpematch.language.java import translated
 from vpematch.language.source import error_at
 
 if TYPE_CHECKING:
     import regex
 
-JAVA_SPELLINGS = {
-    r"\p{Punct}": r"\p{posix_punct}",
-    r"\P{Punct}": r"\P{posix_punct}",
-    r"\k": r"\g",
-    r"\z": r"\Z",
-    "(?U)": "",
-}
-JAVA_SYNTAX = r"\\Q(.*?)(?:\\E|$)|\\[pP]\{Punct\}|\(\?U\)|\\."
 LITERAL = r"(?:[\w,:'`\x80-\U0010ffff-]|\\\W)"
 PLAIN = r"(?:\\.|\[\^?+[^]\[\\]+\]|[^|()\[\\])"
 NOT_OPTIONAL = r"(?![?*{])"
@@ -30,19 +23,17 @@ NOT_OPTIONAL = r"(?![?*{])"
 def compiled(source: str) -> regex.Pattern[str]:
     import regex
 
-    # Compiling unrolls counted repeats, so nested ones could take all memory.
-    counts = re.findall(r"\{(\d{1,9})", re.sub(r"\\x\{\w*\}", "", source))
-    if math.prod(max(int(count), 1) for count in counts) > limits.REGEX_REPEATS:
-        raise error_at(source, f"this regex repeats past the limit of {limits.REGEX_REPEATS:,}")
     try:
-        return regex.compile(re.sub(JAVA_SYNTAX, _from_java, source), regex.VERSION1)
+        rewritten = translated(source)
+        # Compiling unrolls counted repeats, so nested ones could take all memory.
+        counts = re.findall(r"\{(\d{1,9})", rewritten)
+        if math.prod(max(int(count), 1) for count in counts) > limits.REGEX_REPEATS:
+            raise error_at(source, f"this regex repeats past the limit of {limits.REGEX_REPEATS:,}")
+        # Without `(?-f)`, ignoring case would let one letter fit two, as ß and ss.
+        return regex.compile(f"(?-f){rewritten}", regex.VERSION1)
     except (regex.error, ValueError, KeyError, OverflowError, RecursionError) as error:
         hint = r"put \ before any of ( ) [ ] { } * + ? . | $ ^ that stands for itself"
-        raise error_at(source, f"bad regex: {error}", hint) from None
-
-
-def _from_java(found: re.Match[str]) -> str:
-    return JAVA_SPELLINGS.get(found[0], found[0]) if found[1] is None else re.escape(found[1])
+        raise error_at(source, f"bad regex: {getattr(error, 'msg', error)}", hint) from None
 
 
 @lru_cache(maxsize=4096)
@@ -66,7 +57,7 @@ def needle(source: str) -> str:
 def _branches(source: str) -> list[str]:
     """The outermost alternatives; just "" if flags or odd syntax could change what they mean."""
     tokens = re.findall(rf"{PLAIN}|[()|]", source)
-    if "".join(tokens) != source or re.search(r"\(\?[^:=!]|\(\*|\\Q", source):
+    if "".join(tokens) != source or re.search(r"\(\?[^:=!]|\(\*|\\[Qc]", source):
         return [""]
     branches, depth = [""], 0
     for token in tokens:
