@@ -1,6 +1,7 @@
 """The examples in the docstrings of the public names, each run in a folder with a small pack."""
 
 import doctest
+import inspect
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,7 @@ def examples(name):
 
 @pytest.mark.parametrize("name", vpematch.__all__)
 def test_a_public_name_has_an_example_and_its_examples_run(name, tmp_path, monkeypatch):
+    assert ">>>" in inspect.getdoc(getattr(vpematch, name))
     for number, test in enumerate(examples(name)):
         folder = tmp_path / str(number)
         folder.mkdir()

@@ -4,6 +4,7 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from vpematch.api.caching import cache as cache
     from vpematch.api.checking import check as check
     from vpematch.api.corpus import Corpus as Corpus
     from vpematch.api.label_file import LabelFile as LabelFile
@@ -34,6 +35,7 @@ _HOMES = {
     "Results": "api.results",
     "Scores": "api.learning",
     "VpematchError": "errors",
+    "cache": "api.caching",
     "check": "api.checking",
     "find_packs": "api.packs",
     "fit": "api.learning",

@@ -13,9 +13,9 @@ from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from vpematch.api.options import known_jobs, known_view, one_of
 from vpematch.api.results import Results, Searched
 from vpematch.api.sources import sources_of
+from vpematch.arguments import known_jobs, known_view, one_of
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.readers import FORMATS
@@ -237,8 +237,8 @@ class Corpus(Searched):
         A file that has been corrected since an earlier call is kept, and named in an error once
         the others are saved.
 
-            Corpus("novels", keep=False).parse("parsed")
-            Corpus("parsed").search("VP < MD")
+        >>> [path.name for path in vpematch.Corpus.sample().parse("parsed")]
+        ['harbour.conllu', 'kitchen.conllu', 'mystery.conllu']
         """
         from vpematch.api.parsing import save_parses
 

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
+import vpematch
 from vpematch.cli import terminal
-from vpematch.errors import VpematchError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,18 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
-    from vpematch.stream.cache import PARSED, SHARD, Cache
-
-    cache = Cache()
-    if arguments.clear or arguments.action == "clear":
-        for path, _ in cache.entries():
-            try:
-                path.unlink(missing_ok=True)
-            except OSError as error:
-                raise VpematchError(f"{path}: {error.strerror}") from None
-    entries = cache.entries()
-    megabytes = sum(status.st_size for _, status in entries) / 1e6
-    terminal.write(f"folder  {cache.folder}\n")
-    terminal.write(f"shards  {sum(path.suffix in (SHARD, PARSED) for path, _ in entries):,}\n")
-    terminal.write(f"size    {megabytes:,.1f} MB of at most {cache.limit // 10**6:,} MB\n")
+    state = vpematch.cache(clear=arguments.clear or arguments.action == "clear")
+    terminal.write(f"folder  {state.folder}\nshards  {state.shards:,}\n")
+    terminal.write(f"size    {state.size / 1e6:,.1f} MB of at most {state.limit // 10**6:,} MB\n")
     return 0
