@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import filterfalse, groupby
+from pathlib import Path
 from typing import TypeVar
 
 from vpematch.corpus.shard import Shard
@@ -44,7 +45,7 @@ class ShardStream:
         self._options, self._keep = options, keep
         self._jobs, self._scheduler = jobs or usable_cores(), scheduler
         self._paths = [os.fspath(path) for path in paths]
-        self.folders = [os.path.abspath(path) for path in self._paths if os.path.isdir(path)]  # noqa: PTH100, PTH112
+        self.folders = [path.resolve() for path in map(Path, self._paths) if path.is_dir()]
         self._pipes: dict[str, Pipe] = {}
         self._kept: dict[int, list[Loaded]] = {}
         """By lead."""
@@ -54,7 +55,7 @@ class ShardStream:
     @classmethod
     def of(cls, shards: Sequence[Shard], jobs: int | None = None) -> "ShardStream":
         """Over shards that are already in memory."""
-        stream = cls([], jobs=jobs, keep=True)
+        stream = cls([], cache=False, jobs=jobs, keep=True)
         stream._kept[0] = [Loaded(shard) for shard in shards]
         stream.files = list(dict.fromkeys(file for shard in shards for file in shard.files))
         stream.inputs = _located(stream.files)
@@ -83,9 +84,8 @@ class ShardStream:
         # What a fork derives from a kept shard would be lost with it.
         forked = None if self._keep else task
         with Executor(min(self._jobs, most or 1), self._scheduler, forked) as executor:
-            may_map = executor.has_forks
             jobs = self._plan(partial(loader.load, executor=executor), lead)
-            sent = ((job, executor.submit(task, _light(job) if may_map else job)) for job in jobs)
+            sent = ((job, executor.submit(task, _light(job, executor))) for job in jobs)
             for job, wait in executor.ahead(sent):
                 for result, bytes_done in wait() or task(job):
                     if self.progress:
@@ -154,13 +154,18 @@ def _work_on(
     return [(work(loaded.led()), loaded.bytes_done) for loaded in loader.fetch(job, lead)]
 
 
-def _light(job: Job) -> Job:
-    return CachedShard.of(job) if isinstance(job, Loaded) and job.key else job
+def _light(job: Job, executor: Executor) -> Job:
+    return (
+        CachedShard.of(job) if executor.has_forks and isinstance(job, Loaded) and job.key else job
+    )
 
 
 def _located(names: Iterable[str]) -> list[File]:
     """So that they name the same files after a change of folder."""
-    here = os.getcwd()  # noqa: PTH109
+    try:
+        here = os.getcwd()  # noqa: PTH109
+    except FileNotFoundError:  # It has been removed, so the names are absolute already.
+        here = ""
     return [0 if name == STANDARD_INPUT else os.path.join(here, name) for name in names]  # noqa: PTH118
 
 
