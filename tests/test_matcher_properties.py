@@ -175,7 +175,7 @@ def test_rules_give_the_same_on_just_the_trees_around_their_candidates():
     rows = whole.find(program.candidates, "distinct")
     narrow = focused(whole, rows, program.reach)
     assert narrow is not whole
-    (fired, emits), (expected, wanted) = narrow.apply(rule, rows), whole.apply(rule, rows)
+    (fired, emits), (expected, wanted) = narrow.apply(rule, rows, {}), whole.apply(rule, rows)
     assert fired.tolist() == expected.tolist() and fired.any()
     for name, column in emits.items():
         assert as_text(column, shard).tolist() == as_text(wanted[name], shard).tolist()
