@@ -14,6 +14,7 @@ from vpematch.api.notes import Notes, ShardNotes
 from vpematch.api.query import Search, SearchSet, ShardSearch
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
+from vpematch.learn.needs import map_needing
 from vpematch.report.formats import Writer, writer_for, written
 
 if TYPE_CHECKING:
@@ -350,7 +351,13 @@ class Results:
         self, work: Callable[[ShardSearch], T], query: SearchSet | None = None
     ) -> Generator[T]:
         notes, query = Notes(), query or self.query
-        outcomes = self.corpus.stream.map(partial(_on_shard, query, work), query.lead, last=True)
+        outcomes = map_needing(
+            [search.program for search in query.searches],
+            self.corpus.stream,
+            partial(_on_shard, query, work),
+            query.lead,
+            last=True,
+        )
         with closing(outcomes):
             for result, noted in outcomes:
                 # One text lacks most labels, and that is no sign of a mistake.

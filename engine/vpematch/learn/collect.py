@@ -14,6 +14,7 @@ from vpematch.learn.documents import Documents, find_documents
 from vpematch.learn.examples import Labelled, Stages, join_examples
 from vpematch.learn.judge import Judge
 from vpematch.learn.labelling import Labeller
+from vpematch.learn.needs import map_needing
 from vpematch.learn.placing import FileLabels, labels_by_file
 from vpematch.learn.stages import all_stages, stage_key
 from vpematch.match.expressions.tallies import Tally
@@ -29,7 +30,8 @@ def collect(pack: Judge, corpora: Sequence[Labelled]) -> Stages:
         tallies = pack.tally(corpus.stream, types=True, view=corpus.view)
         work = _Work(pack, labels, own.of_file, corpus.view, number, tallies)
         lengths: dict[str, int] = {}
-        for reached, notes, stages in corpus.stream.map(work, pack.program.lead):
+        outcomes = map_needing([pack.program], corpus.stream, work, pack.program.lead)
+        for reached, notes, stages in outcomes:
             lengths |= reached
             corpus.notes.update(notes)
             parts.append(stages)
