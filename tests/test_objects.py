@@ -95,3 +95,17 @@ def test_components_that_merge_words_or_clean_docs_change_nothing(nlp, tmp_path)
         usual, own = (Corpus.from_text(STORY, form, name) for name in (None, str(tmp_path / "odd")))
         assert places(own, "NP") == places(usual, "NP") != []
     assert ("<doc 1>", 1, "the old lease") in places(Corpus(odd(STORY)), "NP")
+
+
+def test_a_corpus_that_nltk_lacks_is_named():
+    from nltk.corpus.util import LazyCorpusLoader
+
+    with pytest.raises(InputError, match="cannot find"):
+        Corpus(LazyCorpusLoader("absent", readers.TaggedCorpusReader, ".*"))
+
+
+def test_chunks_of_chunks_and_labels_that_are_no_strings():
+    tree = Tree(
+        "S", [Tree(None, [Tree("NE", ["New", "York"])]), ["of"], Tree(3, [("ran", "V", 1)])]
+    )
+    assert places(Corpus(tree), "NE|V") == [("<trees>", 1, "New York"), ("<trees>", 1, "ran")]

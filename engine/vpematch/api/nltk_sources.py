@@ -24,10 +24,7 @@ GRAPH_COLUMNS = ("address", "word", "lemma", "ctag", "tag", "feats", "head", "re
 def from_reader(reader: Any) -> Iterator[Shard]:
     """NLTK's readers have methods for annotation that their corpora lack, and those raise."""
     kind, faults = type(reader).__name__, []
-    try:
-        names = reader.fileids()
-    except LookupError as error:
-        raise InputError(f"NLTK cannot find this corpus: {error}") from None
+    names = reader.fileids()
     for method in (name for name in READER_METHODS if hasattr(reader, name)):
         try:
             shards = [s for name in names for s in from_trees(getattr(reader, method)(name), name)]

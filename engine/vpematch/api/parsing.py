@@ -15,6 +15,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.errors import OutputError, VpematchError
 from vpematch.files import Replaceable, refuse_inputs, refuse_inside, writing
 from vpematch.readers.formats import COMPRESSIONS
+from vpematch.report.formats import writer_for
 from vpematch.stream.cache import Cache
 from vpematch.stream.shards import ShardStream
 
@@ -32,11 +33,12 @@ def save_parses(
     targets = _targets(stream.files, folder, to)
     refuse_inputs(targets.values(), stream.inputs)
     notes: Counter[str] = Counter()
+    mend = writer_for(to).mending()
     with closing(stream.map(partial(_render, to), last=True)) as shards:
         kept = [
             targets[name]
             for name, parts in groupby(_noting(shards, notes), itemgetter(0))
-            if not _save(targets[name], map(itemgetter(1), parts), stream.cache)
+            if not _save(targets[name], (mend(part) for _, part in parts), stream.cache)
         ]
     for message, count in notes.items():
         tell(f"{message}: {count:,}")

@@ -33,8 +33,8 @@ def sources_of(source: Any, options: ReadOptions) -> Iterator[str | Shard | Shar
                 yield _reparsed(shard, options) if options.reparse else shard
 
 
-def kind_of(value: Any) -> str | None:
-    """None for a collection of sources."""
+def kind_of(value: Any) -> str:
+    """Empty for a collection of sources."""
     if isinstance(value, str) and value.lstrip().startswith("(") and value.rstrip()[-1] == ")":
         return "path" if os.path.exists(value) else "text"  # noqa: PTH110
     if isinstance(value, str | os.PathLike):
@@ -46,11 +46,15 @@ def kind_of(value: Any) -> str | None:
     if isinstance(getattr(value, "stream", None), ShardStream):
         return "corpus"
     marks = {"fileids": "reader", "to_conll": "graphs", "to_array": "doc"}
-    return next((kind for method, kind in marks.items() if hasattr(value, method)), None)
+    return next((kind for method, kind in marks.items() if hasattr(value, method)), "")
 
 
 def _members(source: Any) -> Iterator[Any]:
-    if kind_of(source):
+    try:
+        kind = kind_of(source)
+    except LookupError as error:  # NLTK looks for a corpus's files when it is first touched.
+        raise InputError(f"NLTK cannot find this corpus: {error}") from None
+    if kind:
         yield source
     elif isinstance(source, Iterable):
         for member in source:
@@ -59,7 +63,7 @@ def _members(source: Any) -> Iterator[Any]:
         raise InputError(f"a corpus cannot be made from a {type(source).__name__}")
 
 
-def _shards(kind: Any, run: Iterable[Any], name: str, options: ReadOptions) -> Iterable[Shard]:
+def _shards(kind: str, run: Iterable[Any], name: str, options: ReadOptions) -> Iterable[Shard]:
     if kind == "shard":
         return run
     if kind == "corpus":

@@ -40,6 +40,14 @@ def filled(strings: Strings, filler: str) -> Strings:
     return overlay(strings, gaps, Strings(np.zeros(len(gaps), np.int32), [filler]))
 
 
+def otherwise(strings: Strings | None, fallback: Strings) -> Strings:
+    """With the fallback's row wherever a string is missing."""
+    if strings is None:
+        return fallback
+    gaps = np.flatnonzero(strings.codes == NONE)
+    return overlay(strings, gaps, fallback.take(gaps))
+
+
 def without(strings: Strings, filler: str) -> Strings:
     """Missing wherever the filler was."""
     return masked(strings, strings.codes != strings.code(filler))

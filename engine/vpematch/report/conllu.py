@@ -9,7 +9,7 @@ from pathlib import PurePath
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, run_starts, spread
-from vpematch.corpus.labels import filled, masked, overlay, passing
+from vpematch.corpus.labels import filled, masked, otherwise, overlay, passing
 from vpematch.corpus.lemmas import lemmas
 from vpematch.corpus.schema import WordTable
 from vpematch.corpus.shard import Shard
@@ -90,7 +90,7 @@ def _comments(shard: Shard, among_files: bool) -> Texts:
     if among_files or not _was_conllu(shard):
         runs_on = shard.first_sentence + shard.lead > 1
         for tree in lacking("newdoc", firsts[shard.file_of.take(firsts) >= runs_on]):
-            name = _joined(files[shard.file_of[tree]])
+            name = _joined(PurePath(files[shard.file_of[tree]]).name)
             comments[tree] = f"# newdoc id = {name}\n{comments[tree]}"
     comments += _gaps(shard, worded, firsts)
     return comments
@@ -110,7 +110,7 @@ def _gaps(shard: Shard, worded: Ints, firsts: Ints) -> Texts:
 def _texts(shard: Shard, trees: Ints) -> Texts:
     """The sentences as their tokens and MISC spell them."""
     table, words = shard.word_table, np.arange(len(shard.words))
-    tokens = of_strings(table.form or shard.label.take(shard.words), _cell)
+    tokens = of_strings(_forms(shard), _cell)
     is_joined = _is_joined_to_next(shard)
     if table.multiword and table.rows_before:
         start = multiword_starts(shard)
@@ -137,19 +137,20 @@ def _is_joined_to_next(shard: Shard) -> Mask:
 
 
 def _rows(shard: Shard) -> list[str]:
+    tidy = str if _was_conllu(shard) else _cell
+
     def cells(strings: Strings | None) -> Piece:
         blank = "\t" + BLANK
-        return blank if strings is None else of_strings(strings, lambda s: "\t" + _cell(s), blank)
+        return blank if strings is None else of_strings(strings, lambda s: "\t" + tidy(s), blank)
 
     table, count = shard.word_table, len(shard.words)
     if not _was_conllu(shard):
         table = _universal_columns(shard)
     number = spread(np.diff(shard.tree_word_start))[1] + 1
     pieces: list[Piece] = [_lines(table.rows_before, count), of_integers(number)]
-    forms = table.form or shard.label.take(shard.words)
-    pieces += map(cells, (forms, table.lemma, table.upos, table.xpos, table.feats))
+    pieces += map(cells, (_forms(shard), table.lemma, table.upos, table.xpos, table.feats))
     pieces += ["\t", BLANK if table.governor is None else of_integers(table.governor, BLANK)]
-    pieces += map(cells, (table.deprel or table.dep, table.deps))
+    pieces += map(cells, (table.dep and otherwise(table.deprel, table.dep), table.deps))
     pieces += [cells(table.misc)] if _was_conllu(shard) else ["\t", _misc(shard, table)]
     return join_lines([(count, [*pieces, "\n\0"])]).split("\0")
 
@@ -189,6 +190,10 @@ def _misc(shard: Shard, table: WordTable) -> Texts:
         items.append(when(differs, of_strings(table.dep, lambda dep: f"|{PARSER_DEP}={dep}")))
     cells = join_lines([(len(shard.words), [*items, "\0"])]).split("\0")[:-1]
     return np.fromiter((cell[1:] or BLANK for cell in cells), object)
+
+
+def _forms(shard: Shard) -> Strings:
+    return otherwise(shard.word_table.form, shard.label.take(shard.words))
 
 
 def _lines(column: Strings | None, count: int) -> Texts:

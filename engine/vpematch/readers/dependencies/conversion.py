@@ -14,7 +14,7 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, only, run_starts
 from vpematch.corpus.ancestors import climb
-from vpematch.corpus.labels import extracted, filled, masked, overlay, passing, without
+from vpematch.corpus.labels import extracted, filled, masked, otherwise, overlay, passing, without
 from vpematch.corpus.schema import WordTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import NO_TAG, Phrases, from_phrases
@@ -109,8 +109,7 @@ def _roles() -> dict[str, str]:
 
 
 def best_tags(xpos: Strings, upos: Strings) -> Strings:
-    lacking = np.flatnonzero(xpos.codes == NONE)
-    return filled(overlay(xpos, lacking, upos.take(lacking)), NO_TAG).compact()
+    return filled(otherwise(xpos, upos), NO_TAG).compact()
 
 
 def _first_facts(parsed: Parsed) -> Facts:

@@ -1,7 +1,7 @@
 """spaCy's Docs to a shard."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -49,9 +49,9 @@ def in_sentences(parts: Iterable["Doc | Span"]) -> Iterator["Doc | Span"]:
         yield part if is_split else Sentencizer()(part.doc.copy())[whole.start : whole.end]
 
 
-def shard_from_docs(docs: Iterable["Doc | Span"]) -> Shard:
+def shard_from_docs(docs: Iterable[Any]) -> Shard:
     """Each Doc or Span is a file, and offsets are into the Doc's text. White space is no word."""
-    from spacy.attrs import IDS
+    from spacy.attrs import IDS  # type: ignore[import-not-found]
 
     attributes = [IDS[name] for name in ATTRIBUTES]
     tables: list[Ints] = [np.zeros((0, len(ATTRIBUTES)), np.uint64)]
