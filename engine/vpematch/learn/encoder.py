@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -76,7 +76,7 @@ class Encoder:
         self.revision = revision
         transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        # Shards run side by side, and OpenMP's threads would hang in a forked worker.
+        # Shards run side by side, a worker to a core.
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
@@ -133,10 +133,11 @@ def load_encoder(name: str, revision: str | None = None) -> Encoder:
             "--neural needs PyTorch and transformers: pip install 'vpematch[neural]'"
         )
     try:
-        if Path(name).is_dir():
-            return Encoder(name)
-        revision = revision or PINNED.get(name)
-        return _cached(name, revision) or _downloaded(name, revision)
+        with _one_thread():
+            if Path(name).is_dir():
+                return Encoder(name)
+            revision = revision or PINNED.get(name)
+            return _cached(name, revision) or _downloaded(name, revision)
     # The hub's client, its HTTP library and safetensors each have errors of their own.
     except Exception as error:
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
@@ -144,6 +145,19 @@ def load_encoder(name: str, revision: str | None = None) -> Encoder:
             f"cannot load the encoder {name}: {reason}\n"
             "VPEMATCH_ENCODER may name a folder that holds a copy."
         ) from None
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Loading would start PyTorch's threads, and no worker is forked beside a thread."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _cached(name: str, revision: str | None) -> Encoder | None:
