@@ -6,10 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from vpematch.api.notes import ShardNotes, shard_notes
 from vpematch.api.stages import on_candidates
 from vpematch.corpus.shard import Shard
 from vpematch.errors import PatternError
+from vpematch.language.expressions import Call
 from vpematch.language.program import Program, Rule
+from vpematch.language.term import Term
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Found
 
@@ -61,6 +64,7 @@ class ShardSearch:
     def __init__(self, query: SearchSet, shard: Shard) -> None:
         self.query = query
         self.shard = shard
+        self._values: Sequence[Value] = ()
         seen = _viewed(shard, query.view)
         shared = Matcher(seen, explain=query.explain)
         self.matchers = [
@@ -83,18 +87,22 @@ class ShardSearch:
         for place, matcher, found in self._find(wanted):
             yield [value.on(place, matcher, found) for value in wanted]
 
-    def missing_labels(self) -> set[str]:
-        """Packs cover many kinds of tree on purpose, so only plain rules are asked."""
-        return {
-            label
+    def notes(self) -> ShardNotes:
+        """Packs cover many kinds of tree on purpose, so only plain rules are looked over."""
+        asked: list[tuple[Shard, Term]] = [
+            (matcher.view(rule.query.view), term)
             for search, matcher in self.matchers
             if search.program.candidates is None
             for rule in search.rules
-            for label in matcher.labels_missing(rule)
-        }
+            for term in (rule.query, *rule.emits.values())
+        ]
+        # Only its attributes, since a value may name any rule of a pack.
+        calls = (term for value in self._values for term in value.terms() if isinstance(term, Call))
+        asked += [(self.shard, term.but(arguments=())) for term in calls]
+        return shard_notes(self.shard, asked)
 
     def _find(self, values: Sequence[Value] = ()) -> Iterator[tuple[int, Matcher, Found]]:
-        values = [*values, *(value for value, _ in self.query.filters)]
+        self._values = values = [*values, *(value for value, _ in self.query.filters)]
         for place, (search, matcher) in enumerate(self.matchers):
             own = (self._rule(search.program, matcher, rule) for rule in search.rules)
             for found in [self._pack(search.pack, matcher, values)] if search.pack else own:

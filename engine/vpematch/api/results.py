@@ -371,8 +371,7 @@ def _on_shard(
     query: SearchSet, work: Callable[[ShardSearch], T], shard: Shard
 ) -> tuple[T, ShardNotes]:
     run = ShardSearch(query, shard)
-    result, missing = work(run), run.missing_labels()
-    return result, ShardNotes(shard.notes, missing, shard.label.vocabulary if missing else ())
+    return work(run), run.notes()
 
 
 def _batch(run: ShardSearch) -> Batch:

@@ -1,6 +1,6 @@
 """Something to count or filter matches by: an expression, an output field, or `rule`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from vpematch.errors import PatternError
 from vpematch.language.expressions import Expression, Name
 from vpematch.language.load import load_expression
 from vpematch.language.program import Program, Rule
+from vpematch.language.term import Term
 from vpematch.match.columns import as_text
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Column, Found
@@ -40,6 +41,9 @@ class Value:
         emitted = {name for rule in rules for name in rule.emits}
         if len(errors) == len(programs) and self._text not in {RULE, *emitted}:
             raise errors[0]
+
+    def terms(self) -> Iterator[Term]:
+        return (term for own in self._expressions if own for term in own.walk())
 
     def on(self, search: int, matcher: Matcher, found: Found) -> Texts:
         expression, size = self._expressions[search], len(found.rows)

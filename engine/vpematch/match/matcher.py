@@ -19,7 +19,6 @@ from vpematch.language.term import Term
 from vpematch.match import columns
 from vpematch.match.batches import check_rows, in_batches
 from vpematch.match.binder import Goal
-from vpematch.match.index import index_of
 from vpematch.match.plan import Plan, PlanStep
 from vpematch.match.relax import relaxed
 from vpematch.match.rows import NO_VALUES, Column, Rows, Values
@@ -134,24 +133,12 @@ class Matcher:
         emits = (self.evaluate(value, rows) for value in rule.emits.values())
         return Tally.of([columns.as_text(column, rows.shard) for column in emits])
 
-    def labels_missing(self, rule: Rule) -> set[str]:
-        """Labels that the rule asks for by name, where no node has any of a list of them."""
-        index = index_of(self._view(rule.query.view))
-        lists = (term for term in rule.query.pattern.walk() if isinstance(term, p.Description))
-        return {
-            member
-            for each in lists
-            if isinstance(each.test, p.Labels) and not index.code_set(relaxed(each))
-            for member in each.test.members
-            if not (len(member) > 2 and member[0] == member[-1] == '"')
-        }
-
     def _remember(self, rows: Rows) -> None:
         if rows is not self._candidates:
             self._candidates, self._evaluations = rows, {}
             self._fired, self._translations, self._alike = {}, {}, {}
 
-    def _view(self, name: str | None) -> Shard:
+    def view(self, name: str | None) -> Shard:
         if name and name not in self._views:
             from vpematch.corpus.views import view
 
@@ -174,7 +161,7 @@ class Matcher:
             )
             raise PatternError(f"{rule.file}:{rule.line}: {problem}", rule.line)
         self._plan.rule = rule.name
-        shard = self._view(rule.query.view)
+        shard = self.view(rule.query.view)
         nodes = self._searcher(shard).sieve.nodes(relaxed(rule.query.pattern))
         return Rows(shard, nodes[np.searchsorted(nodes, int(shard.tree_start[shard.lead])) :])
 
@@ -197,7 +184,7 @@ class Matcher:
             keys = [rows.nodes, *(rows.captures[name] for name in query.given)]
             self._alike[query.given] = number_rows(keys)
         firsts, kind = self._alike[query.given]
-        moved = self._moved(rows, self._view(query.view))
+        moved = self._moved(rows, self.view(query.view))
         matched, found = self._ways(query, moved.take(firsts), NO_VALUES, "first")
         place = places_in(matched, len(firsts)).take(kind)
         origin = np.flatnonzero(place != NONE)
@@ -217,7 +204,7 @@ class Matcher:
         self, query: p.Query, rows: Rows, values: Values, which: Which, sifted: bool = False
     ) -> Iterator[tuple[Ints, Rows]]:
         """The rows that match, and the matches, which are in the query's view."""
-        moved = self._moved(rows, self._view(query.view))
+        moved = self._moved(rows, self.view(query.view))
         searcher, pattern = self._searcher(moved.shard), query.pattern
         # A condition may turn down the first way, so every way that binds differently is needed.
         live = pattern.declares if query.where or which == "distinct" else frozenset()
