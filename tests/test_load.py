@@ -21,6 +21,8 @@ TEXTS = [
     " \n",
     "\ufeffThey left. So did I.",
     "(I would if I could.)",
+    "!!!",
+    "😀 http://example.org 12",
 ]
 
 
@@ -96,6 +98,20 @@ def test_pipe_reads_only_as_far_as_it_is_asked():
     assert next(numbers) == 6
 
 
+def test_long_texts_make_smaller_batches(monkeypatch):
+    monkeypatch.setattr("vpematch.api.texts.BATCH_LENGTH", 4)
+    texts = iter([Tree("A", ["a", "b"])] * 9)
+    next(vpematch.load("rule a\n match A").pipe(texts))
+    assert len(list(texts)) == 7
+
+
+def test_half_a_character_does_not_stop_a_stream_of_texts():
+    needs("spacy", "text")
+    text = "Ann sings \ud83d. Bo does too."
+    [[match]] = vpematch.load("vpe").pipe([text])
+    assert text[match.start_char : match.end_char] == "does"
+
+
 def test_running_reads_no_file(tmp_path):
     sample, file = Corpus.sample(), write_pack(tmp_path)
     sample.fit(file, write_gold(tmp_path)).model.save(file.with_suffix(".model"))
@@ -143,7 +159,11 @@ def test_a_model_that_appears_is_used_and_options_change_a_loaded_pack(tmp_path)
         (lambda: vpematch.load(["vpe"]), "not as list"),
         (lambda: vpematch.load("vpe")(["Ann sings."]), "use pipe"),
         (lambda: vpematch.load("vpe").pipe("Ann sings."), "call the pack"),
-        (lambda: list(vpematch.load("vpe").pipe([float("nan")])), "not on float"),
+        (lambda: list(vpematch.load("vpe").pipe([float("nan")])), "fillna"),
+        (lambda: vpematch.load("vpe").pipe({"a": "Ann sings."}), "values"),
+        (lambda: vpematch.load("vpe", parser=3), "a parser"),
+        (lambda: Corpus.sample().run("vpe", rule=3), "a rule's name"),
+        (lambda: Corpus.from_text(b"(A a)"), "not as bytes"),
         (lambda: vpematch.load("vpe").pipe([], batch_size=0), "batch_size"),
         (lambda: Corpus.sample().run("vpe", view="chunk"), "no view"),
         (lambda: Corpus.sample().search("NP", view="chunk"), "no view"),

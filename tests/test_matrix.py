@@ -127,6 +127,8 @@ def test_notes_of_reading_are_told_once_for_each_use(tmp_path):
         (lambda f, m: m.assign(weight=np.full(160, np.inf)), "numbers from 0"),
         (lambda f, m: m.assign(weight=np.zeros(160)).fit(), "fitting needs"),
         (lambda f, m: m.fit(settings={"tres": 3}), "no setting"),
+        (lambda f, m: m.fit(jobs=0), "jobs"),
+        (lambda f, m: m.fit(settings={"trees": None}), "set trees"),
         (lambda f, m: m.tuned(), "needs scores"),
         (lambda f, m: m + m.keep(columns=["brass"]), "same columns"),
     ],

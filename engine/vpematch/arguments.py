@@ -35,6 +35,12 @@ def known_view(view: str | None) -> str | None:
     return view
 
 
+def string(what: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise VpematchError(f"{what} is given as a string, not as {type(value).__name__}")
+    return value
+
+
 def path_text(what: str, value: object) -> str:
     if not isinstance(value, str | os.PathLike):
         raise VpematchError(f"{what} is given as a string or a path, not as {type(value).__name__}")

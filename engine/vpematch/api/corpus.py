@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from vpematch.api.results import Results, Searched
 from vpematch.api.sources import sources_of
-from vpematch.arguments import known_jobs, known_view, one_of
+from vpematch.arguments import known_jobs, known_view, one_of, string
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.readers import FORMATS
@@ -60,7 +60,8 @@ class Corpus(Searched):
         progress: Callable[[int, int], None] | None = None,
         tell: Callable[[str], None] = warnings.warn,
     ) -> None:
-        options = ReadOptions(format, encoding, skip_bad, parser or ReadOptions.parser, reparse)
+        parser = string("a parser", parser or ReadOptions.parser)
+        options = ReadOptions(format, string("an encoding", encoding), skip_bad, parser, reparse)
         one_of("format", format, FORMATS)
         self._jobs = known_jobs(jobs)
         sources = list(sources_of(source, options))
@@ -85,7 +86,8 @@ class Corpus(Searched):
         """
         from vpematch.readers.formats import read_text
 
-        return cls(read_text(text, ReadOptions(format, parser=parser or ReadOptions.parser)))
+        options = ReadOptions(format, parser=string("a parser", parser or ReadOptions.parser))
+        return cls(read_text(string("text", text), options))
 
     @classmethod
     def sample(cls) -> Corpus:
@@ -112,9 +114,7 @@ class Corpus(Searched):
         from vpematch.api.query import Search, SearchSet
         from vpematch.language.load import load_pattern
 
-        if not isinstance(pattern, str):
-            raise VpematchError(f"a pattern is given as a string, not as {type(pattern).__name__}")
-        program = load_pattern(pattern)
+        program = load_pattern(string("a pattern", pattern))
         search = Search(program, list(program.rules.values()))
         query = SearchSet([search], "all" if all_ways else "first", known_view(view))
         return Results(self, query, pattern, False)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from vpematch.api.results import Results, Searched
 from vpematch.api.searches import Runnable, results_of
-from vpematch.arguments import path_text, probability, whole_number
+from vpematch.arguments import path_text, probability, string, whole_number
 from vpematch.errors import VpematchError
 from vpematch.language import load as language
 from vpematch.language.program import Program, Rule
@@ -147,7 +147,7 @@ def load(
         refuse_reranking(model, threshold, neural)
     elif model is not None or threshold is not None or rules_only or neural:
         pack = _reopened(pack, pack.judge, model, threshold, rules_only, neural)
-    return replace(pack, parser=parser) if parser else pack
+    return replace(pack, parser=string("a parser", parser)) if parser else pack
 
 
 def find_packs(*specs: str | os.PathLike[str]) -> list[Path]:
@@ -186,7 +186,9 @@ def _is_rule_text(text: str) -> bool:
 def _one_file(spec: str) -> Path:
     first, *others = find_packs(spec)
     if others:
-        raise VpematchError(f"{spec} holds {len(others) + 1} pattern files; name one of them")
+        raise VpematchError(
+            f"{spec or '.'} holds {len(others) + 1} pattern files; name one of them"
+        )
     return first
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from vpematch.api.query import Search, SearchSet
 from vpematch.api.results import Results, Searched
 from vpematch.api.stages import every_rule
-from vpematch.arguments import known_view
+from vpematch.arguments import known_view, string
 from vpematch.errors import PatternError
 from vpematch.language.program import Program, Rule
 from vpematch.stream.shards import ShardStream
@@ -30,7 +30,7 @@ def results_of(
     all_ways: bool = False,
     view: str | None = None,
 ) -> Results:
-    view = known_view(view)
+    view, rule = known_view(view), string("a rule's name", rule or "")
     programs = [program for program, _ in packs]
     stream = corpus.stream
     chosen = _named_rule(programs, stream, view, rule) if rule else _whole(packs, stream, view)

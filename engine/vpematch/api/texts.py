@@ -1,7 +1,8 @@
 """Running a pack on texts that are in memory, one at a time or in batches."""
 
+import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from itertools import groupby, islice, pairwise
 from typing import Any
@@ -17,6 +18,10 @@ from vpematch.readers.formats import reader_for
 from vpematch.stream.shards import ShardStream
 
 PROSE = "<text>"
+BATCH_LENGTH = 500_000
+"""A batch ends early once its texts are so long together, which bounds its memory."""
+UNREADABLE = re.compile(r"[\ud800-\udfff]")
+"""Halves of characters, as JSON that was cut short leaves them."""
 
 
 def one_text(text: Any, parser: str) -> Searched:
@@ -27,13 +32,24 @@ def each_text(pack: Runnable, texts: Iterable[Any], size: int, parser: str) -> I
     is_one = isinstance(texts, str | bytes) or _annotated_kind(texts)
     if is_one or not isinstance(texts, Iterable):
         raise InputError("pipe takes an iterable of texts; for one text or a corpus, call the pack")
+    if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # These would give their keys.
+        raise InputError("pipe takes the texts themselves: a table's column, or a dict's values")
     return _in_batches(pack, iter(texts), size, parser)
 
 
 def _in_batches(pack: Runnable, texts: Iterator[Any], size: int, parser: str) -> Iterator[Results]:
-    while batch := list(islice(texts, size)):
+    while batch := list(_next_batch(texts, size)):
         for _, alike in groupby(batch, _annotated_kind):
             yield from _by_file(pack, _shard(list(alike), parser))
+
+
+def _next_batch(texts: Iterator[Any], size: int) -> Iterator[Any]:
+    length = 0
+    for text in islice(texts, size):
+        yield text
+        length += len(text) if isinstance(text, Sized) else 0
+        if length >= BATCH_LENGTH:
+            return
 
 
 def _by_file(pack: Runnable, shard: Shard) -> Iterator[Results]:
@@ -64,11 +80,16 @@ def _annotated_kind(text: object) -> str | None:
 
 
 def _prose(text: object) -> str:
+    if text is None or isinstance(text, float):
+        raise InputError(
+            f'a text is {text}; put "" for a missing one, as pandas\'s fillna("") does'
+        )
     if not isinstance(text, str):
         raise InputError(
             "a pack runs on a string, a spaCy Doc or Span, an nltk.Tree or a Corpus, "
             f"not on {type(text).__name__}; for many texts use pipe, and for files Corpus(path)"
         )
+    text = UNREADABLE.sub("\ufffd", text)
     # A byte order mark is no word, and yet offsets must count it.
     return " " + text[1:] if text.startswith("\ufeff") else text
 

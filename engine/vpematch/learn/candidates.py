@@ -130,7 +130,7 @@ class CandidateMatrix:
         """
         own, fold, weight = self.examples, self.fold, self.weight
         if columns is not None:
-            chosen = _named(self._features, columns)
+            chosen = _named(self._features, [columns] if isinstance(columns, str) else columns)
             own = replace(own, columns={n.removeprefix("%"): c for n, c in chosen.items()})
         if rows is not None:
             own = own.take(np.flatnonzero(_one_each("rows", rows, len(own), "b")))

@@ -1,5 +1,6 @@
 """A pack's `set` lines. Only these reach LightGBM, some of whose own options open files."""
 
+from numbers import Real
 from typing import NamedTuple
 
 from vpematch import limits
@@ -44,7 +45,7 @@ def read_settings(program: Program) -> dict[str, float]:
         if name not in SETTINGS:
             raise PatternError(f"{where}: no setting `{name}`; there are {', '.join(SETTINGS)}")
         default, lowest, highest, _ = SETTINGS[name]
-        if isinstance(value, str) or not lowest <= value <= highest:
+        if not isinstance(value, Real) or not lowest <= float(value) <= highest:
             raise PatternError(f"{where}: `set {name}` takes {lowest:g} to the limit, {highest:g}")
         settings[name] = type(default)(value)
     return settings
