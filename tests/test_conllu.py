@@ -213,3 +213,9 @@ def test_relations_without_a_table_give_no_guessed_phrases():
     assert trees(shard) == ["(ROOT (X (NNS Dogs) (VBP bark)))", *trees(read(GOOD))]
     assert list(shard.notes.values()) == [1]
     assert shard.word_table.governor.tolist() == [2, 0, 2, 0]
+
+
+def test_joined_files_each_keep_their_own_columns():
+    parts = [GOOD, *((FAULTS / name).read_text() for name in ("a.conllup", "plus.cupt"))]
+    apart = [tree for part in parts for tree in trees(read(part, "conllu"))]
+    assert trees(read("\n".join(parts), "conllu")) == apart

@@ -75,6 +75,8 @@ def test_an_unparsed_doc_is_parsed(nlp):
     doc = nlp.make_doc(STORY)
     assert places(Corpus(doc), "PRT|MD") == places(Corpus(nlp(STORY)), "PRT|MD") != []
     assert not doc.has_annotation("SENT_START")
+    mixed = Corpus([nlp(""), doc, nlp(" "), nlp(STORY)])
+    assert [match.file for match in mixed.search("PRT")] == ["<doc 2>", "<doc 4>"]
 
 
 def test_a_doc_that_is_only_tagged_is_refused_or_parsed_anew(nlp):

@@ -69,3 +69,11 @@ def test_objects_are_parsed_anew_too():
     text = "(A (B Ida) (B gave) (B up) (B .))"
     corpus = Corpus([text, Tree.fromstring(text), Corpus(text)], reparse=True)
     assert [match.text for match in corpus.search("PRT")] == ["up"] * 3
+
+
+def test_several_files_are_parsed_side_by_side_and_may_be_empty(run, tmp_path):
+    for name, text in {**INPUTS, "empty.conllu": "", "failed.mrg": "(())"}.items():
+        (tmp_path / name).write_text(text)
+    assert (
+        run(*tmp_path.iterdir(), "--reparse", "--jobs", 2, "-e", "PRT", "--count").stdout == "3\n"
+    )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from vpematch.errors import InputError
 from vpematch.readers.lines import Lines, split_lines
@@ -22,7 +22,8 @@ def standardise(lines: Lines) -> None:
     """Rewrite the rows in place. Each further column becomes an item of MISC."""
     for block, (start, stop) in zip(lines.blocks, pairwise(lines.block_start), strict=True):
         names = _layout(split_lines(block.opening))
-        if names == COLUMNS and block.text.count("global.columns") <= 1:
+        headers = re.findall(r"global\.columns\s*=([^\r\n]*)", block.text)
+        if {names, *map(_names, headers)} == {COLUMNS}:
             continue
         number = 0
         for line in range(start, stop):
@@ -41,9 +42,11 @@ def standardise(lines: Lines) -> None:
 
 def _layout(opening: list[str]) -> tuple[str, ...]:
     """By the header, or else by the commonest number of columns."""
-    if header := next(filter(None, map(HEADER.match, opening)), None):
+    top = takewhile(lambda line: not line[:1].isdigit(), opening)
+    if header := next(filter(None, map(HEADER.match, top)), None):
         return _names(header[1])
-    widths = Counter(row.strip().count("\t") + 1 for row in opening if row[:1].isdigit())
+    rows = takewhile(lambda line: not HEADER.match(line), opening)
+    widths = Counter(row.strip().count("\t") + 1 for row in rows if row[:1].isdigit())
     width = max(widths, key=widths.__getitem__, default=0)
     unnamed = tuple(f"COLUMN{number + 1}" for number in range(len(COLUMNS), width))
     return COLUMNS + USUAL_EXTRAS.get(len(unnamed), unnamed)

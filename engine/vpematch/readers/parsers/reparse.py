@@ -1,7 +1,7 @@
 """Setting an input's annotation aside, and giving its words to a parser."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -31,14 +31,14 @@ def reparsing(reader: Reader) -> Reader:
         return reader
     return replace(
         reader,
-        read=partial(_read, reader),
+        read=partial(_read, reader.read),
         shard_chars=parsers.SHARD_CHARS * CHARS_PER_CHAR,
         parser_version=parsers.parser_version,
     )
 
 
-def _read(reader: Reader, blocks: Sequence[Block], options: ReadOptions) -> Shard:
-    return reparsed(reader.read(blocks, options), options)
+def _read(read: Callable[..., Shard], blocks: Sequence[Block], options: ReadOptions) -> Shard:
+    return reparsed(read(blocks, options), options)
 
 
 def reparsed(shard: Shard, options: ReadOptions) -> Shard:

@@ -52,7 +52,10 @@ def parse_tokens(name: str, sentences: Sequence[list[str]]) -> Shard:
 
 
 def parse_text(name: str, passages: Sequence[str]) -> Shard:
-    return _parse(_lean_pipeline(name), passages, BATCH_PASSAGES)
+    shard = _parse(_lean_pipeline(name), passages, BATCH_PASSAGES)
+    if any(" " in word for word in shard.label.vocabulary):
+        raise VpematchError(f"{name} merges words; give its Docs to Corpus, or use another parser")
+    return shard
 
 
 def _lean_pipeline(name: str) -> "Language":
