@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from vpematch.cli import terminal
 from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus
+from vpematch.corpus.view_names import VIEW_NAMES
 from vpematch.errors import VpematchError
 from vpematch.report.escapes import encoded, printable, printable_lines
 from vpematch.report.formats import WRITERS, written
@@ -47,7 +48,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--rule", metavar="NAME", help="only this rule's own matches")
     add("--rules-only", action="store_true", help="the pack's verdict in place of the reranker's")
     add("--all-ways", action="store_true", help="every way of matching, not each node once")
-    add("--view", choices=("bare", "chunks", "tags"), help="search this view of the trees")
+    add("--view", choices=VIEW_NAMES, help="search this view of the trees")
     _add_output_options(parser)
     add_corpus_options(parser)
     add_model_options(parser)

@@ -1,5 +1,6 @@
 """From a file's statements to a checked program. An error stops only what depends on it."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
@@ -122,12 +123,16 @@ class Assembler:
         return self._patterns[rule.name]
 
     def _names(self, rule: s.RuleBlock, found: Diagnostics) -> dict[str, str]:
-        """Its captures and variables. If its pattern has errors, any name might be one."""
+        """Its captures and variables. If its pattern has errors, what may be one is excused."""
         try:
             return names_in(self._pattern(rule))
         except PatternError as error:
             found.add(error.diagnostics)
-            found.excuses_all = True
+            text = "".join(line.span.text for line in every(rule.lines, s.PatternLine) if line.span)
+            found.excused.update(re.findall(r"(?:=\s*|\d%)(\w+)", text))
+            # A macro brings names of its own.
+            macros = set(re.findall(r"(?<!\d)%(\w++)(?!\()", text)) - self.rules.keys()
+            found.excuses_all |= bool(macros) or not text
             return {}
 
     def _given_to(self, rule: s.RuleBlock) -> Mapping[str, str]:

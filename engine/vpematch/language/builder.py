@@ -7,7 +7,7 @@ import re
 
 from vpematch.language import patterns as p
 from vpematch.language import syntax as s
-from vpematch.language.expressions import Call, Constant, Expression, Fits, Name
+from vpematch.language.expressions import Call, Constant, Expression, Name
 from vpematch.language.source import REFERENCE, Located, count, unquote
 from vpematch.language.term import Term
 
@@ -133,7 +133,7 @@ class ExpressionBuilder(PatternBuilder):
         return Name(word) if REFERENCE.fullmatch(word) else Constant(unquote(word))
 
     def fits(self, value: Expression, regex: Located) -> Term:
-        return Fits(value, self.regex(regex))
+        return p.Fits(value, self.regex(regex))
 
     name = Name
 

@@ -10,7 +10,7 @@ from hashlib import sha256
 
 from vpematch.corpus.tables import head_rules, load_table
 from vpematch.language import patterns as p
-from vpematch.language.expressions import Call, Constant, Fits, Name
+from vpematch.language.expressions import Call, Constant, Expression, Name
 from vpematch.language.printer import ATOM, Printer
 from vpematch.language.program import Program
 from vpematch.language.signatures import STATISTICS, SUPPLIED, WORD_STRINGS
@@ -117,7 +117,7 @@ class _Canonical(Printer):
         where = f"\nwhere {self.text(term.where)}" if term.where else ""
         return f"{view}match {self.text(term.pattern)}{where}"
 
-    def expression(self, term: Constant | Name | Call | Fits) -> str:
+    def expression(self, term: Expression) -> str:
         match term:
             case Name(name=name):
                 self.reads.add(("value", name))

@@ -7,8 +7,8 @@ from vpematch import limits
 from vpematch.errors import PatternError
 from vpematch.language import syntax as s
 from vpematch.language.diagnostics import Diagnostics
-from vpematch.language.expressions import Constant
 from vpematch.language.parser import parse_file
+from vpematch.language.patterns import fold
 from vpematch.language.source import Source, error_at
 from vpematch.resources import PATTERNS
 
@@ -66,7 +66,7 @@ class Expansion:
                     continue
                 case s.WordSet(path=str(path)):
                     with self._diagnostics:
-                        line = line.but(members=self._word_list(path, folder))
+                        line = line.but(listed=self._word_list(path, folder))
                 case s.NamesLine(keyword="needs"):
                     self.needed += line.names
             is_shared = isinstance(line, s.KeywordLine) and line.keyword in IMPORTED
@@ -88,7 +88,7 @@ class Expansion:
             self._diagnostics.excuses_all = True
             self._diagnostics.add(error.diagnostics)
 
-    def _word_list(self, name: str, folder: Path | None) -> tuple[Constant, ...]:
+    def _word_list(self, name: str, folder: Path | None) -> frozenset[str]:
         # A stranger's pack must not read files from elsewhere on the machine.
         is_name = name.isprintable() and len(name) < 250
         path = (folder / name).resolve() if folder and is_name else None
@@ -99,5 +99,5 @@ class Expansion:
         text = read_source(path, limit := limits.WORD_LIST_CHARACTERS).text
         if len(text) > limit:
             raise error_at(name, f"longer than the limit of {limit:,} characters")
-        lines = (" ".join(line.split()) for line in text.split("\n"))
-        return tuple(Constant(line) for line in lines if line and not line.startswith("#"))
+        lines = (" ".join(line.split()) for line in fold(text).split("\n"))
+        return frozenset(line for line in lines if line and not line.startswith("#"))

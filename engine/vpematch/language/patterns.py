@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
+from vpematch.language.expressions import Expression
 from vpematch.language.term import Term
 from vpematch.once import once
-
-if TYPE_CHECKING:
-    from vpematch.language.expressions import Expression
 
 
 class Shorthand(Term):
@@ -61,8 +59,11 @@ class BackReference(Term):
         return frozenset([self.name])
 
 
-class Query(Term):
-    """What a rule asks. Where another rule refers to it, its names stay its own."""
+class Query(Expression):
+    """What a rule asks. Where another rule refers to it, its names stay its own.
+
+    In an expression, a rule's name stands for its query, which is true where the rule fires.
+    """
 
     pattern: Node
     view: str | None = None
@@ -86,6 +87,13 @@ class Query(Term):
 Test: TypeAlias = (
     AnyLabel | Root | Labels | Regex | Words | Attribute | Reference | BackReference | Query
 ) | Shorthand
+
+
+class Fits(Expression):
+    """`value in %set` and `value ~ /regex/`."""
+
+    value: Expression
+    test: Test
 
 
 class Variable(Term):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from vpematch.language import patterns as p
 from vpematch.language import syntax as s
-from vpematch.language.expressions import Call, Constant, Fits, Name
+from vpematch.language.expressions import Call, Constant, Expression, Name
 from vpematch.language.term import Term
 
 PRECEDENCE = {
@@ -45,7 +45,7 @@ class Printer:
     """Fingerprints are made of this text, so a change to how a term is written refuses models."""
 
     def text(self, term: Term) -> str:
-        if isinstance(term, Constant | Name | Call | Fits):
+        if isinstance(term, Constant | Name | Call | p.Fits):
             return self.expression(term)
         if isinstance(term, p.Item):
             return self.item(term)
@@ -199,7 +199,7 @@ class Printer:
     def atom(self, item: p.Item) -> str:
         return self.bracketed(item, (p.Run, p.Choice, p.Repeat, p.Bounded, s.Capture))
 
-    def expression(self, term: Constant | Name | Call | Fits) -> str:
+    def expression(self, term: Expression) -> str:
         level = precedence(term)
         match term:
             case Constant(value=str(text)):
@@ -210,7 +210,7 @@ class Printer:
                 return format_float_positional(float(number), trim="-")
             case Name():
                 return str(term.name)
-            case Fits():
+            case p.Fits():
                 sign = "~" if isinstance(term.test, p.Regex) else "in"
                 return f"{self.operand(term.value, level + 1)} {sign} {self.text(term.test)}"
             case Call(function="neighbour", arguments=(value, offset)):
@@ -227,6 +227,7 @@ class Printer:
                 return f"{self.operand(value, level + 1)} in {listed}"
             case Call(function=function, arguments=(value,)):
                 return ("not " if function == "not" else function) + self.operand(value, level)
+        assert isinstance(term, Call)
         first, *rest = term.arguments
         left = self.operand(first, level + (term.function not in ("+", "-", "*", "/")))
         return f" {term.function} ".join([left, *[self.operand(each, level + 1) for each in rest]])
@@ -237,7 +238,7 @@ class Printer:
 
 def precedence(term: Term) -> int:
     match term:
-        case Fits():
+        case p.Fits():
             return COMPARISON
         case Constant(value=float(number)) if str(number)[0] == "-":
             return SIGNED

@@ -52,7 +52,7 @@ class Definitions:
 
     def _define(self, definition: s.Definition) -> Term:
         if isinstance(definition, s.WordSet):
-            return self.words(definition.members)
+            return p.Words(definition.listed) if definition.path else self.words(definition.members)
         if isinstance(definition, s.RuleBlock):
             return within_limits(self._make_query(definition), definition.name)
         return within_limits(self.resolve(definition.body), definition.name)

@@ -101,6 +101,8 @@ class WordSet(Term):
     name: str
     members: tuple[Constant | Name, ...] = ()
     path: str | None = None
+    listed: frozenset[str] = frozenset()
+    """The entries of the file at `path`, once it has been read."""
 
 
 class Macro(Term):

@@ -1,7 +1,7 @@
 """Two looser ways to print a term: as the name of a column, and as a step of a plan."""
 
 from vpematch.language import patterns as p
-from vpematch.language.expressions import Call, Constant, Expression, Fits, Name
+from vpematch.language.expressions import Call, Constant, Expression
 from vpematch.language.printer import SIGNED, Printer, precedence
 from vpematch.language.term import Term
 
@@ -17,7 +17,7 @@ def sketch(term: Term) -> str:
 
 
 class _Titles(Printer):
-    def expression(self, term: Constant | Name | Call | Fits) -> str:
+    def expression(self, term: Expression) -> str:
         match term:
             case Constant(value=value):
                 return f'"{value}"' if isinstance(value, str) else f"{value:g}"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vpematch.language import patterns as p
 from vpematch.language.diagnostics import Diagnostics, each_of
-from vpematch.language.expressions import Call, Constant, Expression, Fits, Name
+from vpematch.language.expressions import Call, Constant, Expression, Name
 from vpematch.language.signatures import (
     ATTRIBUTES,
     FUNCTIONS,
@@ -46,12 +46,12 @@ class Scope(NamedTuple):
                 return expression, TEXT if isinstance(value, str) else NUMBER
             case Name(name=name):
                 return self._name(name)
-            case Fits(value=value, test=p.Regex(source=source)):
+            case p.Fits(value=value, test=p.Regex(source=source)):
                 tilde = placed("~", source)
                 return expression.but(value=_converted(self.check(value), TEXT, tilde)), TRUTH
             case Call(function="in", arguments=(value, *words)):
                 text = _converted(self.check(value), TEXT, expression.function)
-                return Fits(text, self.words(words)), TRUTH
+                return p.Fits(text, self.words(words)), TRUTH
         assert isinstance(expression, Call)
         if expression.function in STATISTICS:
             return self._statistic(expression), NUMBER

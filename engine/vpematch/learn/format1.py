@@ -39,7 +39,7 @@ SPELLINGS: dict[type[Term], str] = {
     e.Constant: "Constant value",
     e.Name: "Name name",
     e.Call: "Call function arguments",
-    e.Fits: "Fits value test",
+    p.Fits: "Fits value test",
 }
 """A class's name then, and its fields' names in order."""
 

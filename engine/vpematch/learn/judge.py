@@ -17,7 +17,6 @@ from vpematch.learn.matrix import stage_columns, stage_verdict
 from vpematch.learn.model import VERDICT, Model, StageModel
 from vpematch.learn.stages import (
     NEURAL,
-    all_stages,
     candidate_rule,
     check_stages,
     checked_model,
@@ -111,7 +110,7 @@ class Judge:
         self, stream: ShardStream, types: bool = False, view: str | None = None
     ) -> dict[str, Tally]:
         """The first pass over the corpus, if a stage that will run asks for statistics."""
-        stages = [s for s in all_stages(self.program) if s.tallies and (types or not s.group)]
+        stages = [s for s in self.program.all_stages() if s.tallies and (types or not s.group)]
         tallies: dict[str, Tally] = {}
         for stage in stages:
             if not stage.tallies.keys() <= tallies.keys():

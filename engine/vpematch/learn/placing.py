@@ -11,7 +11,6 @@ from vpematch.language.program import Program
 from vpematch.learn.agreement import SPAN_PARTS, plain
 from vpematch.learn.documents import Documents, document_name
 from vpematch.learn.gold import Entry, Gold, Which, by_word
-from vpematch.learn.stages import all_stages
 
 
 class FileLabels(NamedTuple):
@@ -34,7 +33,7 @@ def labels_by_file(
 
     A file is complete here if a gold file without `# partial` names it.
     """
-    answers = {name.lower() for stage in all_stages(program) for name in stage.gold}
+    answers = {name.lower() for stage in program.all_stages() for name in stage.gold}
     answers |= {f"{name}_{part}" for name in answers for part in SPAN_PARTS}
     entries = gold.entries(answers, notes)
     if any(_pack(entry) == program.name for entry in entries):  # The output of several packs.

@@ -8,6 +8,7 @@ from typing import Any
 
 from vpematch import Corpus, LabelFile, Model, VpematchError
 from vpematch.files import refuse_inputs
+from vpematch.language.parser import keywords
 from vpematch.workbench.answers import Answers, Ask, Data
 from vpematch.workbench.project import PackFile
 from vpematch.workbench.worker import Worker
@@ -62,7 +63,8 @@ class Session:
             for p in self._packs
         ]
         gold = self._labels.path
-        return {**self._size, "packs": packs, "gold": gold and str(gold), **self._tally()}
+        files = {"packs": packs, "gold": gold and str(gold)}
+        return {**self._size, **files, "keywords": keywords(), **self._tally()}
 
     def page(self, ask: Mapping[str, Any], number: int = 0) -> Any:
         return self._search("page", _ask(ask), number)

@@ -7,8 +7,8 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask
 from vpematch.corpus.strings import Strings
-from vpematch.language.expressions import Call, Constant, Expression, Fits, Name
-from vpematch.language.patterns import Query
+from vpematch.language.expressions import Call, Constant, Expression, Name
+from vpematch.language.patterns import Fits, Query
 from vpematch.language.signatures import STATISTICS
 from vpematch.match.columns import decided
 from vpematch.match.expressions.attributes import Attributes
@@ -52,6 +52,7 @@ class Evaluation:
                 return self._fired(expression)
             case Fits():
                 return self._apply(expression, [self.of(expression.value)])
+        assert isinstance(expression, Call)
         return self._apply(expression, [self.of(each) for each in expression.arguments])
 
     def _given(self, value: Value) -> Any:

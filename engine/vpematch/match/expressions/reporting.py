@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from vpematch.arrays import Mask
-from vpematch.language.expressions import Call, Expression, Fits
+from vpematch.language.expressions import Call, Expression
+from vpematch.language.patterns import Fits
 from vpematch.match.columns import blanked, decided, is_missing
 from vpematch.match.expressions.evaluation import Evaluation
 from vpematch.match.rows import Reported, Value
