@@ -16,7 +16,7 @@ from vpematch.learn.judge import Judge
 from vpematch.learn.labelling import Labeller
 from vpematch.learn.needs import map_needing
 from vpematch.learn.placing import FileLabels, labels_by_file
-from vpematch.learn.stages import all_stages, stage_key
+from vpematch.learn.stages import stage_key
 from vpematch.match.expressions.tallies import Tally
 from vpematch.match.matcher import Matcher
 
@@ -38,7 +38,7 @@ def collect(pack: Judge, corpora: Sequence[Labelled]) -> Stages:
         _check_reach(labels, lengths)
     if not parts:
         raise InputError("the corpus has no sentences")
-    programs = {stage_key(stage, pack.program): stage for stage in all_stages(pack.program)}
+    programs = {stage_key(stage, pack.program): stage for stage in pack.program.all_stages()}
     # Examples that come from another process hold copies of the programs.
     return {
         key: replace(join_examples([part[key] for part in parts]), program=programs[key])

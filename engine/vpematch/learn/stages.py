@@ -1,6 +1,6 @@
 """A pack's stages, and whether a model was fitted for them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,10 +13,6 @@ from vpematch.learn.settings import read_settings
 FIRST, NEURAL = "pack", "neural"
 """In a model file, the names of the first stage and of its second pass."""
 SHOWN = 5
-
-
-def all_stages(program: Program) -> Iterator[Program]:
-    return program.all_stages()
 
 
 def type_stage(program: Program) -> Program | None:
@@ -38,12 +34,20 @@ def candidate_rule(program: Program) -> Rule:
 
 def check_stages(program: Program) -> None:
     candidate_rule(program)
-    stages = list(all_stages(program))
+    stages = list(program.all_stages())
+    counted: dict[str, object] = {}
     keys = [stage_key(stage, program) for stage in stages]
     for stage, key in zip(stages, keys, strict=True):
         read_settings(stage)
         if keys.count(key) > 1:
             raise PatternError(f"{stage.path}: two stages are called {stage.name}; rename one")
+        for name, tally in stage.tallies.items():
+            meaning = tally.query, tuple(tally.emits.values())
+            if counted.setdefault(name, meaning) != meaning:
+                raise PatternError(
+                    f"{tally.file}:{tally.line}: another stage tallies a different rule "
+                    f"that is also called {name}; rename one"
+                )
         if stage.group and (stage is not type_stage(program) or stage.stages):
             raise PatternError(
                 f"{stage.path}: a pack has one `group` stage, which its first stage names "
