@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 from vpematch.corpus.tables import load_table
 from vpematch.once import once
 from vpematch.readers.kinds import PROSE, UNKNOWN, Kind
-from vpematch.readers.lines import split_lines
 from vpematch.readers.tags import has_letter, share
 
-LINES_TESTED = 30
+LINES_READ = 400
+LINES_TESTED = 24
 LINE_CHARS = 300
-TOKENS_TESTED = 150
-SEARCHED_CHARS = 4_000
+TOKENS_TESTED = 120
+SEARCHED_CHARS = 1_500
 UNSPACED_WORD_CHARS = 6
 """Scripts that use no spaces are cut into words of this length."""
 
@@ -22,27 +23,33 @@ def recognise(opening: str, extension: str, is_in_format: Callable[[str, str], b
     """`is_in_format` asks a format's own reader about the opening."""
     table, sample = load_table("formats"), _Sample(opening)
     is_document = extension in table["prose"]["extensions"]
+    by_extension = _kinds_by_extension().get(extension)
     for signature in table["signature"]:
         if signature.keys() == {"format"}:
             if is_in_format(signature["format"], opening):
                 return _kind(signature)
         elif (not is_document or "is_result" in signature) and sample.fits(signature):
-            return _kind(signature)
-    if by_extension := _kind_by_extension(extension):
+            kind = _kind(signature)
+            return by_extension if by_extension and kind == PROSE else kind
+    if by_extension:
         return by_extension
     return PROSE if is_document or sample.is_prose(table["prose"]) else UNKNOWN
 
 
 def is_marked_up(opening: str, format_name: str, is_stray: bool) -> bool:
-    """Whether a file that we can read is, more exactly, the result of a search."""
-    marks = load_table("formats")["results"]
+    """Whether a file that is in a corpus's format, or named as one, is a search's result."""
+    table, sample = load_table("formats"), _Sample(opening)
+    if is_stray and any(sample.fits(s) for s in table["signature"] if "is_result" in s):
+        return True
+    marks = table["results"]
     pattern = marks.get(format_name) or is_stray and marks["stray"].get(format_name)
-    return bool(pattern and re.search(pattern, opening.replace("\r\n", "\n")))
+    return bool(pattern and re.search(pattern, sample.text))
 
 
-def _kind_by_extension(extension: str) -> Kind | None:
+@cache
+def _kinds_by_extension() -> dict[str, Kind]:
     signatures = load_table("formats")["signature"]
-    return next((_kind(s) for s in signatures if extension in s.get("extensions", ())), None)
+    return {extension: _kind(s) for s in signatures for extension in s.get("extensions", ())}
 
 
 def _kind(signature: Mapping[str, Any]) -> Kind:
@@ -51,11 +58,12 @@ def _kind(signature: Mapping[str, Any]) -> Kind:
 
 class _Sample:
     def __init__(self, opening: str) -> None:
-        self.text = opening.replace("\r\n", "\n").replace("\r", "\n")
+        text = re.sub(r"\r\n?", "\n", opening) if "\r" in opening else opening
+        self.text = text.lstrip().replace(" \n", "\n")
 
     @once
     def lines(self) -> list[str]:
-        lines = list(filter(str.strip, split_lines(self.text)))
+        lines = list(filter(str.strip, self.text.split("\n", LINES_READ)[:LINES_READ]))
         lines = [line for line in lines if line[0] != "#" or line[1:2] == "#"] or lines
         return [line[:LINE_CHARS] for line in _spread(lines, LINES_TESTED)]
 
@@ -74,8 +82,11 @@ class _Sample:
             found = share(map(re.compile(signature["tokens"]).fullmatch, self.tokens))
             if found <= signature.get("share", 0.5):
                 return False
-        anywhere = re.compile(signature.get("anywhere", ""), re.M)
-        return bool(anywhere.search(self.text, 0, SEARCHED_CHARS))
+        if "anywhere" in signature:
+            return bool(
+                re.compile(signature["anywhere"], re.M).search(self.text, 0, SEARCHED_CHARS)
+            )
+        return True
 
     def is_prose(self, test: Mapping[str, Any]) -> bool:
         text = re.sub(test["unmarked"], " word ", "\n".join(self.lines), flags=re.M)
@@ -90,6 +101,6 @@ class _Sample:
 
 
 def _spread(items: list[str], most: int) -> list[str]:
-    """Runs from the start, the middle and the end: even steps could fall in with a file's period."""
+    """Runs from the start, middle and end, as even steps could fall in with a file's period."""
     run, middle = most // 3, len(items) // 2
-    return items if len(items) <= 2 * most else items[:run] + items[middle:][:run] + items[-run:]
+    return items if len(items) <= most else items[:run] + items[middle:][:run] + items[-run:]

@@ -18,7 +18,8 @@ from vpematch.readers.tags import has_letter, is_closed_class, known_share, shap
 
 DEFAULT_CHUNK = "NP"
 """What unlabelled brackets hold, as in NLTK."""
-TESTED_CHARS = 3_000
+TESTED_CHARS = 2_000
+TESTED_TOKENS = 60
 ASIDES = r"""(?x)\n[ \t]*+(?:
     (?:\#\ |\*x\*).*                            # a comment
   | (?:</?[A-Za-z][^<>\n]*+>[ \t]*+)++(?!\S)    # markup
@@ -155,7 +156,8 @@ def _recognises(opening: str) -> bool:
     """Addresses, paths and dates have slashes too, but nothing like tags after them."""
     if "/" not in opening and "_" not in opening:
         return False
-    tokens = list(chain.from_iterable(_split(split_lines(opening[:TESTED_CHARS]))))[:200]
+    tokens = list(chain.from_iterable(_split(split_lines(opening[:TESTED_CHARS]))))
+    tokens = tokens[:TESTED_TOKENS]
     tokens = [token for token in tokens if not (_opening(token) or _rule(token) or token == "]")]
     pairs = [_halves(token) for token in tokens if "://" not in token]
     tags = [tag for word, tag in pairs if tag and has_letter(word)]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
-from os.path import commonprefix
 
 from vpematch.corpus.tables import load_table
 
@@ -14,7 +13,7 @@ has_letter = re.compile(r"[^\W\d_]").search
 
 def share(truths: Iterable[object]) -> float:
     found = list(map(bool, truths))
-    return sum(found) / max(len(found), 1)
+    return found.count(True) / (len(found) or 1)
 
 
 def known_share(tags: Sequence[str]) -> float:
@@ -34,7 +33,9 @@ def is_closed_class(tags: Sequence[str]) -> bool:
 
 def could_be_lemma(word: str, lemma: str) -> bool:
     word, lemma = word.casefold(), lemma.casefold()
-    return word == lemma or len(commonprefix([word, lemma])) >= max(2, len(lemma) / 2)
+    return word == lemma or (
+        len(lemma) > 1 and word.startswith(lemma[: max(2, (len(lemma) + 1) // 2)])
+    )
 
 
 @cache

@@ -23,7 +23,8 @@ ASIDE = (
     r"|citation|credits|authors|contents)(?:\..*)?"
 )
 """Such files are read with other prose, but are no sign that a folder is one of prose."""
-RESULT = r"(?i)(?:results?|hits|matches|found|out|output)(?![a-z])"
+RESULT = ("result", "hits", "match", "found", "out")
+"""How the names of saved results often begin."""
 BACKUP = r"(?i).*(?:~|\.(?:ba[ck]?k?|backup|old|orig|prev|rej|save|swp|tmp|part))|#.*#"
 BACKUP_FOLDER = r"(?i)(?:^|[/\\])(?:backups?|bak|CVS|RCS)[/\\]"
 COPY_MARK = (
@@ -31,6 +32,8 @@ COPY_MARK = (
     r"| \([^()]*(?:copy|conflict)[^()]*\))(?=\.[^.]*$|$)|\.(?:gz|bz2|xz)$"
 )
 """What the name of a copy has that the original's lacks."""
+COPY_SIGNS = ("(", "copy", "old", "bak", "backup", "orig", "cvs", "rcs")
+"""Each backup that keeps a corpus's extension has one of these in its path."""
 NUMBERED_COPY = r"(.+(\.[A-Za-z]+))[._-](?:\d[\d_-]*|(?:bak|old|backup)\w*)"
 NO_TEXT = (
     r"\.(?:7z|cff|cfg|db|dtd|exe|flac|gif|ico|ini|jar|jpe?g|log|model|mp[34]|ogg|png|pyc|r|t2c|tar"
@@ -69,9 +72,12 @@ class _Choice:
             example = f"; name a file, such as {passed_over[0]}, to try it" if passed_over else ""
             raise InputError(f"{self.folder}: this folder holds no corpus files{example}")
         self._open()
-        self._by_content()
+        if self.opened:
+            self._by_content()
         if self.options.format:
             return [file._replace(format=self.options.format) for file in self.files]
+        if not self.opened:
+            return self.files
         self._by_company()
         return [self.opened[f].readable() if f in self.opened else f for f in self.files]
 
@@ -95,11 +101,12 @@ class _Choice:
         return [f for f in self.files if not f.format and re.fullmatch(pattern, part(f))]
 
     def _open(self) -> None:
-        extensions = list(map(_extension, self.files))
+        names = [file.name.rpartition(os.sep)[2].lower() for file in self.files]
+        extensions = [name.rpartition(".")[2] if "." in name else "" for name in names]
         usual, count = Counter(extensions).most_common(1)[0]
-        is_result = re.compile(RESULT).match
-        for file, extension in zip(self.files, extensions, strict=True):
-            is_odd = extension != usual or 2 * count <= len(self.files) or is_result(_name(file))
+        has_usual = 2 * count > len(names)
+        for file, name, extension in zip(self.files, names, extensions, strict=True):
+            is_odd = not has_usual or extension != usual or name.startswith(RESULT)
             is_known = self.options.format or file.format in ("brackets", "tokens")
             if is_odd or not is_known:
                 self.opened[file] = Opened(file, self.options.encoding)
@@ -117,9 +124,7 @@ class _Choice:
         self._pass_over("results or gold labels", self._whose(lambda o: o.kind.is_result))
         marked_up = self._whose(lambda o: o.is_marked_up(o.source in self.odd))
         self._pass_over("results or gold labels", marked_up)
-        names = (
-            {name for f in self.files for name in (_name(f), _stem(f))} if self.opened else set()
-        )
+        names = {name for f in self.files for name in (_name(f), _stem(f))}
         self._pass_over("paperwork", self._whose(lambda o: _lists_files(o, names)))
 
     def _by_company(self) -> None:
@@ -159,13 +164,18 @@ def _outweighs(texts: Sequence[InputFile], annotated: Sequence[InputFile]) -> bo
 
 def _lists_files(opened: Opened, names: set[str]) -> bool:
     """Whether most of its lines begin with the name of a file beside it."""
-    lines = list(filter(None, map(str.split, opened.sample.text[:1000].splitlines())))
+    lines = list(filter(None, map(str.split, opened.sample.text[:400].splitlines()[:10])))
     named = [line for line in lines if os.path.basename(line[0]) in names and len(line) < 4]  # noqa: PTH119
     is_list = len({line[0] for line in named}) > max(1, len(lines) / 2)
     return opened.kind.is_paperwork or (is_list and not opened.source.format)
 
 
 def _backups(folder: str, files: Sequence[InputFile]) -> list[InputFile]:
+    # Most folders show at a glance that they have none, and compiling the patterns takes time.
+    everything = "".join([file.name[len(folder) :] for file in files]).lower()
+    is_plain = all(file.format and not file.compression for file in files)
+    if is_plain and not any(sign in everything for sign in COPY_SIGNS):
+        return []
     paths = {file.name for file in files}
     is_backup, mark = re.compile(BACKUP).fullmatch, re.compile(COPY_MARK)
     numbered, in_backups = re.compile(NUMBERED_COPY).fullmatch, re.compile(BACKUP_FOLDER).search

@@ -14,7 +14,7 @@ NESTED = r"\(\s*+[^\s()/]*+\s*+\("
 OVER_WORDS = r"\(\s*+([^\s()]++)\s++([^\s()][^()]*+)\)"
 IN_COLUMNS = r"\([A-Z]++\*|(?:^|[\r\n])1(?:\t[^\t\r\n()]*+){6}"
 """Columns may hold pieces of trees, and their comments whole ones."""
-ASIDE = r"\((?![A-Z-]{2,}+\s|S\s)[^\s()]++(?<![A-Z])\)|\((?![A-Z-]{2,}+\s|S?\s|\()(?s:.*?)[^\W\d_][.!?]\)"
+ASIDE = r"\((?![A-Z-]{2,}+\s|S?\s|\()(?:[^\s()]++(?<![A-Z])\)|(?s:.*?)[^\W\d_][.!?]\))"
 """Prose in brackets: "(Laughter)", "(I can.)"."""
 
 
@@ -63,9 +63,9 @@ def split_trees(text: str) -> tuple[list[Passage], int]:
 
 def holds_trees(opening: str) -> bool:
     """Prose has brackets too, but lies mostly outside them, and has few."""
-    if re.match(rf"\s*+{NESTED}[^\s()]++\s*+\(", opening):
+    if re.match(rf"\s*+{NESTED}(?:[^\s()]++\s*+\(|[A-Z]++ [^()]++\)\s*+\))", opening):
         return True
-    if "(" not in opening:
+    if not re.search(NESTED, opening) and not re.match(r"\s*+[(#%;/*]", opening):
         return False
     text = without_comments(opening)
     tokens = text.split()

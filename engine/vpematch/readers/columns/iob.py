@@ -27,9 +27,4 @@ def _build(rows: Rows, used: Ints) -> Shard:
     return shard
 
 
-def _recognises(opening: str) -> bool:
-    layout = layout_of(opening)
-    return layout.is_sure and layout.chunk is not None
-
-
-READER = reader_of(_layout, _build, _recognises)
+READER = reader_of(_layout, _build, "chunk")

@@ -19,6 +19,7 @@ from vpematch.readers.tags import (
 )
 
 ROWS_TESTED = 100
+GLANCE_CHARS, GLANCE_ROWS, MOST_SPACED_COLUMNS = 4_000, 20, 12
 TAB, TABS, SPACES = r"\t", r"\t+", ""
 """With the first, a cell may be empty. With the last, no word holds a space."""
 is_chunk_tag = re.compile(r"O|[BIESLU]-\S+").fullmatch
@@ -50,12 +51,25 @@ class Layout(NamedTuple):
 
 
 def cells(line: str, separator: str) -> list[str]:
-    if not separator or "\t" not in line:
+    if not separator or "\t" not in line or line.isspace():
         return line.split()
     found: Iterable[str] = map(str.strip, re.split(separator, line.rstrip()))
     # Spreadsheets and R put cells in quotes.
     found = (cell[1:-1].replace('""', '"') if _is_quoted(cell) else cell for cell in found)
     return [cell for cell in found if cell or separator == TAB]
+
+
+@lru_cache(maxsize=1)
+def sure_layout(opening: str) -> Layout | None:
+    """The layout, if the file is plainly one of columns."""
+    first_rows = list(islice(filter(_is_row, opening[:GLANCE_CHARS].splitlines()), GLANCE_ROWS))
+    widths = [len(row.split()) for row in first_rows if "\t" not in row.strip() and "*" not in row]
+    usual = [width for width in widths if 1 < width <= MOST_SPACED_COLUMNS]
+    # Prose is ragged, and this saves it the cost of working out a layout.
+    if 2 * (len(widths) - max(map(usual.count, usual), default=0)) > len(first_rows):
+        return None
+    layout = layout_of(opening)
+    return layout if layout.is_sure else None
 
 
 @lru_cache(maxsize=4)

@@ -55,9 +55,4 @@ def _depths(used: Ints, opened: Ints, closed: Ints, tree_word_start: Ints) -> In
     return before
 
 
-def _recognises(opening: str) -> bool:
-    layout = layout_of(opening)
-    return layout.is_sure and layout.parse is not None
-
-
-READER = reader_of(_layout, _build, _recognises)
+READER = reader_of(_layout, _build, "parse")

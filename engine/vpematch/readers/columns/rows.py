@@ -14,8 +14,8 @@ from vpematch.corpus.spans import NO_TAG
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import load_table
 from vpematch.readers.base import Block, Reader, ReadOptions
-from vpematch.readers.columns.layout import Layout, cells, is_chunk_tag
-from vpematch.readers.lines import Lines, after_stops, before_last_sentence, is_markup
+from vpematch.readers.columns.layout import Layout, cells, is_chunk_tag, sure_layout
+from vpematch.readers.lines import Lines, after_stops, before_last_sentence, is_markup, refuse
 
 NO_LEMMA = ("", "_", "--", "<unknown>", "@card@", "@ord@")
 _is_comment = re.compile(r"#(?:\s(?!\s*#(?!\S))|$|(?:begin|end) document)").match
@@ -91,17 +91,25 @@ class Rows:
 
 
 def reader_of(
-    layout_of: Callable[[str], Layout],
-    build: Callable[[Rows, Ints], Shard],
-    recognises: Callable[[str], bool],
+    layout_of: Callable[[str], Layout], build: Callable[[Rows, Ints], Shard], column: str
 ) -> Reader:
-    """`build` makes a shard from the lines that it is given, or refuses some of them."""
+    """For files that have this column of a `Layout`.
+
+    `build` makes a shard from the lines that it is given, or refuses some of them.
+    """
+
+    def recognises(opening: str) -> bool:
+        return getattr(sure_layout(opening), column, None) is not None
 
     def read_alike(blocks: Sequence[Block], layout: Layout, options: ReadOptions) -> Shard:
         rows = Rows(Lines(blocks), layout)
-        return rows.lines.read_sound(
-            lambda sound: build(rows, np.flatnonzero(rows.is_row & sound)), rows.sentence, options
-        )
+
+        def read_rows(sound: Mask) -> Shard:
+            used = np.flatnonzero(rows.is_row & sound)
+            refuse(used[rows.words.codes.take(used) == rows.words.code("")], "this row has no word")
+            return build(rows, used)
+
+        return rows.lines.read_sound(read_rows, rows.sentence, options)
 
     def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
         runs = groupby(blocks, lambda block: layout_of(block.opening))
