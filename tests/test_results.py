@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+import vpematch
 from vpematch import Corpus, VpematchError
 
 RULES = """\
@@ -117,6 +118,19 @@ def test_candidates_can_be_told_by_a_later_stages_field(sample):
     kept = results.having("valence", "transitive")
     assert kept.candidates().having("accepted", "true").count() == kept.count() > 0
     assert "transitive" in results.candidates().count_by("valence")
+
+
+def test_a_value_named_like_the_csvs_context_keeps_its_column(sample):
+    table = sample.run("rule must\n match must\n emit before = token - 1").table()
+    assert (table["emit_before"], table["before"]) == ([1], ["Passengers"])
+
+
+def test_a_piped_text_is_written_as_it_would_be_alone(sample):
+    vpe, trees = vpematch.load("vpe"), [root.tree for root in sample.search("_ROOT_")[:4]]
+    for piped, alone in zip(vpe.pipe(trees), map(vpe, trees), strict=True):
+        assert piped.table() == alone.table()
+        for to in ("text", "csv", "trees", "conllu", "html"):
+            assert piped.render(to) == alone.render(to)
 
 
 def test_wrong_arguments_are_named(sample):

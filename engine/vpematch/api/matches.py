@@ -11,7 +11,7 @@ import numpy as np
 from vpematch.corpus.shard import Shard
 from vpematch.match.rows import Found
 from vpematch.report import concordance
-from vpematch.report.batch import Batch, Look, sentences_around, take_rows
+from vpematch.report.batch import Batch, Presentation, sentences_around, take_rows
 from vpematch.report.fields import records
 
 if TYPE_CHECKING:
@@ -106,7 +106,9 @@ class Match(MatchedNode):
         >>> Corpus("(S (NP I) (VP can))").search("VP")[0].line()
         '<text>:1: I **can**'
         """
-        return concordance.render(replace(self._batch, look=Look(colour=colour))).rstrip("\n")
+        return concordance.render(replace(self._batch, look=Presentation(colour=colour))).rstrip(
+            "\n"
+        )
 
     @cached_property
     def captures(self) -> dict[str, MatchedNode]:

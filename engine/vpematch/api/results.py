@@ -15,7 +15,7 @@ from vpematch.api.query import Search, SearchSet, ShardSearch
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.learn.needs import map_needing
-from vpematch.report.formats import Writer, writer_for, written
+from vpematch.report.formats import Writer, Written, writer_for
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from vpematch.language.program import Program
     from vpematch.learn.judge import Judge
     from vpematch.match.plan import PlanStep
-    from vpematch.report.batch import Batch, Look
+    from vpematch.report.batch import Batch, Presentation
     from vpematch.stream.shards import ShardStream
 
 T = TypeVar("T")
@@ -169,6 +169,8 @@ class Results:
 
         self._need_pack()
         files = None if file is None else FileNames(self.corpus.stream.files).find(file)
+        if files == []:
+            raise VpematchError(f"the corpus has no file called {file!r}")
         parts = [part for part in self._map(partial(explain, sentence, files)) if part is not None]
         if not parts:
             raise VpematchError(f"{file or 'the corpus'} has no sentence {sentence}")
@@ -243,18 +245,15 @@ class Results:
         16
         """
         writer, look = writer_for(to), self._look(colour)
-        total, is_open, mend = 0, False, writer.mending()
-        work: Any = _batch_if_any if writer.in_turn else partial(_render, writer, look)
+        # A text's matches may be known already, from the one search of its whole pipe.
+        is_known = self._found is not None and self.corpus.is_one_text and not writer.is_raw
+        here = is_known or writer.in_turn
+        work: Any = _batch_if_any if here else partial(_write, writer, look)
         with closing(self._map(work)) as shards:
-            for own in filter(None, shards):
-                opening, parts, count = _parts(writer, look, own, total) if writer.in_turn else own
-                yield b"" if is_open else opening, count
-                yield from ((mend(part), 0) for part in parts)
-                total, is_open = total + count, True
-        if writer.closing or not is_open:
-            last = replace(self._nothing(is_open), look=look, earlier=total)
-            yield written(None if is_open else writer.opening, last), 0
-            yield written(writer.closing, last), 0
+            if here:
+                batches = filter(None, self._batches if is_known else shards)
+                shards = writer.write_in_turn(replace(batch, look=look) for batch in batches)
+            yield from writer.join(shards, lambda: replace(self._nothing(), look=look))
 
     def save(self, path: str | PathLike[str], to: str = "jsonl") -> int:
         """Write the matches to a file in any of the command's formats, and give their number.
@@ -314,17 +313,16 @@ class Results:
                 yield batch.slice(max(start, 0), stop)
             start, stop = start - len(batch), stop - len(batch)
 
-    def _look(self, colour: bool = False) -> Look:
-        from vpematch.report.batch import Look
+    def _look(self, colour: bool = False) -> Presentation:
+        from vpematch.report.batch import Presentation
 
-        return Look(self.title, self._named, colour, len(self.corpus.stream.files) > 1)
+        return Presentation(self.title, self._named, colour, len(self.corpus.stream.files) > 1)
 
-    def _nothing(self, bare: bool = False) -> Batch:
-        """No matches, with the fields that they would have; or `bare`, without them."""
+    def _nothing(self) -> Batch:
+        """No matches, with the fields that they would have."""
         from vpematch.corpus.build import no_trees
 
-        query = self.query._replace(searches=()) if bare else self.query
-        return _batch(ShardSearch(query, no_trees()))
+        return _batch(ShardSearch(self.query, no_trees()))
 
     def _type_stages(self) -> list[tuple[int, Judge, Program]]:
         packs = enumerate(search.pack for search in self.query.searches)
@@ -392,15 +390,8 @@ def _batch_if_any(run: ShardSearch) -> Batch | None:
     return _batch(run) or None
 
 
-def _render(writer: Writer, look: Look, run: ShardSearch) -> tuple[bytes, list[bytes], int]:
-    return _parts(writer, look, _batch(run))
-
-
-def _parts(
-    writer: Writer, look: Look, batch: Batch, earlier: int = 0
-) -> tuple[bytes, list[bytes], int]:
-    batch = replace(batch, look=look, earlier=earlier)
-    return written(writer.opening, batch), writer.parts(batch), len(batch)
+def _write(writer: Writer, look: Presentation, run: ShardSearch) -> Written:
+    return writer.write(replace(_batch(run), look=look))
 
 
 def _tabulate(values: Sequence[Value], run: ShardSearch) -> Counter[tuple[str, ...]]:

@@ -45,7 +45,7 @@ def span_fields(found: Found) -> dict[str, Spans]:
     return {name: field for name, field in found.fields.items() if isinstance(field, Spans)}
 
 
-class Look(NamedTuple):
+class Presentation(NamedTuple):
     title: str = ""
     named: bool = False
     """Whether the concordance names each match's rule."""
@@ -59,7 +59,7 @@ class Batch:
     shard: Shard
     """As it was read, whatever view the rules saw."""
     founds: Sequence[Found]
-    look: Look = Look()
+    look: Presentation = Presentation()
     earlier: int = 0
     """How many matches come before these, for a format that is written in turn."""
 

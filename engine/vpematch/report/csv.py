@@ -22,6 +22,8 @@ from vpematch.report.fields import (
 )
 from vpematch.report.text_columns import Piece, Texts, of_array, of_strings, texts, when
 
+CONTEXT = ("before", "after")
+
 
 def header(batch: Batch) -> str:
     return ",".join(map(csv_cell, column_names(batch))) + "\n"
@@ -67,6 +69,7 @@ def columns(found: Found) -> dict[str, Field]:
     context = context_of(found.rows.shard, match)
     fields = flatten(match_fields(found))
     flat = {name: field for name, field in fields.items() if not name.endswith(CHARACTER_FIELDS)}
+    flat = {f"emit_{name}" if name in CONTEXT else name: field for name, field in flat.items()}
     flat["before"] = Spans(match.tree, context.start, match.start)
     flat["after"] = Spans(match.tree, match.stop, context.stop)
     missing = np.full(len(found.rows), NONE)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +14,14 @@ if TYPE_CHECKING:
     from vpematch.report.batch import Batch
 
 SLICE = 50_000
+
+
+class Written(NamedTuple):
+    """One shard's matches in some format."""
+
+    opening: bytes
+    parts: list[bytes]
+    matches: int
 
 
 class Writer(NamedTuple):
@@ -27,7 +36,7 @@ class Writer(NamedTuple):
     by_sentence: bool = False
     """It needs all of a sentence's matches at once."""
     in_turn: bool = False
-    """It needs the number of earlier matches, so shards cannot be written side by side."""
+    """It needs `Batch.earlier`, so shards cannot be written side by side."""
     is_corpus: bool = False
     """Saved in the corpus's folder, it would be read as part of the corpus."""
     is_raw: bool = False
@@ -36,11 +45,32 @@ class Writer(NamedTuple):
     def mending(self) -> Callable[[bytes], bytes]:
         return _named(self.mender)() if self.mender else bytes
 
-    def parts(self, batch: Batch) -> list[bytes]:
-        """Made a slice at a time, since making lines takes far more room than they fill."""
+    def write(self, batch: Batch) -> Written:
+        """A slice at a time, since making lines takes far more room than they fill."""
         is_whole = len(batch) <= SLICE or self.by_sentence
         slices = (batch.slice(top, top + SLICE) for top in range(0, len(batch), SLICE))
-        return [written(self.matches, part) for part in ([batch] if is_whole else slices)]
+        parts = [written(self.matches, part) for part in ([batch] if is_whole else slices)]
+        return Written(written(self.opening, batch), parts, len(batch))
+
+    def write_in_turn(self, batches: Iterable[Batch]) -> Generator[Written]:
+        earlier = 0
+        for batch in batches:
+            yield self.write(replace(batch, earlier=earlier))
+            earlier += len(batch)
+
+    def join(
+        self, shards: Iterable[Written], nothing: Callable[[], Batch]
+    ) -> Generator[tuple[bytes, int]]:
+        """The whole output. `nothing` has no matches, but knows the fields that they would have."""
+        total, is_open, mend = 0, False, self.mending()
+        for opening, parts, count in shards:
+            yield b"" if is_open else opening, count
+            yield from ((mend(part), 0) for part in parts)
+            total, is_open = total + count, True
+        if self.opening and not is_open:
+            yield written(self.opening, nothing()), 0
+        if self.closing:
+            yield written(self.closing, replace(nothing(), earlier=total)), 0
 
 
 WRITERS = {

@@ -160,7 +160,8 @@ def _detail(results: Results, match: Match) -> Data:
     """A candidate comes with its rivals, itself first."""
     shown = [match]
     if "pack" in match.to_dict():
-        rivals = [one for one in results.why(match.sentence, match.file) if one.node == match.node]
+        others = results.why(match.sentence, match.file)
+        rivals = [one for one in others if (one.file, one.node) == (match.file, match.node)]
         own = match.to_dict()["captures"]
         shown = sorted(rivals, key=lambda one: one.to_dict()["captures"] != own)
     views = [{**one.to_dict(), "svg": one.svg(), "item": one.html()} for one in shown]
