@@ -212,6 +212,14 @@ def test_a_file_of_nothing_but_errors_is_given_up():
     assert len(places("".join(f"rule r{n} match %x\n" for n in range(200)))) == 50
 
 
+@pytest.mark.parametrize(
+    "line", ["tree " + "(A " * 119 + ")" * 119, "match A .{" + "!" * 110 + "B}"]
+)
+def test_a_shorthand_that_stands_for_too_many_levels_is_refused(line):
+    with pytest.raises(PatternError, match="past the limit of 120 levels"):
+        load_text(f"rule a {line}")
+
+
 def test_garbled_files_give_only_our_own_errors():
     rng, refused = random.Random(4), 0
     for _ in range(400):

@@ -172,6 +172,7 @@ class Assembler:
         scope = self.scope({**self._given_to(rule), **names})
         emits = _fields(every(rule.lines, s.FieldsLine), scope, found)
         found.check()
+        file, number = line_of(rule.name)
         return Rule(
             name=str(rule.name),
             query=self.definitions.query(rule.name),
@@ -182,8 +183,8 @@ class Assembler:
                 Example(line.keyword == "yes", line.tree, line_of(line.keyword)[1])
                 for line in every(rule.lines, s.ExampleLine)
             ),
-            file=line_of(rule.name)[0],
-            line=line_of(rule.name)[1],
+            file=file,
+            line=number,
         )
 
     def program(self, name: str, path: Path | None) -> Program:

@@ -19,12 +19,16 @@ class Diagnostics:
         self.excused: set[str] = set()
         """Names that text with an error may have defined, so that their uses are no errors."""
         self.excuses_all = False
+        self._dropped = 0
 
     def add(self, found: Iterable[Diagnostic]) -> None:
         for each in found:
-            if not (each.missing and (self.excuses_all or each.missing in self.excused)):
+            if each.missing and (self.excuses_all or each.missing in self.excused):
+                self._dropped += 1
+            else:
                 self.found[each] = None
-        if len(self.found) >= MOST_ERRORS:
+        # Those that are dropped have taken time too, in finding names to suggest.
+        if len(self.found) >= MOST_ERRORS or self._dropped >= 10 * MOST_ERRORS:
             self.check()
 
     def check(self) -> None:

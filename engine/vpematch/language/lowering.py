@@ -31,6 +31,7 @@ def _lowered(term: Term) -> Term:
     if isinstance(term, s.Template):
         return _template(term)
     new = term.with_parts(each_of(_lowered, term.parts)) if term.parts else term
+    _check_depth(new, term)
     match new:
         case s.LabelList(members=members):
             # Tregex reads quotes as part of a label, so that reading holds too.
@@ -66,6 +67,14 @@ def _lowered(term: Term) -> Term:
         case Call(function="-", arguments=(value,)):
             return new.but(arguments=(Constant(0.0), value))
     return new
+
+
+def _check_depth(new: Term, written: Term) -> None:
+    """A shorthand stands for several levels, so the parser's own check is not enough."""
+    if new.depth > limits.PATTERN_NESTING:
+        raise error_at(
+            written.last(""), f"nested past the limit of {limits.PATTERN_NESTING} levels"
+        )
 
 
 def _check_count(number: int, limit: int, place: str) -> None:
@@ -113,6 +122,7 @@ def _template(template: s.Template) -> p.Node:
     if label == "...":
         raise error_at(label, "`...` stands for children, not for a label", "write _ for any label")
     steps = each_of(_template_step, template.children)
+    _check_depth(p.Run(tuple(steps)), template)
     # The plain `<` conditions let the search start from the rarest child.
     needed = [p.Relation("<", step.node) for step in steps if isinstance(step, p.Step)]
     first_come = [p.Not(p.Not(child)) for child in needed if not child.declares]
