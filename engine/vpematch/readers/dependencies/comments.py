@@ -24,8 +24,8 @@ NO_FITTING_TREE = "this comment must hold one tree with the sentence's words"
 
 
 def read_comments(shard: Shard, source: SentenceLines) -> None:
-    gaps = source.comments_opening("# empty_sentence = ")
-    lines = np.setdiff1d(source.comments, gaps, assume_unique=True)
+    is_gap = marks(source.comments_opening("# empty_sentence = "), len(source.is_row))
+    lines = source.comments[~is_gap.take(source.comments)]
     comments = source.gathered(lines, source.sentence_of(lines), shard.tree_count)
     opens_document = source.count("# newdoc") > 0
     shard.sentence_table = SentenceTable(

@@ -69,10 +69,10 @@ class Parsed:
         """`with_trees` are the sentences whose phrases did not come from their dependencies."""
         shard = from_phrases(self.words, self.tags, phrases, self.tree_word_start, self.file_start)
         shard.word_table = self.table
-        foreign = np.setdiff1d(
-            np.flatnonzero(self.is_foreign), [] if with_trees is None else with_trees
+        flat = self.is_foreign.sum() - (
+            0 if with_trees is None else self.is_foreign[with_trees].sum()
         )
-        shard.notes = {FOREIGN: len(foreign)} if len(foreign) else {}
+        shard.notes = {FOREIGN: int(flat)} if flat else {}
         return shard
 
     @once
