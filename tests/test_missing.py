@@ -57,7 +57,7 @@ def test_every_output_leaves_the_values_out(run):
     ],
 )
 def test_reports_and_conditions_where_the_capture_is_unbound(expression, reported, holds):
-    corpus, helper = Corpus(TREES), "rule _never\n  match __ ?< X=x\n  where x.width > 0\n"
+    corpus, helper = Corpus(TREES), "rule _never\n  match __ ?< PP=x\n  where x.width > 0\n"
     assert corpus.run(f"{helper}{RULE}  emit value = {expression}")[0]["value"] is reported
     kept = corpus.run(f"{helper}{RULE}  where {expression}").table("sentence")["sentence"]
     assert (1 in kept) is holds

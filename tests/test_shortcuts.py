@@ -33,6 +33,9 @@ rule _nearest
   where rank(distance(this, noun)) == 2 and noun.word == "dog"
 rule _reaches
   match __ :3 (=verb .{ _{0,4} [=object] })
+rule _early
+  match __ ,,2 (/^(N)N/#1%letter=noun ?$+ DT=mark) ?,,1 RB=adverb : (__=other > =noun)
+  where noun.word == "cat" and letter == "N" and not mark and adverb.word != other.word
 rule _nouns
   match NN
   emit word
@@ -48,7 +51,7 @@ VALUES = [
         for a in NODES[:4]
         for b in NODES[:4]
     ),
-    *("_unnamed", "_further", "_chunked", "_nearest", "_reaches"),
+    *("_unnamed", "_further", "_chunked", "_nearest", "_reaches", "_early"),
     *("frequency(_nouns, verb[1].word)", "object.width > 1 or verb[-1].word == word"),
 ]
 
@@ -88,7 +91,8 @@ def write_pack(folder):
 
 
 def table(folder, patterns, view=None, **options):
-    return Corpus(folder, **{"jobs": 1, "cache": False, **options}).run(patterns, view=view).table()
+    corpus = Corpus(folder, **{"jobs": 1, "cache": False, "tell": [].append, **options})
+    return corpus.run(patterns, view=view).table()
 
 
 @pytest.mark.parametrize("view", [None, "bare"])
@@ -97,6 +101,7 @@ def test_a_pack_gives_the_same_with_and_without_each_shortcut(folder, view, tmp_
     with monkeypatch.context() as patch:
         patch.setattr(judge, "focused", lambda whole, *_: whole)
         patch.setattr(matcher.Matcher, "_first_ways", lambda *a: a[0]._ways(*a[1:], "first"))
+        patch.setattr(matcher, "early_tests", lambda _: {})
         plain = table(folder, pack, view)
     assert len(set(plain["gap"])) > 5
     assert table(folder, pack, view) == plain

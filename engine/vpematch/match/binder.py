@@ -20,6 +20,8 @@ class Goal(NamedTuple):
     ways: Literal["first", "all", "count"]
     live: frozenset[str] = frozenset()
     """Names that matter later, so that ways which bind them cannot be merged into one."""
+    checked: Callable[[int, Ways], Ways] | None = None
+    """For the first node only: drops ways that have been through so many of its relations."""
 
     def merges(self, term: p.Constraint) -> bool:
         return self.ways != "all" and self.live.isdisjoint(term.declares)
@@ -99,6 +101,7 @@ class Binder:
             ways = ways.continued(
                 self._solve(item, here, ways.bindings, Goal(goal.ways, live), sifted)
             )
+            ways = goal.checked(place, ways) if goal.checked else ways
         return ways
 
     def _relation(self, item: p.Relation, nodes: Ints, bindings: Bindings, goal: Goal) -> Ways:

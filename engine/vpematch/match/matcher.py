@@ -5,6 +5,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -13,12 +14,12 @@ from vpematch.arrays import NONE, Ints, Mask, marks, number_rows, places_in
 from vpematch.corpus.shard import Shard
 from vpematch.errors import LimitError, PatternError
 from vpematch.language import patterns as p
-from vpematch.language.expressions import Call, Expression
+from vpematch.language.expressions import Expression
 from vpematch.language.program import Rule
-from vpematch.language.term import Term
 from vpematch.match import columns
 from vpematch.match.batches import check_rows, in_batches
 from vpematch.match.binder import Goal
+from vpematch.match.conditions import early_tests, needs_rivals, stands_alone
 from vpematch.match.plan import Plan, PlanStep
 from vpematch.match.relax import relaxed
 from vpematch.match.rows import NO_VALUES, Column, Rows, Values
@@ -178,7 +179,7 @@ class Matcher:
     def _first_ways(self, query: p.Query, rows: Rows, values: Values) -> tuple[Ints, Rows]:
         """Rivals that differ only in captures which the query ignores are matched once for all."""
         shared = rows is self._candidates and query.given < rows.captures.keys()
-        if not shared or any(isinstance(t, p.Query) or _is_rank(t) for t in _conditions(query)):
+        if not shared or not stands_alone(query):
             return self._ways(query, rows, values, "first")
         if query.given not in self._alike:
             keys = [rows.nodes, *(rows.captures[name] for name in query.given)]
@@ -209,21 +210,28 @@ class Matcher:
         # A condition may turn down the first way, so every way that binds differently is needed.
         live = pattern.declares if query.where or which == "distinct" else frozenset()
         goal = Goal("all" if which == "all" else "first", live)
+        early = early_tests(query)
+
+        def passes(some: Ints, tests: list[Expression], origin: Ints, found: Rows) -> Mask:
+            evaluation = self._evaluate_matches(query, rows, values, some.take(origin), found)
+            passed: Mask = np.logical_and.reduce([evaluation.of(test) for test in tests])
+            return passed
 
         def ways_of(some: Ints) -> tuple[Ints, Rows]:
-            origin, found = searcher.matches(pattern, moved.take(some), query.given, goal, sifted)
-            origin, kept = some.take(origin), np.arange(len(origin))
+            checks = {place: partial(passes, some, tests) for place, tests in early.items()}
+            origin, found = searcher.matches(
+                pattern, moved.take(some), query.given, goal, sifted, checks
+            )
+            kept = np.arange(len(origin))
             if query.where:
-                evaluation = self._evaluate_matches(query, rows, values, origin, found)
-                kept = np.flatnonzero(evaluation.of(query.where))
+                kept = np.flatnonzero(passes(some, [query.where], origin, found))
             if which != "all":
                 names = sorted(live & found.captures.keys()) if which == "distinct" else []
                 keys = [origin, *(found.captures[name] for name in names)]
                 kept = kept.take(number_rows([key.take(kept) for key in keys])[0])
-            return origin.take(kept), found.take(kept)
+            return some.take(origin.take(kept)), found.take(kept)
 
-        ranks = any(map(_is_rank, _conditions(query)))
-        return in_batches(ways_of, rows.nodes if ranks else np.arange(len(rows)))
+        return in_batches(ways_of, rows.nodes if needs_rivals(query) else np.arange(len(rows)))
 
     def _fires(self, query: p.Query, rows: Rows, values: Values = NO_VALUES) -> Mask:
         known = self._fired if rows is self._candidates else {}
@@ -277,12 +285,3 @@ def joined(batches: Iterable[tuple[Ints, Rows]]) -> tuple[Ints, Rows]:
         parts.append(found)
         check_rows(total := total + len(origin))
     return np.concatenate(origins), Rows.join(parts)
-
-
-def _conditions(query: p.Query) -> Iterable[Term]:
-    return query.where.walk() if query.where else ()
-
-
-def _is_rank(term: Term) -> bool:
-    """It makes a row's answer depend on its rivals."""
-    return isinstance(term, Call) and term.function == "rank"

@@ -1,7 +1,7 @@
 """Everything that matches on one view of one shard."""
 
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,6 +21,9 @@ from vpematch.once import once
 
 if TYPE_CHECKING:
     from vpematch.match.sequences.relation import Sequences
+
+ROW = "#row"
+"""Carried among the bindings, under a name that no pattern can have."""
 
 
 class Searcher:
@@ -57,16 +60,37 @@ class Searcher:
         return solve(pattern, starts.take(bound), bindings, goal).traced(bound)
 
     def matches(
-        self, pattern: p.Node, rows: Rows, given: frozenset[str], goal: Goal, sifted: bool
+        self,
+        pattern: p.Node,
+        rows: Rows,
+        given: frozenset[str],
+        goal: Goal,
+        sifted: bool,
+        checks: Mapping[int, Callable[[Ints, Rows], Mask]],
     ) -> tuple[Ints, Rows]:
-        """Each way's row, and that row with every name that the pattern declares, bound or not."""
+        """Each way's row, and that row with every name that the pattern declares, bound or not.
+
+        A check is given the same, for the ways through so many of the first node's relations.
+        """
+
+        def named(origin: Ints, ways: Ways) -> Rows:
+            old = rows.take(origin)
+            captures, variables = dict(old.captures), dict(old.variables)
+            for name in sorted(pattern.declares):
+                if name.startswith("%"):
+                    variables[name[1:]] = Strings.of(self.binder.values).take(ways.column(name))
+                else:
+                    captures[str(name)] = ways.column(name)
+            return Rows(self.shard, old.nodes, captures, variables)
+
+        def checked(place: int, ways: Ways) -> Ways:
+            if place not in checks:
+                return ways
+            origin = ways.column(ROW)
+            return ways.take(np.flatnonzero(checks[place](origin, named(origin, ways))))
+
         known = {name: nodes for name, nodes in rows.captures.items() if name in given}
+        if checks:
+            known[ROW], goal = np.arange(len(rows)), goal._replace(checked=checked)
         ways = self.ways(pattern, Rows(self.shard, rows.nodes, known), goal, sifted)
-        old = rows.take(ways.origin)
-        captures, variables = dict(old.captures), dict(old.variables)
-        for name in sorted(pattern.declares):
-            if name.startswith("%"):
-                variables[name[1:]] = Strings.of(self.binder.values).take(ways.column(name))
-            else:
-                captures[str(name)] = ways.column(name)
-        return ways.origin, Rows(self.shard, old.nodes, captures, variables)
+        return ways.origin, named(ways.origin, ways)
