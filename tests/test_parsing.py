@@ -13,7 +13,7 @@ from reading import matches, read, trees, words
 from vpematch.corpus.lemmas import lemmas
 from vpematch.errors import VpematchError
 from vpematch.readers.parsers import text as text_reader
-from vpematch.readers.parsers.choice import FAILED
+from vpematch.readers.parsers.charniak import FAILED
 from vpematch.report.batch import Batch
 from vpematch.report.conllu import render
 from vpematch.stream.cache import PARSED
