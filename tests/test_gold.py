@@ -38,6 +38,9 @@ SAVED = {
     "with extension": CLEAN.replace("a\t", "a.mrg\t"),
     "with a compression's extension": CLEAN.replace("a\t", "./a.mrg.bz2\t"),
     "another column of yes and no": CLEAN.replace("label", "label\tsure").replace("yes", "yes\tno"),
+    "columns of our names": CLEAN.replace("label", "label\tnode\ttext").replace(
+        "yes", "yes\t1\tAnn can"
+    ),
     "a bare quotation mark": CLEAN + 'a\t3\t1\t"\tno\na\t3\t2\t-LRB-\tno\n',
     "a quoted quotation mark": CLEAN + 'a\t3\t1\t""""\tno\n',
 }
@@ -112,7 +115,7 @@ def test_labels_under_another_name_are_not_all_taken_for_yes(tmp_path, cells):
         first_stage(tmp_path, gold)
 
 
-@pytest.mark.parametrize("cells", ["yes yes", "1 1", "1 ", "0 7", "- -", "modal copula"])
+@pytest.mark.parametrize("cells", ["yes yes", "1 1", "1 ", "0 7", "- -", "? ", "keep give"])
 def test_other_columns_leave_every_row_a_yes(tmp_path, cells):
     gold = "file,sentence,token,other\na,1,2,{}\na,2,2,{}\n".format(*cells.split(" "))
     assert first_stage(tmp_path, gold).gold == 2
@@ -241,6 +244,21 @@ def test_our_own_csv_with_one_more_column_is_gold(tmp_path, column, place, yes, 
     quiet = Corpus(tmp_path / "a.mrg", tell=lambda note: None)
     stage = quiet.score(pack.replace("width > 1", 'label == "N"'), tmp_path / "gold.csv").stages[0]
     assert (stage.gold, stage.final.f1) == (2, 1)
+
+
+def test_our_own_csv_of_several_packs_is_gold_for_each(tmp_path):
+    corpus = Corpus(Corpus.sample(), tell=lambda note: None)
+    results = corpus.run("vpe", "vpc")
+    header, *rows = results.render("csv").splitlines()
+    (tmp_path / "gold.csv").write_text("\n".join([f"{header},ok", *(f"{r},yes" for r in rows)]))
+    for pack, count in results.counts().items():
+        stage = corpus.score(pack, tmp_path / "gold.csv").stages[0]
+        assert (stage.gold, stage.final.f1) == (count, 1)
+
+
+def test_our_own_csv_is_checked_against_the_words(tmp_path):
+    with pytest.raises(InputError, match="is 'can', not 'may'"):
+        first_stage(tmp_path, "file,sentence,node,label,token,text,rule,ok\na,1,4,V,2,may,v,yes\n")
 
 
 def test_the_workbench_names_namesakes_and_nodes_apart(tmp_path):

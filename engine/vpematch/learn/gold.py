@@ -53,6 +53,11 @@ class Entry:
         return self.cells["file"]
 
     @property
+    def is_output(self) -> bool:
+        """Whether it is a row of our own CSV, whose other cells then mean what they do there."""
+        return self.cells.keys() >= {"node_label", "rule"}
+
+    @property
     def word(self) -> tuple[int, int]:
         return self.number("sentence"), self.number("token")
 
@@ -137,7 +142,7 @@ def _entries(
     table: GoldFile, answers: Collection[str] | None, notes: Counter[str]
 ) -> Iterator[Entry]:
     header = _header(table, answers, notes)
-    # Gold that was kept for other ends may have a column of such a name with other things in it.
+    # A user's own column may have such a name too, and hold something else.
     telling = [
         name
         for name in Which._fields
@@ -218,8 +223,10 @@ def _holds_judgements(column: Sequence[str], even_all_yes: bool) -> bool:
         numbers = set(map(_whole, cells))
         return bool(cells) and numbers <= {0, 1} and (0 in numbers or even_all_yes)
     is_all_yes = "" not in column and {LABELS.get(cell) for cell in cells} == {"yes"}
-    is_signs = cells == {"+", "-"}
-    return (is_signs or _mostly(column, _is_judgement)) and (even_all_yes or not is_all_yes)
+    if cells <= {"?", "-", "maybe"} or (is_all_yes and not even_all_yes):
+        return False
+    are_judgements = all(map(_is_judgement, cells - {"-"}))
+    return are_judgements or _mostly(column, lambda cell: cell.lower() in LABELS)
 
 
 def _is_judgement(cell: str) -> bool:

@@ -51,7 +51,7 @@ def labels_by_file(
 
 
 def _pack(entry: Entry) -> str | None:
-    return entry.cells.get("pack") if entry.which.node else None
+    return entry.cells.get("pack") if entry.is_output else None
 
 
 def _files_by_name(
@@ -119,7 +119,7 @@ def _check_word(place: Placed, shard: Shard, where: str) -> None:
     word = shard.label.vocabulary[shard.label.codes[shard.words[start + token - 1]]]
     expected = entry.cells.get("word", word)
     # Our own output has the match's words, of which a spreadsheet may rewrite numbers and dates.
-    if entry.which.node and word.isalpha() and "text" in entry.cells:
+    if entry.is_output and word.isalpha() and "text" in entry.cells:
         expected = entry.cells["text"].split()[0]
     if plain(word) not in (plain(expected), plain(unescape_word(expected))):
         raise InputError(f"{entry.origin}: token {token} in {where} is {word!r}, not {expected!r}")
