@@ -3,8 +3,9 @@
 import numpy as np
 
 from vpematch.language.program import Program, Rule
+from vpematch.match.batches import joined
 from vpematch.match.columns import take
-from vpematch.match.matcher import Matcher, joined
+from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Found, Rows, Values
 
 

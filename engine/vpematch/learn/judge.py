@@ -25,11 +25,11 @@ from vpematch.learn.stages import (
     type_stage,
 )
 from vpematch.learn.tables import Table, best_rivals, take_rows
-from vpematch.match.batches import batches
+from vpematch.match.batches import batches, joined, regrouped
 from vpematch.match.columns import join, take, taken
 from vpematch.match.expressions.tallies import Tally, merge_tallies
 from vpematch.match.focus import AnyMatcher, focused
-from vpematch.match.matcher import Matcher, joined
+from vpematch.match.matcher import Matcher
 from vpematch.match.rows import NO_VALUES, Column, Found, Reported, Rows, Values
 from vpematch.stream.shards import ShardStream
 
@@ -228,12 +228,11 @@ class Judge:
         """The reports of each row's best rival. Only these outlive their batch."""
         matcher = focused(matcher, earlier, stage.lead)
         owners, parts = [], []
-        for origin, rows in matcher.extend(candidate_rule(stage), earlier, given):
-            for some in batches(origin, CANDIDATES_AT_ONCE):
-                site = origin.take(some)
-                judged = self.judge_rows(stage, matcher, rows.take(some), site, taken(given, site))
-                owners.append(site.take(judged.best))
-                parts.append(self.fields(matcher, judged, judged.best))
+        candidates = matcher.extend(candidate_rule(stage), earlier, given)
+        for site, rows in regrouped(candidates, CANDIDATES_AT_ONCE):
+            judged = self.judge_rows(stage, matcher, rows, site, taken(given, site))
+            owners.append(site.take(judged.best))
+            parts.append(self.fields(matcher, judged, judged.best))
         winner = places_in(np.concatenate(owners), len(earlier))
         return {name: take(own, winner) for name, own in join(parts).items()}
 

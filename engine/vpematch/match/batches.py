@@ -1,7 +1,8 @@
 """Working on a few rows at a time, so that memory does not grow with the ways that are tried."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from vpematch import limits
 from vpematch.arrays import Ints, distinct, run_starts
 from vpematch.errors import LimitError
+from vpematch.match.rows import Rows
 
 Result = TypeVar("Result")
 
@@ -59,3 +61,24 @@ def in_batches(work: Callable[[Ints], Result], site: Ints) -> Iterator[Result]:
         finally:
             _can_split.reset(before)
         yield result
+
+
+def joined(found_in_parts: Iterable[tuple[Ints, Rows]]) -> tuple[Ints, Rows]:
+    origins, parts, total = [], [], 0
+    for origin, found in found_in_parts:
+        origins.append(origin)
+        parts.append(found)
+        check_rows(total := total + len(origin))
+    return np.concatenate(origins), Rows.join(parts)
+
+
+def regrouped(parts: Iterable[tuple[Ints, Rows]], size: int) -> Iterator[tuple[Ints, Rows]]:
+    """The same matches about so many at a time. Those of one origin stay together."""
+    waiting, total = [], 0
+    for part in chain(parts, [None]):
+        if part:
+            waiting.append(part)
+            total += len(part[0])
+        if waiting and (part is None or total >= size):
+            (origin, rows), waiting, total = joined(waiting), [], 0
+            yield from ((origin.take(some), rows.take(some)) for some in batches(origin, size))

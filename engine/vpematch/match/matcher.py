@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Literal
@@ -17,7 +17,7 @@ from vpematch.language import patterns as p
 from vpematch.language.expressions import Expression
 from vpematch.language.program import Rule
 from vpematch.match import columns
-from vpematch.match.batches import check_rows, in_batches
+from vpematch.match.batches import in_batches, joined
 from vpematch.match.binder import Goal
 from vpematch.match.conditions import early_tests, needs_rivals, stands_alone
 from vpematch.match.plan import Plan, PlanStep
@@ -276,12 +276,3 @@ class Matcher:
         attributes = Attributes(self._searcher(rows.shard).sieve)
         kind = Reporting if shown else Evaluation
         return kind(rows, rivals, values, attributes, self.tallies, fired)
-
-
-def joined(batches: Iterable[tuple[Ints, Rows]]) -> tuple[Ints, Rows]:
-    origins, parts, total = [], [], 0
-    for origin, found in batches:
-        origins.append(origin)
-        parts.append(found)
-        check_rows(total := total + len(origin))
-    return np.concatenate(origins), Rows.join(parts)
