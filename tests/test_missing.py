@@ -20,6 +20,8 @@ def test_every_output_leaves_the_values_out(run):
     assert [[row[name] for name in names] for row in rows] == [[None] * 3, [False, "light", 2]]
     rows = csv.DictReader(run(*arguments, "csv").stdout.splitlines())
     assert [[row[name] for name in names] for row in rows] == [[""] * 3, ["false", "light", "2"]]
+    table = run(*arguments, "jsonl", "--count-by", "heavy").stdout.splitlines()
+    assert [json.loads(row)["heavy"] for row in table] == [None, "false"]
     results = Corpus(TREES).run(FAULTS / "missing.vpm")
     assert results.table("heavy") == {"heavy": [None, False]}
     assert [match["heavy"] for match in results] == [None, False]

@@ -153,7 +153,8 @@ def _frequencies(results: Results, arguments: Namespace) -> tuple[bytes, int]:
     names, rows = [*arguments.count_by, "count"], []
     for key, count in results.count_by(*arguments.count_by).items():
         cells = (*key, count) if isinstance(key, tuple) else (key, count)
-        rows.append(dict(zip(names, cells, strict=True)))
+        # The empty key stands for a missing value.
+        rows.append({name: cell or None for name, cell in zip(names, cells, strict=True)})
     return _table(names, rows, results, arguments), len(rows)
 
 
