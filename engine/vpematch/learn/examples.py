@@ -13,7 +13,7 @@ from vpematch.corpus.strings import Strings
 from vpematch.files import File
 from vpematch.language.program import Program
 from vpematch.learn.gold import Gold
-from vpematch.learn.tables import Table, join_tables, take_rows
+from vpematch.learn.tables import Table, take_rows
 from vpematch.match.columns import join
 from vpematch.stream.shards import ShardStream
 
@@ -134,7 +134,7 @@ def join_examples(parts: Sequence[Examples]) -> Examples:
         parts[0],
         sites=Sites(*sites),
         site=np.concatenate([p.site + shift for p, shift in zip(parts, shifts, strict=False)]),
-        columns=join_tables([part.columns for part in parts]),
+        columns=join([part.columns for part in parts]),
         target=np.concatenate([part.target for part in parts]),
         verdict=np.concatenate([part.verdict for part in parts]),
         answer=Strings.join([part.answer for part in parts]),

@@ -17,10 +17,9 @@ from vpematch.learn.tables import (
     Table,
     as_feature,
     best_rivals,
-    join_tables,
     sentence_texts,
 )
-from vpematch.match.columns import as_text
+from vpematch.match.columns import as_text, join
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Truths
 
@@ -44,7 +43,7 @@ def find_types(pack: Judge, stage: Program, parts: Sequence[Tokens]) -> list[dic
         model = replace(model, threshold=pack.threshold)
     if not parts:
         return []
-    keys, facts, reports, tokens = map(join_tables, zip(*parts, strict=True))
+    keys, facts, reports, tokens = map(join, zip(*parts, strict=True))
     member, group = number_rows([cast(Strings, key).codes for key in keys.values()])
     token_score, accepted = np.asarray(facts["score"], float), np.asarray(facts["accepted"], bool)
     columns = type_columns(tokens, group, token_score, accepted)

@@ -1,6 +1,6 @@
 """Named columns over candidates, and the choice among rivals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TypeAlias
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from vpematch.arrays import Floats, Ints, Mask, run_starts
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
-from vpematch.match.columns import as_text, join
+from vpematch.match.columns import as_text
 from vpematch.match.rows import Column, Spans
 
 Feature: TypeAlias = "Floats | Mask | Strings"
@@ -17,10 +17,6 @@ Table: TypeAlias = "Mapping[str, Feature]"
 
 def take_rows(table: Table, rows: Ints) -> Table:
     return {name: column.take(rows) for name, column in table.items()}
-
-
-def join_tables(parts: Sequence[Table]) -> Table:
-    return {name: join([part[name] for part in parts]) for name in parts[0]}
 
 
 def as_feature(column: Column, shard: Shard) -> Feature:

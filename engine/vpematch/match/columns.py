@@ -8,14 +8,14 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, number_rows, only, pick
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
-from vpematch.match.rows import Column, Reported, Spans, Truths, Value, Values
+from vpematch.match.rows import Column, Given, Reported, Spans, Truths, Values
 
 
 @overload
 def take(column: Reported, rows: Ints) -> Reported: ...
 @overload
 def take(column: Column, rows: Ints) -> Column: ...
-def take(column: Value, rows: Ints) -> Value:
+def take(column: Given, rows: Ints) -> Given:
     """Missing (or false) where the row is NONE."""
     if isinstance(column, Strings):
         return column.take(rows)
@@ -60,7 +60,7 @@ def blanked(column: Column, missing: "Mask | None" = None) -> Column:
     return take(column, only(np.arange(len(missing)), ~missing))
 
 
-def decided(value: Value) -> Column:
+def decided(value: Given) -> Column:
     """As a decision takes it, for which a missing truth is false."""
     if isinstance(value, Reported):
         return value.decided

@@ -9,7 +9,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.language import patterns as p
 from vpematch.language.regexes import prefixes
 from vpematch.match.index import SAMPLING, index_of
-from vpematch.match.labels import passing
+from vpematch.match.labels import fitting
 from vpematch.match.words import WordFacts, WordTest
 from vpematch.once import once
 
@@ -52,7 +52,7 @@ class Descriptions:
                 found = self._word_fits(test, nodes)
             case p.Regex() if nodes is not None and self.needs_every_label(description):
                 # Some nodes have few labels among them, while the vocabulary has every word.
-                found = passing(test, shard.label.take(nodes), description.basic)
+                found = fitting(test, shard.label.take(nodes), description.basic)
             case _:
                 found = self._index.code_set(description).among(of_nodes(shard.label.codes))
         return ~found if description.negated else found

@@ -39,7 +39,7 @@ def fitting_codes(test: p.Test, strings: Strings, basic: bool = False) -> Ints:
     return np.array(sorted(codes), np.intp)
 
 
-def passing(test: p.Test, strings: Strings, basic: bool = False) -> Mask:
+def fitting(test: p.Test, strings: Strings, basic: bool = False) -> Mask:
     """Which rows pass; missing ones do not."""
     used = strings.compact()
     return marks(fitting_codes(test, used, basic), len(used.vocabulary)).take(used.codes)

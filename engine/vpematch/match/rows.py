@@ -75,8 +75,8 @@ class Reported(NamedTuple):
     """What the rules, verdicts and models of later stages see."""
 
 
-Value: TypeAlias = "Column | Reported"
-Values = Mapping[str, Value]
+Given: TypeAlias = "Column | Reported"
+Values = Mapping[str, Given]
 """What expressions are told of each row, besides its captures."""
 NO_VALUES: Values = {}
 

@@ -6,7 +6,7 @@ from vpematch.arrays import NONE, Ints, Mask
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
-from vpematch.match.labels import CodeSet, fitting_codes, folded, passing
+from vpematch.match.labels import CodeSet, fitting, fitting_codes, folded
 from vpematch.once import once
 
 WordTest = p.Words | p.Attribute
@@ -55,7 +55,7 @@ class WordFacts:
             asked = p.Words(frozenset(map(p.fold, asked.members)))
         if name == "lemma":
             words = np.arange(len(self._shard.words)) if words is None else words
-            return passing(asked, self.values(name, words))
+            return fitting(asked, self.values(name, words))
         column = self._column(name)
         if test not in self._code_sets:
             if isinstance(asked, p.Words) and name == "word":

@@ -14,8 +14,8 @@ from vpematch.match.columns import decided
 from vpematch.match.expressions.attributes import Attributes
 from vpematch.match.expressions.operators import OPERATORS, rank
 from vpematch.match.expressions.tallies import Tally
-from vpematch.match.labels import passing
-from vpematch.match.rows import Rows, Value, Values
+from vpematch.match.labels import fitting
+from vpematch.match.rows import Given, Rows, Values
 
 
 class Evaluation:
@@ -55,13 +55,13 @@ class Evaluation:
         assert isinstance(expression, Call)
         return self._apply(expression, [self.of(each) for each in expression.arguments])
 
-    def _given(self, value: Value) -> Any:
+    def _given(self, value: Given) -> Any:
         return decided(value)
 
     def _apply(self, expression: Call | Fits, arguments: list[Any]) -> Any:
         match expression:
             case Fits():
-                return passing(expression.test, *arguments)
+                return fitting(expression.test, *arguments)
             case Call(function=function, arguments=(Constant(value=str(name)), *_)) if (
                 function in STATISTICS
             ):

@@ -13,11 +13,11 @@ from vpematch.language.expressions import Call, Expression
 from vpematch.language.patterns import Fits
 from vpematch.match.columns import blanked, decided, is_missing
 from vpematch.match.expressions.evaluation import Evaluation
-from vpematch.match.rows import Reported, Value
+from vpematch.match.rows import Given, Reported
 
 
 class Reporting(Evaluation):
-    def _given(self, value: Value) -> Any:
+    def _given(self, value: Given) -> Any:
         return value.shown if isinstance(value, Reported) else value
 
     def _apply(self, expression: Call | Fits, arguments: list[Any]) -> Any:
