@@ -9,7 +9,7 @@ import vpematch
 from vpematch.corpus.strings import Strings
 from vpematch.errors import PatternError
 from vpematch.language.load import load_pattern
-from vpematch.match.labels import fitting
+from vpematch.match.labels import fitting as rows_fitting
 
 HEADER, *CASES = (Path(__file__).parent / "java/regexes.txt").read_text("utf-8").splitlines()
 LABELS = [unquote(label) for label in HEADER.split(" ")]
@@ -22,7 +22,9 @@ def fitting(source, labels):
     except PatternError:
         return "error"
     return [
-        label for label, fits in zip(labels, fitting(test, Strings.of(labels)), strict=True) if fits
+        label
+        for label, fits in zip(labels, rows_fitting(test, Strings.of(labels)), strict=True)
+        if fits
     ]
 
 
