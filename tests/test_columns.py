@@ -122,6 +122,7 @@ def test_a_bad_row_gives_its_line_or_is_skipped_in_place():
         ("#\thttp://a.b\n1\tOslo\tB-LOC\tO\n2\tfriert\tO\tO\n", ["Oslo", "friert"]),
         ("token\tner\nOslo\tB-LOC\nfreezes\tO\n", ["Oslo", "freezes"]),
         ("Speaker 1: Can/MD you/PRP\nSPK_2:\tI/PRP can/MD ;/:\n", ["Can", "you", "I", "can", ";"]),
+        ("A.1:\nB.2: Yes/UH ./.\nA.3:", ["Yes", "."]),
         ("1\tShe/PRP can/MD\n2\tHe/PRP can/MD\n", ["She", "can", "He", "can"]),
         ("<Sentence id=1>\nShe_PRP can_MD\n</Sentence>\n", ["She", "can"]),
         ("<s> She/PRP can/MD </s>\n", ["She", "can"]),

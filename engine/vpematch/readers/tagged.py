@@ -24,6 +24,7 @@ ASIDES = r"""(?x)\n[ \t]*+(?:
     (?:\#\ |\*x\*).*                            # a comment
   | (?:</?[A-Za-z][^<>\n]*+>[ \t]*+)++(?!\S)    # markup
   | (?:[^\s/_]++\ ){0,2}[^\s/]*[^\s/_]:(?=[ \t]++\S+[/_])  # a speaker
+  | [^\s/_]+:(?=[ \t]*+(?:\n|\Z))               # a speaker who says nothing
   | \d++[.)]?(?=[ \t]++\S+[/_])                 # the line's number
 )"""
 """What may begin a line, and is no part of a sentence."""

@@ -35,7 +35,7 @@ COPY_MARK = (
 COPY_SIGNS = ("(", "copy", "old", "bak", "backup", "orig", "cvs", "rcs")
 """Each backup that keeps a corpus's extension has one of these in its path."""
 NUMBERED_COPY = r"(.+(\.[A-Za-z]+))[._-](?:\d[\d_-]*|(?:bak|old|backup)\w*)"
-NO_TEXT = (
+MEDIA = (
     r"\.(?:7z|cff|cfg|db|dtd|exe|flac|gif|ico|ini|jar|jpe?g|log|model|mp[34]|ogg|png|pyc|r|t2c|tar"
     r"|tgz|tiff?|wav|xsd|xslt?|bib|css|docx?|epub|ipynb|js|odt|pdf|py|rtf|sh|svg|tex|toml|vpm"
     r"|xlsx?|ya?ml|zip)"
@@ -90,11 +90,12 @@ class _Choice:
     def _by_name(self) -> None:
         self._pass_over("backups or copies", _backups(self.folder, self.files), unless_all=False)
         self._pass_over("paperwork", self._unknown(_name, PAPERWORK), unless_all=False)
-        self._pass_over("no text", self._unknown(_extension, NO_TEXT), unless_all=False)
+        media = self._unknown(_extension, MEDIA)
+        self._pass_over("programs, media or office documents", media, unless_all=False)
         self._pass_over("data in other formats", self._unknown(_extension, DATA))
         documents = self._unknown(_extension, DOCUMENT)
         if len(documents) <= len(self.files) - len(documents):
-            self._pass_over("documents about the corpus", documents)
+            self._pass_over("documentation", documents)
 
     def _unknown(self, part: Callable[[InputFile], str], pattern: str) -> list[InputFile]:
         """The files that have no corpus's extension, and this in their name."""
@@ -118,9 +119,7 @@ class _Choice:
 
     def _by_content(self) -> None:
         self._pass_over("empty", self._whose(lambda o: o.is_empty and not o.source.format))
-        self._pass_over(
-            "no text", self._whose(lambda o: o.sample.is_binary and not o.source.format)
-        )
+        self._pass_over("binary", self._whose(lambda o: o.sample.is_binary and not o.source.format))
         self._pass_over("results or gold labels", self._whose(lambda o: o.kind.is_result))
         marked_up = self._whose(lambda o: o.is_marked_up(o.source in self.odd))
         self._pass_over("results or gold labels", marked_up)

@@ -5,7 +5,7 @@ from vpematch.corpus.labels import passing
 from vpematch.corpus.shard import Shard
 from vpematch.readers.chunks import chunked_shard
 from vpematch.readers.columns.layout import Layout, is_chunk_tag, layout_of
-from vpematch.readers.columns.rows import Rows, reader_of
+from vpematch.readers.columns.rows import ColumnRows, reader_of
 from vpematch.readers.lines import refuse
 
 
@@ -14,7 +14,7 @@ def _layout(opening: str) -> Layout:
     return Layout(layout.separator, 3, 0, tag=1, chunk=2) if layout.chunk is None else layout
 
 
-def _build(rows: Rows, used: Ints) -> Shard:
+def _build(rows: ColumnRows, used: Ints) -> Shard:
     chunks = rows.column(rows.layout.chunk).take(used).compact()
     refuse(
         used[~passing(chunks, is_chunk_tag)],

@@ -8,7 +8,7 @@ from vpematch.corpus.labels import passing
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.readers.columns.layout import Layout, is_parse_bit, layout_of
-from vpematch.readers.columns.rows import Rows, reader_of
+from vpematch.readers.columns.rows import ColumnRows, reader_of
 from vpematch.readers.lines import refuse
 
 USUAL = Layout(width=6, word=3, tag=4, parse=5)
@@ -19,7 +19,7 @@ def _layout(opening: str) -> Layout:
     return USUAL if layout.parse is None else layout
 
 
-def _build(rows: Rows, used: Ints) -> Shard:
+def _build(rows: ColumnRows, used: Ints) -> Shard:
     bits = rows.column(rows.layout.parse).take(used).compact()
     refuse(
         used[~passing(bits, is_parse_bit)], "this row needs a piece of a parse, such as (NP* or *)"

@@ -9,11 +9,11 @@ from vpematch.corpus.labels import passing
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import flat_shard
 from vpematch.readers.columns.layout import layout_of
-from vpematch.readers.columns.rows import Rows, reader_of
+from vpematch.readers.columns.rows import ColumnRows, reader_of
 from vpematch.readers.lines import refuse
 
 
-def _build(rows: Rows, used: Ints) -> Shard:
+def _build(rows: ColumnRows, used: Ints) -> Shard:
     layout, width = rows.layout, rows.width.take(used)
     if layout.separator:
         is_whole = width > max(layout.word, layout.tag or 0)

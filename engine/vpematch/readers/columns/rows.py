@@ -22,12 +22,14 @@ _is_comment = re.compile(r"#(?:\s(?!\s*#(?!\S))|$|(?:begin|end) document)").matc
 """The word # has the tag #, and a hashtag is a word."""
 
 
-class Rows:
+class ColumnRows:
     """Every array and column here has an entry for each line, whether or not it is a row."""
 
     def __init__(self, lines: Lines, layout: Layout) -> None:
         self.lines, self.layout = lines, layout
-        self.text = Strings.of(lines.text)  # Rows repeat, so each distinct one is split only once.
+        self.text = Strings.of(
+            lines.text
+        )  # ColumnRows repeat, so each distinct one is split only once.
         self._cells = [cells(line, layout.separator) for line in self.text.vocabulary]
         self.width = np.array(list(map(len, self._cells)), int).take(self.text.codes)
         self.words = self.column(layout.word)
@@ -91,7 +93,7 @@ class Rows:
 
 
 def reader_of(
-    layout_of: Callable[[str], Layout], build: Callable[[Rows, Ints], Shard], column: str
+    layout_of: Callable[[str], Layout], build: Callable[[ColumnRows, Ints], Shard], column: str
 ) -> Reader:
     """For files that have this column of a `Layout`.
 
@@ -102,7 +104,7 @@ def reader_of(
         return getattr(sure_layout(opening), column, None) is not None
 
     def read_alike(blocks: Sequence[Block], layout: Layout, options: ReadOptions) -> Shard:
-        rows = Rows(Lines(blocks), layout)
+        rows = ColumnRows(Lines(blocks), layout)
 
         def read_rows(sound: Mask) -> Shard:
             used = np.flatnonzero(rows.is_row & sound)
@@ -117,6 +119,8 @@ def reader_of(
 
     def last_break(text: str, opening: str = "") -> int:
         layout = layout_of(opening or text)
-        return before_last_sentence(text, lambda lines: Rows(lines, layout).first_lines, opening)
+        return before_last_sentence(
+            text, lambda lines: ColumnRows(lines, layout).first_lines, opening
+        )
 
     return Reader(read, last_break, recognises=recognises)
