@@ -180,3 +180,11 @@ def test_a_bad_value_is_an_error_where_it_is_given(call, message):
 def test_a_misspelt_keyword_is_an_error():
     with pytest.raises(TypeError, match="treshold"):
         Corpus.sample().run("rule a\n match MD", treshold=0.5)
+
+
+def test_check_goes_on_after_a_file_with_an_error(tmp_path, run):
+    (tmp_path / "a.vpm").write_text("rule broken\n match VP <\n")
+    (tmp_path / "b.vpm").write_text("rule fine\n match VP\n")
+    done = run("check", tmp_path)
+    assert (done.returncode, done.stdout) == (2, "b: 1 rule, 0 examples, ok\n")
+    assert "a.vpm:" in done.stderr

@@ -81,8 +81,6 @@ class Judge:
     ) -> "Judge":
         """Without `model`, the pack's own is used if it has one."""
         check_stages(program)
-        if threshold is not None and not 0 <= threshold <= 1:
-            raise VpematchError(f"a threshold lies between 0 and 1, and {threshold} does not")
         if model is None and (own := model_path(program)) and own.exists():
             model = own
         if rules_only or model is None:
