@@ -36,6 +36,8 @@ LAYOUTS = {
     "two tabs": {"row": "{w}\t\t{t}"},
     "tag first": {"row": "{t}\t{w}"},
     "lemma last": {"row": "{w}\t{t}\t{l}", "after": ""},
+    "lemma with a letter": {"row": "{w}\t{t}\t{l}-x"},
+    "probabilities": {"row": "{w} {l} {t} 1"},
     "lemma between": {"row": "{w}\t{l}\t{t}"},
     "numbered": {"row": "{n}\t{w}\t{t}"},
     "numbered, no gaps": {"row": "{n}\t{w}\t{l}\t{t}", "after": ""},
@@ -43,6 +45,7 @@ LAYOUTS = {
     "blank columns": {"row": "{n}\t{w}\t_\t{t}\t_"},
     "two tags": {"row": "{w}\tNOUN\t{t}"},
     "comments": {"row": "{w}\t{t}", "before": "# sent_id = {s}\n"},
+    "TnT's comments": {"row": "{w}\t\t{t}", "before": "%% sentence {s}\n"},
     "header": {"row": "{w}\t{t}", "header": "word\tpos\n"},
     "header, no gaps": {
         "row": "{s}\t{l}\t{w}\t{t}",

@@ -117,6 +117,16 @@ def test_a_folder_that_cannot_be_read_is_named_despite_its_notes(tmp_path):
         listed(tmp_path, {"a.export": NEGRA, "notes.txt": PROSE})
 
 
+def test_a_folder_of_xml_is_named_despite_its_notes(tmp_path):
+    with pytest.raises(InputError, match=r"a\.xml: .*XML"):
+        listed(tmp_path, {"a.xml": "<s><w>Go</w></s>", "notes.txt": PROSE})
+
+
+def test_numbered_rows_in_numbered_files_are_no_list_of_files(tmp_path):
+    files = {"1.txt": "1\tGo\tVB\n2\tnow\tRB\n", "2.txt": "1\tGo\tVB\n"}
+    assert listed(tmp_path, files) == set(files)
+
+
 def test_a_chapter_in_another_encoding_is_not_dropped(tmp_path):
     with pytest.raises(InputError, match=r"ch3\.txt:1: .*--encoding"):
         listed(tmp_path, {**CHAPTERS, "ch3.txt": "Un café.".encode("utf-16")})

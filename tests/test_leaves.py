@@ -35,6 +35,14 @@ def test_other_trees_stay_as_tregex_reads_them(text):
     assert trees(read(text)) == [text.replace("(NP)", "NP").replace("(V)", "V").replace("(.)", ".")]
 
 
+def test_irregular_lemmas_under_known_tags():
+    assert words(read("(S (NP (NNS mice mouse)) (VP (VBD were be)) (. . .))")) == [
+        "mice",
+        "were",
+        ".",
+    ]
+
+
 def test_each_file_is_read_in_its_own_way(tmp_path):
     (tmp_path / "a.mrg").write_text(LEMMAS)
     (tmp_path / "b.mrg").write_text("(S (NP the dogs) (VBD barked))")

@@ -32,6 +32,8 @@ PROSE = [
     "Chapter I\nChapter II\nChapter III",
     "ANN CAN SWIM\nBUT I CAN'T\nSO BE IT",
     "WHAT TO DO\nWHERE TO GO",
+    "Things TO DO",
+    "Act II\nScene II",
     "Take the U-Bahn",
     "Row the boat ashore O\nHaul the nets and sing\n\nHome before the rain",
     "Ann has 3 cats.\nBo has 2 dogs.\nCy has 0 hens.",
@@ -124,6 +126,7 @@ NAMED = [
     ("stand-off", "S He go home .\nA 1 2|||SVA|||goes|||REQUIRED|||-NONE-|||0\n"),
     ("WebAnno", "#FORMAT=WebAnno TSV 3.2\n\n#Text=Go\n1-1\t0-2\tGo\tVB\n"),
     ("times", "0.00 0.31 she\n0.31 0.60 can\n0.60 0.99 swim\n"),
+    ("times", "0 2200 she\n2200 6320 can\n6320 9817 swim\n"),
     ("labels", "__label__a she can\n__label__b he can\n__label__a we can\n"),
     ("LaTeX", f"\\documentclass{{article}}\n{LONG}\n{LONG}\n{LONG}\n"),
     ("list of files", "wsj_0001.mrg\nwsj_0002.mrg\n"),
@@ -135,6 +138,9 @@ NAMED = [
     ("drawn", "S\n├─ NP\n└─ VP\n"),
     ("unknown kind", "12 7 33\n4 90 2\n"),
     ("unknown kind", "She{PRP} can{MD} swim{VB}"),
+    ("unknown kind", "She [PRP] can [MD] swim [VB]"),
+    ("unknown kind", "The DT ferry NN left VBD the DT harbour NN at IN dawn NN"),
+    ("unknown kind", "Otters-NNS can-MD dive-VB"),
     ("unknown kind", "She(PRP) can(MD) swim(VB)"),
 ]  # fmt: skip
 

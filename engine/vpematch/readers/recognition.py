@@ -8,7 +8,7 @@ from typing import Any
 from vpematch.corpus.tables import load_table
 from vpematch.once import once
 from vpematch.readers.kinds import PROSE, UNKNOWN, Kind
-from vpematch.readers.tags import has_letter, share
+from vpematch.readers.tags import has_letter, known_share, share
 
 LINES_READ = 400
 LINES_TESTED = 24
@@ -96,6 +96,11 @@ class _Sample:
         marked = list(filter(re.compile(test["marked"]).search, words))
         if len(marked) <= 2:  # A short text may be little more than "and/or".
             marked = [word for word in marked if not re.fullmatch(r"\W*\w+(/\w+)+\W*", word)]
+        runs = _spread(re.findall(r"[^\W\d_]+", text), TOKENS_TESTED)
+        # In lower case, tags such as TO and DO, which may be words in capitals, are not known.
+        tags = [run for run in runs if run[1:].isupper() and known_share([run.lower()])]
+        if len(tags) > max(1, test["most_tags"] * len(runs)) and not all(map(str.isupper, runs)):
+            return False
         has_words = len(words) >= test["least_with_letters"] * len(tokens)
         return bool(has_words and len(marked) <= test["most_marked"] * len(words))
 

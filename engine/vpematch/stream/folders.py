@@ -92,7 +92,10 @@ class _Choice:
         self._pass_over("paperwork", self._unknown(_name, PAPERWORK), unless_all=False)
         media = self._unknown(_extension, MEDIA)
         self._pass_over("programs, media or office documents", media, unless_all=False)
-        self._pass_over("data in other formats", self._unknown(_extension, DATA))
+        # With only notes beside them, these are the corpus, and must be refused by name.
+        data = self._unknown(_extension, DATA)
+        if data and _without(self.files, [*data, *self._unknown(_name, ASIDE)]):
+            self._pass_over("data in other formats", data)
         documents = self._unknown(_extension, DOCUMENT)
         if len(documents) <= len(self.files) - len(documents):
             self._pass_over("documentation", documents)
@@ -165,7 +168,7 @@ def _lists_files(opened: Opened, names: set[str]) -> bool:
     """Whether most of its lines begin with the name of a file beside it."""
     lines = list(filter(None, map(str.split, opened.sample.text[:400].splitlines()[:10])))
     named = [line for line in lines if os.path.basename(line[0]) in names and len(line) < 4]  # noqa: PTH119
-    is_list = len({line[0] for line in named}) > max(1, len(lines) / 2)
+    is_list = len({line[0] for line in named if not line[0].isdecimal()}) > max(1, len(lines) / 2)
     return opened.kind.is_paperwork or (is_list and not opened.source.format)
 
 

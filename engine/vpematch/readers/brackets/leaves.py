@@ -23,9 +23,11 @@ WORD_WITH_BRACKETS = (
     r"(?<=\s)(?:[^\s()]++\([^\s()]++\)|\([^\s()]++\)(?=[^\s()]))(?:[^\s()]|\([^\s()]++\))*+"
 )
 PHRASE = r"(?:ROOT|TOP|S|SBARQ?|SINV|SQ|FRAG|(?:WH)?(?:[NPVQ]|ADJ|ADV)P|PRT|INTJ)(?![A-Za-z$])"
-# The usual start, which settles the matter quickly: a tag in capitals over one plain word.
+# The usual starts, which settle the matter quickly: a tag in capitals over one plain word, or a
+# word beside a phrase, as in trees that have no tags.
 _is_usual = re.compile(
     r"\s*+(?:\([^\s()]*+\s*+(?=\())++\((?:[-A-Z$]{2,}+|\W++) (?!\d++[=)]|\*0)[^\s()]++\)"
+    r"|\s*+(?=\()(?s:.{0,600}?)\([A-Z]++ [^\s()]++\s++\("
 ).match
 
 
@@ -90,11 +92,13 @@ def _has_lemmas(innermost: list[tuple[str, list[str]]]) -> bool:
     pairs = [words for label, words in overt if len(words) == 2]
     if len(pairs) < max(2, 0.9 * len(overt)):
         return False
-    from vpematch.readers.tags import could_be_lemma, share
+    from vpematch.readers.tags import could_be_lemma, known_share, share
 
     alike = [word for word, lemma in pairs if could_be_lemma(word, lemma)]
     is_tagged = share(re.match(PHRASE, label) for label, _ in overt) < 0.7
-    return is_tagged and len(alike) >= len(pairs) / 3 and any(len(word) > 2 for word in alike)
+    has_known_tags = known_share([label for label, _ in overt if len(label) > 1]) > 0.5
+    is_telling = has_known_tags or any(len(word) > 2 for word in alike)
+    return is_tagged and is_telling and len(alike) >= len(pairs) / 3
 
 
 def _unbracketed(found: re.Match[str]) -> str:

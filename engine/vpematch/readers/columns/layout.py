@@ -44,6 +44,8 @@ class Layout(NamedTuple):
     number: int | None = None
     """A column that counts the words of each sentence."""
     header: str | None = None
+    has_lempos: bool = False
+    """Whether lemmas end in a letter for their part of speech, as in Sketch Engine: `dog-n`."""
     has_markup: bool = False
     ends_at_stops: bool = False
     is_sure: bool = False
@@ -94,7 +96,11 @@ def layout_of(opening: str) -> Layout:
 
 
 def _is_row(line: str) -> bool:
-    return bool(line.strip()) and not line.startswith(("#", "-DOCSTART-")) and not is_markup(line)
+    return (
+        bool(line.strip())
+        and not line.startswith(("#", "%%", "-DOCSTART-"))
+        and not is_markup(line)
+    )
 
 
 def _separator(rows: Sequence[str]) -> str:
@@ -152,7 +158,7 @@ def _with_tags(table: Sequence[Sequence[str]], named: dict[str, int], separator:
     # Punctuation is often its own tag and its own lemma, so it is evidence of neither.
     spelt = _columns([row for row in table if len(row) >= width and has_letter(row[word])], width)
     candidates = [n for n in range(width) if n != word and n not in chunks and n not in names]
-    lemmas = [n for n in candidates if share(map(could_be_lemma, spelt[word], spelt[n])) >= 0.5]
+    lemmas = [n for n in candidates if _holds_lemmas(spelt[n], spelt[word])]
     tag = max(
         (n for n in candidates if n not in lemmas),
         key=lambda n: (2 * known_share(spelt[n]) + shaped_share(spelt[n]), -len(set(spelt[n]))),
@@ -162,6 +168,8 @@ def _with_tags(table: Sequence[Sequence[str]], named: dict[str, int], separator:
         tag = None
     lemma = min(lemmas, key=lambda n: share(map(str.__eq__, spelt[word], spelt[n])), default=None)
     layout = Layout(width=width, word=word, tag=tag, lemma=lemma, chunk=chunk)
+    if lemma is not None and share(cell[-2:-1] == "-" for cell in spelt[lemma]) > 0.8:
+        layout = layout._replace(has_lempos=True)
     if named:
         given = {role: n for role, n in named.items() if n < width and n not in chunks}
         given.pop("chunk", None)
@@ -169,8 +177,8 @@ def _with_tags(table: Sequence[Sequence[str]], named: dict[str, int], separator:
     if share(" " in cell for cell in columns[word]) > 0.5:
         return layout
     if chunk is not None:
-        has_known_tags = tag is not None and known_share(spelt[tag]) > 0.5
-        is_sure = 2 * count > len(table) and (bool(separator) or count > 1 or has_known_tags)
+        is_plain = bool(separator) or count > 1 or columns[chunk][0][2:].isupper()  # No "U-Bahn".
+        is_sure = 2 * count > len(table) and is_plain
         return layout._replace(is_sure=is_sure)
     has_text = any(share(cell.count(" ") > 1 for cell in column) > 0.5 for column in columns)
     is_headline = count < 5 and " ".join(map(" ".join, table)).isupper()
@@ -189,7 +197,13 @@ def _holds_tags(tags: Column, words: Column, separator: str) -> bool:
     is_stop = re.compile(load_table("columns")["sentences"]["stops"] + "|[,，、]").fullmatch
     is_single = not any(" " in tag for tag in tags)
     has_stops = any(map(is_stop, words))
-    return is_single and has_stops and (is_closed_class(tags) or shaped_share(tags) >= 0.8)
+    is_regular = is_closed_class(tags) or shaped_share(tags) >= 0.8 or bool(is_stop(words[-1]))
+    return is_single and has_stops and is_regular and share(map(has_letter, tags)) > 0.5
+
+
+def _holds_lemmas(column: Column, words: Column) -> bool:
+    alike = share(map(could_be_lemma, words, column))
+    return alike >= 0.5 or (alike >= 0.3 and known_share(column) + shaped_share(column) < 0.3)
 
 
 def _holds_chunks(column: Column) -> bool:
@@ -215,9 +229,13 @@ def _is_positional_tag(column: Column) -> bool:
 
 
 def _has_other_numbers(layout: Layout, table: Sequence[Sequence[str]]) -> bool:
-    """Heads or frequencies, which it would be wrong to pass over. Offsets rise, and do no harm."""
+    """Heads or frequencies, which it would be wrong to pass over. Offsets rise, and do no harm.
+
+    Nor does the 1 that a tagger gives as a probability.
+    """
     return any(
-        share(map(str.isdecimal, column)) > 0.8 and _rising_share(column) < 0.7
+        share(cell.isdecimal() for cell in column if cell != "1") > 0.8
+        and _rising_share(column) < 0.7
         for column in _columns(table, layout.width)[layout.word + 1 :]
     )
 

@@ -61,6 +61,8 @@ class ColumnRows:
         if self.layout.lemma is None:
             return None
         lemmas = self.column(self.layout.lemma).take(rows)
+        if self.layout.has_lempos:
+            lemmas = lemmas.map(lambda lemma: re.sub(r"-[a-z]$", "", lemma))
         return masked(lemmas, passing(lemmas, lambda lemma: lemma not in NO_LEMMA)).compact()
 
     def tree_word_start(self, rows: Ints) -> Ints:
@@ -75,6 +77,7 @@ class ColumnRows:
         elif layout.word == 0 and is_remark.any():
             is_tabbed = passing(self.text, re.compile("#\t" if layout.separator else "#").match)
             is_remark &= ~(is_tabbed & (self.width == layout.width))
+        is_remark |= passing(self.text, re.compile("%% |%%$").match)  # As the tagger TnT has them.
         is_remark |= self.words.codes == self.words.code("-DOCSTART-")
         if layout.header is not None:
             is_remark |= self.text.codes == self.text.code(layout.header)
