@@ -20,6 +20,11 @@ def spread(counts: Ints) -> tuple[Ints, Ints]:
     return rows, np.arange(len(rows)) - (np.cumsum(counts) - counts).take(rows)
 
 
+def end_to_end(*parts: Any) -> Ints:
+    """Arrays and single values as one array. A Python number takes the arrays' type."""
+    return np.concatenate(parts, axis=None)
+
+
 def run_starts(values: Ints) -> Mask:
     """Which values differ from the one before."""
     starts = np.ones(len(values), bool)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from vpematch import limits
-from vpematch.arrays import NONE, Ints, Mask, offsets, only
+from vpematch.arrays import NONE, Ints, Mask, end_to_end, offsets, only
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import LimitError
@@ -43,7 +43,7 @@ def link_nodes(depth: Ints) -> tuple[Ints, Ints]:
     if depth.max(initial=0) > limits.TREE_DEPTH:
         raise LimitError(f"a tree is nested past the limit of {limits.TREE_DEPTH:,} levels")
     parent, end = np.empty(len(depth), np.int32), np.empty(len(depth), np.int32)
-    roots = np.append(np.flatnonzero(depth == 0), len(depth))
+    roots = end_to_end(np.flatnonzero(depth == 0), len(depth))
     cuts = roots.take(roots.searchsorted(np.arange(0, len(depth), NODES_AT_ONCE))).tolist()
     for start, stop in pairwise(dict.fromkeys([*cuts, len(depth)])):
         _link_trees(depth[start:stop], start, parent[start:stop], end[start:stop])

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, pick, run_starts
+from vpematch.arrays import NONE, Ints, Mask, end_to_end, pick, run_starts
 from vpematch.corpus.ancestors import climb
 from vpematch.corpus.categories import basic_category
 from vpematch.corpus.labels import masked, passing, phrase_labels
@@ -110,13 +110,13 @@ class _Chunker:
         """Each word's phrase, if the nearest head from there rightwards is that phrase's."""
         phrase = self.parent.take(self.tag_nodes)
         is_head = self.head_tags(self.table["heads"]).take(phrase) == self.tag_nodes
-        next_head_phrase = np.append(phrase[is_head], NONE).take(np.cumsum(is_head) - is_head)
+        next_head_phrase = end_to_end(phrase[is_head], NONE).take(np.cumsum(is_head) - is_head)
         return np.where(next_head_phrase == phrase, phrase, NONE)
 
     def join_possessives(self, phrase: Ints, rule: dict[str, str]) -> Ints:
         markers = np.flatnonzero(passing(self.tags, rule["tag"].__eq__) & (phrase < 0))
         own = self.parent.take(self.tag_nodes.take(markers))
-        following = np.append(phrase, NONE).take(markers + 1)
+        following = end_to_end(phrase, NONE).take(markers + 1)
         nominal = masked(self.categories, self.phrases([rule["chunk"]])).codes
         same_tree = pick(self.shard.tree_of, following) == self.shard.tree_of.take(own)
         joins = (pick(nominal, following) >= 0) & same_tree

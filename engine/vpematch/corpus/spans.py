@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, offsets
+from vpematch.arrays import NONE, Ints, Mask, end_to_end, offsets
 from vpematch.corpus.build import from_depths, narrowed
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
@@ -33,7 +33,7 @@ class Phrases(NamedTuple):
     def chunks(cls, label: Strings, opens: Mask) -> "Phrases":
         """From each word's chunk label, missing outside chunks, and the words that open one."""
         start = np.flatnonzero(opens)
-        bounds = np.flatnonzero(np.append(opens | (label.codes == NONE), True))
+        bounds = np.flatnonzero(end_to_end(opens | (label.codes == NONE), True))
         return cls(label.take(start), start, bounds.take(bounds.searchsorted(start) + 1))
 
     @classmethod

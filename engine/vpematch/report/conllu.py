@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, run_starts, spread
+from vpematch.arrays import NONE, Ints, Mask, end_to_end, run_starts, spread
 from vpematch.corpus.labels import filled, masked, otherwise, overlay, passing
 from vpematch.corpus.lemmas import lemmas
 from vpematch.corpus.schema import WordTable
@@ -100,7 +100,7 @@ def _gaps(shard: Shard, worded: Ints, firsts: Ints) -> Texts:
     """A comment for each empty sentence, on the sentence before it or else on the file's first."""
     before, after = np.zeros((2, shard.tree_count), int)
     file_end = shard.file_start.take(shard.file_of.take(worded) + 1)
-    after[worded] = np.minimum(np.append(worded[1:], shard.tree_count), file_end) - worded - 1
+    after[worded] = np.minimum(end_to_end(worded[1:], shard.tree_count), file_end) - worded - 1
     before[firsts] = firsts - shard.file_start.take(shard.file_of.take(firsts)).clip(shard.lead)
     lines = np.array([f"{EMPTY_BEFORE}\n", f"{EMPTY_AFTER}\n"], object)
     gaps: Texts = lines[:1] * before + lines[1:] * after

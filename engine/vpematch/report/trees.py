@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from vpematch.arrays import Ints, Mask, offsets, spread
+from vpematch.arrays import Ints, Mask, end_to_end, offsets, spread
 from vpematch.corpus.shard import Shard
 from vpematch.match.rows import Found
 from vpematch.report.batch import Batch
@@ -50,14 +50,14 @@ def outlines(batch: Batch) -> str:
     heading: list[Piece] = [style.place[0], of_strings(files, printable), ":", of_array(numbers)]
     heading.append(style.place[1].rstrip() + "\n")
     notes = _pointers(batch, nodes, joins, style)
-    ends_line = ~np.append(joins[1:], False)
+    ends_line = ~end_to_end(joins[1:], False)
     pieces = [
         *(when(is_root, piece) for piece in heading),
         when(joins, " ", _branches(shard, nodes)),
         of_strings(shard.label.take(nodes), printable),
         notes,
         when(ends_line, "\n"),
-        when(np.append(is_root[1:], True), "\n"),
+        when(end_to_end(is_root[1:], True), "\n"),
     ]
     return join_lines([(len(nodes), pieces)])
 
@@ -95,7 +95,7 @@ def _pointers(batch: Batch, nodes: Ints, joins: Mask, style: Style) -> Texts:
         for name, bound in {found.pack or found.rule: found.rows.nodes, **captures}.items():
             original = found.rows.shard.original(bound)[1]
             places = nodes.searchsorted(original[original >= 0])
-            marked[name][places + np.append(joins, False).take(places + 1)] = True
+            marked[name][places + end_to_end(joins, False).take(places + 1)] = True
     opening, closing = ("", "") if style is PLAIN else style.match
     pointers: Texts = np.full(len(nodes), "", object)
     for name, mask in marked.items():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vpematch.arrays import Ints, Mask, ranks
+from vpematch.arrays import Ints, Mask, end_to_end, ranks
 from vpematch.corpus import moves
 from vpematch.corpus.shard import Shard
 from vpematch.match.relations.links import Links, TreeRelation
@@ -35,7 +35,7 @@ class InRange(TreeRelation):
     def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
         low, high = self.bounds(shard, nodes)
         following: Mask = (
-            np.append(targets, len(shard)).take(ranks(targets, low, len(shard))) < high
+            end_to_end(targets, len(shard)).take(ranks(targets, low, len(shard))) < high
         )
         return following
 
@@ -60,7 +60,7 @@ class DominatesLeaf(Dominates):
 
 
 def lies_within(shard: Shard, nodes: Ints, ancestors: Ints) -> Mask:
-    reach = np.maximum.accumulate(np.append(np.int32(0), shard.end.take(ancestors)))
+    reach = np.maximum.accumulate(end_to_end(0, shard.end.take(ancestors)))
     within: Mask = reach.take(ranks(ancestors, nodes, len(shard))) > nodes
     return within
 
@@ -152,7 +152,7 @@ class Precedes(InRange):
 
 class Follows(Window):
     def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
-        ends = np.append(shard.end.take(targets), np.int32(len(shard)))
+        ends = end_to_end(shard.end.take(targets), len(shard))
         earliest_end = np.minimum.accumulate(ends[::-1])[::-1]
         first = ranks(targets, window_start(shard, nodes, self.earlier), len(shard))
         found: Mask = earliest_end.take(first) <= nodes

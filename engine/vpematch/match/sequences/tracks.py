@@ -5,7 +5,7 @@ A position lies between two words or two sisters. Each tree has its own run of p
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, only, ranks
+from vpematch.arrays import NONE, Ints, Mask, end_to_end, only, ranks
 from vpematch.corpus import moves
 from vpematch.language import patterns as p
 from vpematch.match.relations.links import Links
@@ -61,7 +61,7 @@ class WordTrack(Track):
         self._has_word[self.tree_start[:-1] if leftwards else self.tree_start[1:] - 1] = False
         self._word_ahead = np.full(len(self), NONE, np.int32)
         self._word_ahead[self._has_word] = np.arange(len(shard.words), dtype=np.int32)
-        self._word_nodes = np.append(shard.words, NONE)
+        self._word_nodes = end_to_end(shard.words, NONE)
         self._entries: dict[p.Node, tuple[Ints, Ints]] = {}
         self._stops: dict[p.Node, Ints] = {}
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, distinct, number_rows, offsets, pick
+from vpematch.arrays import NONE, Ints, Mask, distinct, end_to_end, number_rows, offsets, pick
 from vpematch.language import patterns as p
 from vpematch.match.relations.links import Links
 from vpematch.match.sequences.automaton import State
@@ -155,8 +155,8 @@ class Trellis:
         # A finished route waits on a last edge, from DONE to itself, and so keeps its place.
         bounds = offsets(np.bincount(sources, minlength=self.size) + (np.arange(self.size) == DONE))
         order = np.argsort(sources, kind="stable")
-        ends = np.append(DONE, ends.take(order))
-        notes = [np.append(NONE, note.take(order)) for note in notes]
+        ends = end_to_end(DONE, ends.take(order))
+        notes = [end_to_end(NONE, note.take(order)) for note in notes]
         all_edges, held = np.arange(len(ends)), [np.full(len(rows), NONE) for _ in notes]
         while at.any():
             routes, edges = Links.between(all_edges, bounds.take(at), bounds.take(at + 1)).pairs()
@@ -177,7 +177,7 @@ def _joined(parts: list[Ints]) -> Ints:
 def _along_chains(edges: Edges, alive: Mask) -> None:
     """Where each edge leads to the next one's source, life passes back along the whole chain."""
     for sources, ends in ((edges.sources, edges.ends), (edges.sources[::-1], edges.ends[::-1])):
-        linked = np.append(False, ends[1:] == sources[:-1])
+        linked = end_to_end(False, ends[1:] == sources[:-1])
         if linked.any():
             places = np.arange(1, len(sources) + 1)
             last_alive = np.maximum.accumulate(places * alive.take(sources))

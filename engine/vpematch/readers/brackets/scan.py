@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vpematch.arrays import Ints, Mask, offsets, run_starts
+from vpematch.arrays import Ints, Mask, end_to_end, offsets, run_starts
 from vpematch.corpus.build import narrowed, unescape_label, unescape_word
 from vpematch.corpus.strings import Strings
 from vpematch.readers.brackets.nodes import CLOSE, NEWLINE, RETURN, SPACE, Nodes, find_nodes
@@ -42,7 +42,7 @@ def scan(pieces: Sequence[str]) -> Scan:
     for reason, rows in [*suspects.items(), (LOOSE_LABEL, spaced_labels)]:
         for piece in (first_node.searchsorted(rows, "right") - 1).tolist():
             faults.setdefault(piece, reason)
-    tree_start = np.append(roots, len(label))
+    tree_start = end_to_end(roots, len(label))
     if failed.any() and not faults:
         sizes = np.diff(tree_start)
         kept = np.flatnonzero(np.repeat(~failed, sizes))
@@ -79,7 +79,7 @@ def _unpaired(nodes: Nodes, first_node: Ints) -> dict[int, str]:
     if surplus.any():
         nodes.depth -= np.repeat(nodes.bound_depth[:-1], np.diff(first_node))
     outside = first_node.searchsorted(np.flatnonzero(nodes.depth < 0), "right") - 1
-    overclosed = np.append(outside, np.flatnonzero(surplus < 0)).tolist()
+    overclosed = end_to_end(outside, np.flatnonzero(surplus < 0)).tolist()
     unclosed = np.flatnonzero(surplus > 0).tolist()
     return dict.fromkeys(unclosed, UNCLOSED) | dict.fromkeys(overclosed, OVERCLOSED)
 

@@ -9,7 +9,7 @@ from functools import reduce
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask
+from vpematch.arrays import NONE, Ints, Mask, end_to_end
 from vpematch.corpus.strings import Strings
 
 
@@ -73,7 +73,7 @@ class Facts:
     def reached(self, step: str, targets: Mask) -> Mask:
         """The words from which the step leads to one of the targets."""
         if step == "head":
-            return np.append(targets, False).take(self.head)
+            return end_to_end(targets, False).take(self.head)
         if step in ("previous", "next"):
             beside = np.zeros(len(targets), bool)
             here, there = (np.s_[1:], np.s_[:-1]) if step == "previous" else (np.s_[:-1], np.s_[1:])

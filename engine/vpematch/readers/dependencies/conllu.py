@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, only, pick, spread
+from vpematch.arrays import NONE, Ints, Mask, end_to_end, only, pick, spread
 from vpematch.corpus.build import BRACKET_ESCAPES
 from vpematch.corpus.labels import extracted, masked, overlay, passing
 from vpematch.corpus.schema import WordTable
@@ -55,7 +55,7 @@ def _read_sound(source: SentenceLines, sound: Mask) -> Shard:
 
 
 def _parsed(source: SentenceLines, rows: Ints, columns: dict[str, Strings]) -> Parsed:
-    tree_word_start = np.append(rows.searchsorted(source.first_lines), len(rows))
+    tree_word_start = end_to_end(rows.searchsorted(source.first_lines), len(rows))
     sizes = np.diff(tree_word_start)
     source.lines.check_lengths(sizes, source.first_lines)
     sentence, place = spread(sizes)

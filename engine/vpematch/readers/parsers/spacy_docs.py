@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, offsets, pick, run_starts
+from vpematch.arrays import NONE, Ints, Mask, end_to_end, offsets, pick, run_starts
 from vpematch.corpus.ancestors import climb
 from vpematch.corpus.labels import without
 from vpematch.corpus.schema import WordTable
@@ -65,7 +65,7 @@ def shard_from_docs(docs: Iterable[Any]) -> Shard:
     words = np.flatnonzero(is_word)
     tokens["SENT_START"][doc_start[doc_start < len(is_word)]] = 1
     sentence = np.cumsum(tokens["SENT_START"] == 1)
-    tree_word_start = np.flatnonzero(np.append(run_starts(sentence.take(words)), True))
+    tree_word_start = np.flatnonzero(end_to_end(run_starts(sentence.take(words)), True))
     file_start = words.take(tree_word_start[:-1]).searchsorted(doc_start)
     word, tag, upos, lemma, dep, feats = (
         _strings(tokens[name].take(words), list(stores.values())) for name in ATTRIBUTES[:6]
