@@ -8,6 +8,7 @@ import pytest
 from vpematch import limits
 from vpematch.errors import LimitError, PatternError
 from vpematch.language.load import load_pattern, load_text
+from vpematch.match.batches import joined
 from vpematch.match.columns import as_text
 from vpematch.match.focus import focused
 from vpematch.match.matcher import Matcher
@@ -179,7 +180,8 @@ def test_rules_give_the_same_on_just_the_trees_around_their_candidates():
     assert fired.tolist() == expected.tolist() and fired.any()
     for name, column in emits.items():
         assert as_text(column, shard).tolist() == as_text(wanted[name], shard).tolist()
-    assert listed(narrow.extend(rule, rows)[1]) == listed(whole.extend(rule, rows)[1])
+    narrowly, wholly = (joined(own.extend(rule, rows, {}))[1] for own in (narrow, whole))
+    assert listed(narrowly) == listed(wholly)
 
 
 def test_a_condition_sifts_the_ways_before_the_limit_counts_them(monkeypatch):
