@@ -1,6 +1,7 @@
 """What a shard keeps of its input's annotation, through selecting, joining and caching."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,8 +9,10 @@ from reading import read
 
 from vpematch.corpus.arcs import arcs
 from vpematch.corpus.select import concatenate, keep_nodes, last_trees
+from vpematch.readers.dependencies import conllu
 from vpematch.report.conllu import sentences
 from vpematch.stream.shard_file import read_shard, write_shard
+from vpematch.stream.shards import ShardStream
 
 FIRST = """\
 # newdoc id = A
@@ -79,3 +82,26 @@ def test_words_leave_with_their_nodes():
     part = keep_nodes(shard, np.arange(shard.tree_start[1], len(shard)))
     assert part.word_table.lemma.tolist() == ["er", "schlafen"]
     assert part.tree_word_start.tolist() == [0, 0, 2]
+
+
+def documents(shard):
+    table = shard.documents(np.arange(shard.tree_count))
+    columns = (shard.sentence_of, table.id, table.comments)
+    return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+@pytest.mark.parametrize(("shard_chars", "lead", "jobs"), [(300, 0, 1), (300, 3, 2), (9999, 0, 1)])
+def test_a_document_runs_on_through_shards_but_not_files(
+    tmp_path, monkeypatch, shard_chars, lead, jobs
+):
+    more = SECOND.partition("\n")[2]
+    (tmp_path / "a.conllu").write_text(more + FIRST + more * 9 + SECOND + more * 9, "utf-8")
+    (tmp_path / "b.conllu").write_text(more, "utf-8")
+    monkeypatch.setattr(conllu, "READER", replace(conllu.READER, shard_chars=shard_chars))
+    monkeypatch.setattr("vpematch.stream.parts.LARGEST_BATCH", shard_chars)
+    right = {(1, "", ""), *((n, "A", "# genre = news") for n in range(2, 12))}
+    right |= {(n, "B", "") for n in range(12, 22)}
+    for _ in ("read", "cached"):
+        shards = list(ShardStream([tmp_path], jobs=jobs).map(documents, lead))
+        assert (len(shards) > 3) == (shard_chars == 300)
+        assert {row for shard in shards for row in shard} == right

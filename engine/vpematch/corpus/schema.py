@@ -100,7 +100,10 @@ class SentenceTable(Table):
 
 @dataclass(eq=False)
 class DocumentTable(Table):
-    """The documents that start in a shard, where the input marks any."""
+    """The documents that start in a shard, where the input marks any.
+
+    `Shard.documents` finds the one that a sentence is in, wherever that started.
+    """
 
     id: Strings | None = None
     comments: Strings | None = None

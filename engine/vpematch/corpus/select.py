@@ -52,6 +52,7 @@ def some_trees(shard: Shard, first: int, stop: int) -> Shard:
         word_table=part.word_table.compact(),
         sentence_table=shard.sentence_table.take(trees).compact(),
         document_table=shard.document_table.take(documents).compact(),
+        open_document=shard.document_before(first),
     )
 
 
@@ -73,5 +74,6 @@ def concatenate(parts: Sequence[Shard]) -> Shard:
         word_table=WordTable.join([part.word_table for part in parts], words),
         sentence_table=SentenceTable.join([part.sentence_table for part in parts], trees),
         document_table=DocumentTable.join([part.document_table for part in parts], documents),
+        open_document=parts[0].open_document,
         notes=dict(sum((Counter(part.notes) for part in parts), Counter())),
     )

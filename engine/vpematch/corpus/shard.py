@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, offsets, pick, spread
-from vpematch.corpus.schema import DocumentTable, SentenceTable, WordTable
+from vpematch.arrays import NONE, Ints, Mask, offsets, only, pick, spread
+from vpematch.corpus.schema import DocumentTable, SentenceTable, WordTable, document_starts
 from vpematch.corpus.strings import Strings
 from vpematch.once import once
 
@@ -37,6 +37,8 @@ class Shard:
     word_table: WordTable = field(default_factory=WordTable)
     sentence_table: SentenceTable = field(default_factory=SentenceTable)
     document_table: DocumentTable = field(default_factory=DocumentTable)
+    open_document: DocumentTable = field(default_factory=DocumentTable)
+    """One row: the document that runs on from the shard before, if any does."""
     notes: dict[str, int] = field(default_factory=dict)
     """Things to tell the user, each with how often it happened."""
     source: "Shard | None" = None
@@ -111,6 +113,18 @@ class Shard:
     def tags(self) -> Strings:
         """Each word's tag: the label of the node above it."""
         return self.label.take(self.parent.take(self.words))
+
+    def documents(self, trees: Ints) -> DocumentTable:
+        """A row for each of these trees: its document's, or missing values if it is in none."""
+        starts = document_starts(self.sentence_table)
+        table = DocumentTable.join([self.open_document, self.document_table], [1, len(starts)])
+        rows = starts.searchsorted(trees, "right")
+        opened_at = pick(starts, rows - 1).clip(0)
+        return table.take(only(rows, opened_at >= self.file_start.take(self.file_of.take(trees))))
+
+    def document_before(self, tree: int) -> DocumentTable:
+        """The `open_document` of a shard that takes up this one's file at that tree."""
+        return self.documents(np.array([tree - 1])).compact() if tree else self.open_document
 
     def word_span(self, nodes: Ints) -> tuple[Ints, Ints]:
         """Each node's first word, and one past its last."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vpematch.corpus.schema import DocumentTable
 from vpematch.corpus.select import concatenate, last_trees
 from vpematch.corpus.shard import Shard
 from vpematch.readers.base import ReadOptions
@@ -17,6 +18,8 @@ from vpematch.stream.executor import Executor
 from vpematch.stream.parts import FileGroup, Part, parts
 
 SHARDS_BETWEEN_TRIMS = 20
+PLACE = ("files", "first_sentence", "open_document", "notes")
+"""What a shard has from its place in a corpus, and so not from the cache."""
 Begun = tuple[FileGroup, Part, Shard | Callable[[], Shard]]
 """A part's shard, or a way to wait for it."""
 
@@ -50,7 +53,7 @@ class CachedShard(NamedTuple):
 
     @classmethod
     def of(cls, loaded: Loaded) -> "CachedShard":
-        place = {name: getattr(loaded.shard, name) for name in ("files", "first_sentence", "notes")}
+        place = {name: getattr(loaded.shard, name) for name in PLACE}
         return cls(loaded.key, place, loaded.bytes_done, loaded.earlier)
 
 
@@ -114,7 +117,7 @@ class Loader(NamedTuple):
 
     def _finish(self, begun: Iterable[Begun]) -> Iterator[Loaded]:
         waiting: list[Shard] = []
-        next_sentence = 1
+        next_sentence, document = 1, DocumentTable()
         for batch, part, promised in begun:
             shard = promised if isinstance(promised, Shard) else promised()
             is_stored = shard is promised
@@ -128,6 +131,8 @@ class Loader(NamedTuple):
             if part.ends_shard:
                 key = part.key if is_stored and len(waiting) == 1 else ""
                 shard, waiting = concatenate(waiting), []
-                shard.first_sentence = next_sentence if part.continues else 1
+                if part.continues:
+                    shard.first_sentence, shard.open_document = next_sentence, document
+                document = shard.document_before(shard.tree_count)
                 next_sentence = shard.first_sentence + shard.tree_count
                 yield Loaded(shard, batch.bytes_before + part.bytes_done, key)

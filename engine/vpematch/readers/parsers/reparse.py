@@ -62,6 +62,7 @@ def reparsed(shard: Shard, options: ReadOptions) -> Shard:
         first_sentence=shard.first_sentence,
         sentence_table=replace(sentences, comments=comments, last_rows=None),
         document_table=shard.document_table,
+        open_document=shard.open_document,
         notes=notes | new.notes,
     )
 
