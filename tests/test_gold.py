@@ -115,7 +115,21 @@ def test_labels_under_another_name_are_not_all_taken_for_yes(tmp_path, cells):
         first_stage(tmp_path, gold)
 
 
-@pytest.mark.parametrize("cells", ["yes yes", "1 1", "1 ", "0 7", "- -", "? ", "keep give"])
+@pytest.mark.parametrize("name", ["correct", "Gold", "answer"])
+def test_the_obvious_names_for_labels_get_the_message_too(tmp_path, name):
+    with pytest.raises(InputError, match=f"if `{name.lower()}` says which rows are right"):
+        first_stage(tmp_path, CLEAN.replace("label", name))
+
+
+def test_beside_a_label_column_yes_and_no_are_the_users_own(tmp_path):
+    gold = "file,sentence,token,negated,label\na,1,2,yes,yes\na,2,2,no,yes\n"
+    assert first_stage(tmp_path, gold).gold == 2
+
+
+@pytest.mark.parametrize(
+    "cells",
+    ["yes yes", "1 1", "1 ", "0 7", "- -", "? ", "keep give", "ok ok", "right right", "N V"],
+)
 def test_other_columns_leave_every_row_a_yes(tmp_path, cells):
     gold = "file,sentence,token,other\na,1,2,{}\na,2,2,{}\n".format(*cells.split(" "))
     assert first_stage(tmp_path, gold).gold == 2

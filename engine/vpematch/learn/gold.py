@@ -17,12 +17,15 @@ LABELS = {
     **dict.fromkeys(("no", "n", "0", "0.0", "false"), "no"),
     **dict.fromkeys(("unsure", "?"), "unsure"),
 }
-OTHER_JUDGEMENTS = {
-    *("t", "f", "ok", "good", "bad", "right", "wrong", "correct", "incorrect", "keep", "drop"),
-    *("accept", "accepted", "reject", "rejected", "pos", "neg", "positive", "negative"),
-    *("tp", "fp", "maybe", "x", "+", "✓", "✗", "ja", "nein", "nee", "oui", "non", "wahr", "falsch"),
+JUDGEMENTS = {
+    **LABELS,
+    **dict.fromkeys(("t", "ok", "good", "right", "correct", "keep", "accept", "accepted"), "yes"),
+    **dict.fromkeys(("f", "bad", "wrong", "incorrect", "drop", "reject", "rejected"), "no"),
+    **dict.fromkeys(("pos", "positive", "tp", "x", "+", "✓", "ja", "oui", "wahr"), "yes"),
+    **dict.fromkeys(("neg", "negative", "fp", "✗", "nein", "nee", "non", "falsch"), "no"),
+    "maybe": "unsure",
 }
-"""These are not read as labels, but they give away a column that was meant to hold them."""
+"""Only LABELS are read, but the others too give away a column that was meant to hold labels."""
 WHOLE_NUMBER = re.compile(r"([0-9]{1,9})(?:[.,]0{1,2})?")
 _NO_LABELS = {*PLACE_COLUMNS, "word", "end", "node", "node_label", "text", "before", "after"}
 
@@ -101,7 +104,11 @@ class Gold:
         """Whether any file is marked `# partial`."""
 
     def rows(self) -> list[dict[str, Any]]:
-        """Each row's filled cells by column, without rows that a later one corrects."""
+        """Each row's filled cells by column, without rows that a later one corrects.
+
+        >>> Gold("gold.tsv").rows()[-1]["file"]
+        'mystery'
+        """
         by_file: dict[str, list[Entry]] = {}
         for entry in self.entries():
             by_file.setdefault(entry.file, []).append(entry)
@@ -218,19 +225,21 @@ def _own_columns(table: GoldFile) -> Iterator[str]:
 
 
 def _holds_judgements(column: Sequence[str], even_all_yes: bool) -> bool:
+    """Whether it could be saying that some rows are wrong, by a word or by a gap."""
     cells = {cell.lower() for cell in column} - {""}
     if all(map(WHOLE_NUMBER.fullmatch, cells)):  # Token numbers are often 1, but never 0.
         numbers = set(map(_whole, cells))
         return bool(cells) and numbers <= {0, 1} and (0 in numbers or even_all_yes)
-    is_all_yes = "" not in column and {LABELS.get(cell) for cell in cells} == {"yes"}
-    if cells <= {"?", "-", "maybe"} or (is_all_yes and not even_all_yes):
-        return False
-    are_judgements = all(map(_is_judgement, cells - {"-"}))
-    return are_judgements or _mostly(column, lambda cell: cell.lower() in LABELS)
+    said = {JUDGEMENTS.get(cell) for cell in cells - {"-"}}
+    if None in said:  # Labels with a few remarks among them, but not the tags N and V.
+        is_plain = any(cell != "N" and cell.lower() in LABELS for cell in column)
+        return is_plain and _mostly(column, lambda cell: cell.lower() in LABELS)
+    has_gaps = "" in column or "-" in cells or "unsure" in said
+    return "no" in said or ("yes" in said and (has_gaps or even_all_yes))
 
 
 def _is_judgement(cell: str) -> bool:
-    return cell.lower() in LABELS or cell.lower() in OTHER_JUDGEMENTS
+    return cell.lower() in JUDGEMENTS
 
 
 def _mostly(column: Iterable[str], test: Callable[[str], object]) -> bool:
