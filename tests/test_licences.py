@@ -17,6 +17,6 @@ def test_required_notices_are_given_word_for_word(source, data):
 
 
 def test_every_word_list_has_its_terms():
-    lists = [path.name for path in PATTERNS.glob("*/*.txt")]
+    lists = [path.name for path in PATTERNS.rglob("*.txt")]
     assert lists
     assert [name for name in lists if f"`{name}`" not in NOTICES] == []

@@ -10,7 +10,7 @@ import vpematch
 from vpematch.corpus import tables
 from vpematch.language.fingerprints import fingerprints
 from vpematch.language.load import load_file, load_text
-from vpematch.learn.stages import checked_model
+from vpematch.learn.stages import as_fitted
 
 STORED = Path(__file__).parent / "stored"
 BOTH_FORMATS = pytest.mark.parametrize("stored", ["1-stages", "2"])
@@ -203,7 +203,7 @@ def test_a_table_counts_by_its_content_and_not_its_comments(tmp_path, monkeypatc
     def opened():
         tables.load_table.cache_clear()
         tables.head_rules.cache_clear()
-        return checked_model(STORED / "2/pack.model", load_file(STORED / "2/pack.vpm"))
+        return as_fitted(STORED / "2/pack.model", load_file(STORED / "2/pack.vpm"))[1]
 
     text = (tables.GRAMMARS / table).read_text("utf-8")
     shutil.copytree(tables.GRAMMARS, tmp_path, dirs_exist_ok=True)

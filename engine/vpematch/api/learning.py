@@ -149,7 +149,7 @@ def fit(
     if output is not None:
         check_output(output, inputs, MODELS)
     model, stages = fit_stages(_collect(judge, corpora), corpora, folds, jobs)
-    fitted = Fit(model, stages, corpora)
+    fitted = Fit(replace(model, edition=judge.program.edition), stages, corpora)
     fitted = fitted.with_neural(jobs=jobs) if neural else fitted
     if output is not None:
         fitted.model.save(Path(output), inputs)

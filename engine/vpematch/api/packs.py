@@ -208,7 +208,7 @@ def _reopened(
     if not rules_only:
         threshold, neural = old.threshold if threshold is None else threshold, neural or old.neural
     judge = old.open(pack.program, model, threshold, rules_only or model is None, neural)
-    return replace(pack, judge=judge)
+    return replace(pack, program=judge.program, judge=judge)
 
 
 def _current(source: str | Path, name: str, folder: Path | None, own_model: bool) -> Pack:
@@ -247,4 +247,5 @@ def _read(source: str | Path, name: str, folder: Path | None, own_model: bool) -
         return Pack(program, None)
     from vpematch.learn.judge import Judge
 
-    return Pack(program, Judge.open(program, rules_only=not own_model))
+    judge = Judge.open(program, rules_only=not own_model)
+    return Pack(judge.program, judge)

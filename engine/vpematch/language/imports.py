@@ -10,7 +10,6 @@ from vpematch.language.diagnostics import Diagnostics
 from vpematch.language.parser import parse_file
 from vpematch.language.patterns import fold
 from vpematch.language.source import Source, error_at
-from vpematch.resources import PATTERNS
 
 IMPORTED = ("feature", "tally")
 """The lines that an import brings, beside word sets, macros and rules."""
@@ -30,10 +29,10 @@ def read_source(path: Path, limit: int = limits.PATTERN_CHARACTERS) -> Source:
         raise PatternError(f"{path}: {error.strerror}") from None
 
 
-def locate(name: str, folder: Path | None) -> Path:
+def locate(name: str, folder: Path | None, bundled: Path) -> Path:
     """A pattern file: beside the one that names it, or else among the bundled ones."""
     if name.lower().endswith(".vpm") and name.isprintable():
-        for base in filter(None, (folder, PATTERNS)):
+        for base in filter(None, (folder, bundled)):
             if len(name) < 250 and (base / name).is_file():
                 return base / name
     hint = "name a .vpm file beside this one, or a bundled one such as english.vpm"
@@ -43,13 +42,15 @@ def locate(name: str, folder: Path | None) -> Path:
 class Expansion:
     """A file's statements, with those that its imports bring in their place."""
 
-    def __init__(self, source: Source, folder: Path | None, diagnostics: Diagnostics) -> None:
+    def __init__(
+        self, source: Source, folder: Path | None, bundled: Path, diagnostics: Diagnostics
+    ) -> None:
         self.statements: list[s.Statement] = []
         self.files: set[Path] = set()
         """The imports and word lists that were read."""
         self.needed: list[str] = []
         """An import leaves its `needs` behind, but their rules must not become columns."""
-        self._diagnostics = diagnostics
+        self._bundled, self._diagnostics = bundled, diagnostics
         self._read(source, folder, (Path(source.file).resolve(),))
 
     def _read(self, source: Source, folder: Path | None, importers: tuple[Path, ...]) -> None:
@@ -75,7 +76,7 @@ class Expansion:
 
     def _import(self, name: str, folder: Path | None, importers: tuple[Path, ...]) -> None:
         try:
-            path = locate(name, folder)
+            path = locate(name, folder, self._bundled)
             if (real := path.resolve()) in importers:
                 raise error_at(name, "these files import each other")
             if len(importers) > limits.REFERENCE_NESTING:

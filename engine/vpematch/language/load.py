@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from vpematch import limits
 from vpematch.errors import PatternError
 from vpematch.language import syntax as s
 from vpematch.language.assemble import Assembler, every, names_in
 from vpematch.language.diagnostics import Diagnostics
+from vpematch.language.editions import edition_of, editions, in_edition
 from vpematch.language.expressions import Expression
 from vpematch.language.imports import Expansion, locate, read_source
 from vpematch.language.lowering import lowered
@@ -41,23 +44,25 @@ def find_packs(spec: str) -> list[Path]:
     if path.is_dir():
         found = (each for each in path.rglob("*") if each.suffix.lower() == ".vpm")
         files = sorted(each for each in found if each.is_file() and each.name[0] != ".")
+        files = [each for each in files if edition_of(each) in (edition_of(path), max(editions()))]
         packs = {each.parent for each in files if each.name == PACK_FILE}
         if not files:
             raise PatternError(f"{spec}: this folder has no .vpm files")
         return [each for each in files if each.name == PACK_FILE or each.parent not in packs]
-    if (PATTERNS / spec).is_file():
-        return [PATTERNS / spec]
+    for folder in editions().values():
+        if (folder / spec).is_file():
+            return [folder / spec]
     hint = suggest(spec, bundled, f"name a .vpm file, a folder, or one of {', '.join(bundled)}")
     raise PatternError(f"{spec}: there is no such pack or pattern file; {hint}")
 
 
 def load_file(path: Path | str) -> Program:
-    return _load_stage(Path(path), Diagnostics(), None, {})
+    return _load(_Origin.of(Path(path)))
 
 
 def load_text(text: str, name: str = "", folder: Path | None = None) -> Program:
     """`folder` is where its imports are looked for, before the bundled files."""
-    return _program(_source(name, text), name, None, folder, Diagnostics(), None, {})
+    return _load(_Origin(_source(name, text), name, None, folder))
 
 
 def load_pattern(text: str) -> Program:
@@ -100,22 +105,50 @@ def _source(name: str, text: str) -> Source:
     return Source(name, text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def _load_stage(path: Path, found: Diagnostics, parent: Program | None, given: Kinds) -> Program:
-    name = path.resolve().parent.name if path.name == PACK_FILE else path.stem
-    return _program(read_source(path), name, path, path.parent, found, parent, given)
+class _Origin(NamedTuple):
+    """A stage's text, and where it is from."""
+
+    source: Source
+    name: str
+    path: Path | None
+    folder: Path | None
+
+    @classmethod
+    def of(cls, path: Path) -> "_Origin":
+        name = path.resolve().parent.name if path.name == PACK_FILE else path.stem
+        return cls(read_source(path), name, path, path.parent)
 
 
-def _program(
-    source: Source,
-    name: str,
-    path: Path | None,
-    folder: Path | None,
-    found: Diagnostics,
-    parent: Program | None,
-    inherited: Kinds,
+def _load(origin: _Origin) -> Program:
+    """With today's bundled files or, if it loads only with an earlier release's, with those.
+
+    So a user's file outlasts a bundled file or name that goes, and a new name that meets its own.
+    """
+    own, errors = edition_of(origin.folder), []
+    for edition in [own] if own else editions():
+        try:
+            return _load_with(origin, edition)
+        except PatternError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _load_with(origin: _Origin, edition: int) -> Program:
+    if origin.path and (path := in_edition(origin.path, edition)) != origin.path:
+        origin = _Origin.of(path)
+    folder, found = origin.folder and in_edition(origin.folder, edition), Diagnostics()
+    program = _stage(origin._replace(folder=folder), editions()[edition], found, None, {})
+    found.check()
+    reloaded = partial(_load_with, origin) if any(map(edition_of, program.files)) else None
+    return replace(program, edition=edition, reloaded=reloaded)
+
+
+def _stage(
+    origin: _Origin, bundled: Path, found: Diagnostics, parent: Program | None, inherited: Kinds
 ) -> Program:
-    """A stage and its later ones. The errors of them all are raised once the first is done."""
-    own = Expansion(source, folder, found)
+    """A stage and its later ones. It is whole only if no errors were noted."""
+    source, name, path, folder = origin
+    own = Expansion(source, folder, bundled, found)
     assembler = Assembler(own.statements, found, inherited, own.needed)
     for need in every(own.statements, s.NamesLine, "needs") if parent else ():
         found.add(error_at(need.keyword, "`needs` belongs in a pack's first stage").diagnostics)
@@ -124,7 +157,12 @@ def _program(
     given = {**SUPPLIED, **program.kinds, **assembler.given}
     for line in every(own.statements, s.FileLine, "then"):
         with found:
-            stage = _later_stage(line.path, folder, found, program, given)
+            _check_room(program, line.path)
+            before, later = len(found.found), _Origin.of(locate(line.path, folder, bundled))
+            stage = _stage(later, bundled, found, program, given)
+            is_excused = len(found.found) > before or found.excuses_all
+            if not (stage.candidates or stage.group or is_excused):
+                raise error_at(line.path, "a later stage needs a `candidates` or a `group` line")
             given = {**stage.kinds, **given}
             ahead = program.candidates.reach if program.candidates else 0
             program = replace(
@@ -134,22 +172,13 @@ def _program(
                 kinds={**program.kinds, **stage.kinds},
                 files=tuple(sorted({*program.files, *stage.files})),
             )
-    if parent is None:
-        found.check()
     return program
 
 
-def _later_stage(
-    name: str, folder: Path | None, found: Diagnostics, parent: Program, given: Kinds
-) -> Program:
+def _check_room(parent: Program, name: str) -> None:
     depth, above = 0, parent
     while above.parent:
         depth, above = depth + 1, above.parent
     if depth >= limits.STAGE_NESTING or len(parent.stages) >= limits.STAGES:
         problem = f"past the limit of {limits.STAGES} stages, {limits.STAGE_NESTING} deep"
         raise error_at(name, problem, "does a stage name itself?")
-    before = len(found.found)
-    stage = _load_stage(locate(name, folder), found, parent, given)
-    if not (stage.candidates or stage.group or len(found.found) > before or found.excuses_all):
-        raise error_at(name, "a later stage needs a `candidates` or a `group` line")
-    return stage

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -81,6 +81,10 @@ class Program:
     """`needs` lines: rules that say what the input must have. They are not among `rules`."""
     files: tuple[Path, ...] = ()
     """Every file that was read to load it: its own, imports, word lists, and later stages'."""
+    edition: int = 0
+    """Which edition of the bundled files it was loaded with."""
+    reloaded: Callable[[int], Program] | None = None
+    """Loads it with another edition. None if it reads no bundled file."""
 
     def all_stages(self) -> Iterator[Program]:
         """Itself and its later stages, in the order in which they run."""

@@ -17,9 +17,9 @@ from vpematch.learn.matrix import stage_columns, stage_verdict
 from vpematch.learn.model import VERDICT, Model, StageModel
 from vpematch.learn.stages import (
     NEURAL,
+    as_fitted,
     candidate_rule,
     check_stages,
-    checked_model,
     model_path,
     stage_key,
     type_stage,
@@ -79,7 +79,7 @@ class Judge:
         rules_only: bool = False,
         neural: bool = False,
     ) -> "Judge":
-        """Without `model`, the pack's own is used if it has one."""
+        """Without `model`, the pack's own is used if it has one. It may reload `program`."""
         check_stages(program)
         if model is None and (own := model_path(program)) and own.exists():
             model = own
@@ -88,7 +88,7 @@ class Judge:
                 option = "--neural" if neural else "--threshold"
                 raise VpematchError(f"{option} needs a model; {program.name} is run without one")
             return cls(program)
-        checked = checked_model(model, program)
+        program, checked = as_fitted(model, program)
         checked.prepare()
         if neural:
             from vpematch.learn.neural import prepare

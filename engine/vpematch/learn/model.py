@@ -17,6 +17,7 @@ from vpematch.arguments import probability
 from vpematch.arrays import Floats
 from vpematch.errors import InputError, LimitError
 from vpematch.files import File, Replaceable, writing
+from vpematch.language.editions import edition_of
 from vpematch.learn.matrix import MOST_CATEGORIES, Categories, Matrix, encode
 from vpematch.learn.tables import Feature, Table
 from vpematch.learn.tree_checks import is_sound
@@ -77,6 +78,8 @@ class Model:
     """Plain data that plays no part in scoring, such as what it was fitted on."""
     path: Path | None = field(default=None, compare=False)
     """The file that it was read from."""
+    edition: int = 0
+    """Of the bundled pattern files that it was fitted on; 0 stands for whichever are today's."""
 
     def __or__(self, other: Model) -> Model:
         """With the other's stages in place of its own of the same names."""
@@ -95,10 +98,11 @@ class Model:
     def save(self, path: Path | str, inputs: Collection[File] = ()) -> None:
         """It replaces nothing but a model, and none of `inputs`."""
         stages = {name: _stored(stage) for name, stage in self.stages.items()}
+        about = {**self.about, "edition": self.edition}
         trees = "".join(stage.trees for stage in self.stages.values())
-        checksum = _checksum([stages, self.about], trees)
+        checksum = _checksum([stages, about], trees)
         header: dict[str, object] = {"vpematch_model": FORMAT, "checksum": checksum}
-        header |= {"about": self.about, "stages": stages}
+        header |= {"about": about, "stages": stages}
         try:
             with writing(path, inputs, MODELS) as stream:
                 stream.write(f"{json.dumps(header, separators=(',', ':'))}\n{trees}".encode())
@@ -134,7 +138,10 @@ class Model:
         }
         if not all(map(_is_well_formed, models.values())):
             raise ValueError
-        return cls(models, dict(about), path.absolute())
+        about = dict(about)
+        edition = int(about.pop("edition", version))  # Formats 1 and 2 came with editions 1 and 2.
+        # A bundled model must fit the files beside it, whenever it was made.
+        return cls(models, about, path.absolute(), 0 if edition_of(path) else edition)
 
 
 def _stored(stage: StageModel) -> dict[str, object]:

@@ -1,10 +1,12 @@
 """A pack's stages, and whether a model was fitted for them."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from vpematch.errors import InputError, PatternError
+from vpematch.language.editions import editions
 from vpematch.language.fingerprints import fingerprints
 from vpematch.language.program import Program, Rule
 from vpematch.learn.model import WHOLE_STAGE, Model, StageModel
@@ -59,12 +61,25 @@ def model_path(program: Program) -> Path | None:
     return program.path.with_suffix(".model") if program.path else None
 
 
-def checked_model(source: Model | Path | str, program: Program) -> Model:
+def as_fitted(source: Model | Path | str, program: Program) -> tuple[Program, Model]:
+    """The pack with the edition of the bundled files that the model was fitted on, and the model.
+
+    If the pack no longer fits that edition, its own is tried.
+    """
+    model = source if isinstance(source, Model) else Model.load(Path(source))
+    edition = model.edition if model.edition in editions() else max(editions())
+    if program.reloaded and edition != program.edition:
+        with suppress(InputError, PatternError):
+            earlier = program.reloaded(edition)
+            return earlier, checked_model(model, earlier)
+    return program, checked_model(model, program, "MODEL" if model is source else str(source))
+
+
+def checked_model(model: Model, program: Program, name: str = "MODEL") -> Model:
     """The model with its stages under the names that they have now, if it fits the pack.
 
     A later stage is known by its fingerprints, so its file may have been renamed.
     """
-    model = source if isinstance(source, Model) else Model.load(Path(source))
     stages = {stage_key(stage, program): stage for stage in program.all_stages()}
     wanted = {key: fingerprints(stage) for key, stage in stages.items()}
 
@@ -76,7 +91,6 @@ def checked_model(source: Model | Path | str, program: Program) -> Model:
         return fitted.fingerprints == wanted[key]
 
     def refusal(problem: str) -> InputError:
-        name = "MODEL" if isinstance(source, Model) else source
         return InputError(
             f"{name}: {problem}. Use --rules-only, or refit it:\n"
             f"  vpematch fit CORPUS --patterns {program.path or 'PACK'} --gold FILE -o {name}"
@@ -102,7 +116,7 @@ def checked_model(source: Model | Path | str, program: Program) -> Model:
                 f"fitted with a later stage, {old.removeprefix('then ')}.vpm, but "
                 f"{'more than one' if keys else 'no'} stage of this pack has its rules"
             )
-    return replace(model, stages=claimed)
+    return replace(model, stages=claimed, edition=program.edition)
 
 
 def _changes(fitted: StageModel, now: Mapping[str, str]) -> str:
