@@ -75,6 +75,16 @@ def test_leaving_out_columns_rows_and_sites(bells):
     assert rejoined.scores.final.f1 == bells.scores.final.f1 and len(rejoined) == len(bells)
 
 
+def test_new_labels_make_the_gold_items(world, bells):
+    plain = vpematch.matrix(world[0], Corpus(world[0] / "trees", jobs=1))
+    own = plain.assign(label=bells.table()["label"])
+    assert own.scores.lines == bells.scores.lines
+    assert own.fit(jobs=1).threshold == bells.fit(jobs=1).threshold
+    assert bells.assign(label=np.zeros(len(bells))).scores.gold == 0
+    missed = bells.keep(rows=bells.table()["label"] == 0)
+    assert missed.assign(label=np.zeros(len(missed))).scores.gold == bells.scores.gold
+
+
 def test_weights_say_which_corpus_is_believed(world, tmp_path):
     folder, rows = world
     header = ["file", "sentence", "token"]
@@ -129,6 +139,7 @@ def test_notes_of_reading_are_told_once_for_each_use(tmp_path):
         (lambda f, m: m.fit(settings={"tres": 3}), "no setting"),
         (lambda f, m: m.fit(jobs=0), "jobs"),
         (lambda f, m: m.fit(settings={"trees": None}), "set trees"),
+        (lambda f, m: m.scored_by("pack.model"), "takes a Model"),
         (lambda f, m: m.tuned(), "needs scores"),
         (lambda f, m: m + m.keep(columns=["brass"]), "same columns"),
     ],

@@ -80,6 +80,7 @@ class CandidateMatrix:
 
     @property
     def threshold(self) -> float | None:
+        """The lowest score that is accepted, if the rows have scores."""
         return self.examples.threshold if self.examples.has_scores else None
 
     @property
@@ -148,16 +149,20 @@ class CandidateMatrix:
     ) -> CandidateMatrix:
         """With a new label from 0 to 1 for each row, or a new fold or weight for each site.
 
-        Labels are what `fit` learns. Which sites are gold items does not change.
+        A site is then a gold item if it has a label of 0.5 or more. A gold item that had no such
+        candidate remains one.
 
         >>> candidates = vpematch.matrix("vpe", vpematch.Corpus.sample())
-        >>> "label" in candidates.assign(label=candidates.table()["accepted"]).table()
-        True
+        >>> candidates.assign(label=candidates.table()["accepted"]).scores.final.f1
+        1.0
         """
         result, size = self, len(self.fold)
         if label is not None:
-            target = _one_each("label", label, len(self), "biuf", 1).astype(float)
-            result = replace(result, examples=replace(self.examples, target=target), has_gold=True)
+            own, target = self.examples, _one_each("label", label, len(self), "biuf", 1)
+            was, now = (marks(own.site[t >= 0.5], size)[:-1] for t in (own.target, target))
+            sites = own.sites._replace(wanted=now | (own.sites.wanted & ~was))
+            own = replace(own, sites=sites, target=target.astype(float))
+            result = replace(result, examples=own, has_gold=True)
         if fold is not None:
             result = replace(result, fold=_one_each("fold", fold, size, "iu").astype(int))
         if weight is not None:
@@ -198,6 +203,8 @@ class CandidateMatrix:
         >>> bare.threshold, bare.scored_by(vpematch.load("vpe").model).threshold > 0
         (None, True)
         """
+        if not isinstance(model, Model):
+            raise VpematchError("scored_by takes a Model, such as Model.load(path) gives")
         own, stage = self.examples, model.stages.get(self.key)
         if stage is None:
             raise VpematchError(f"the model was not fitted for the stage {own.program.name}")
