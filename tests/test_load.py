@@ -4,6 +4,7 @@ import os
 import pickle
 import random
 from itertools import count, islice
+from pathlib import Path
 
 import pytest
 from conftest import needs
@@ -90,6 +91,22 @@ def test_all_that_piped_results_give_is_of_their_own_text(pack, trees):
         assert (rows(results), results.table()) == (rows(alone), alone.table())
 
 
+def test_pipe_takes_whatever_a_call_takes(trees):
+    modals, sample = vpematch.load("rule modal\n match MD"), Corpus.sample()
+    texts = [trees[2], sample, Corpus(trees[:3]), trees[2]]
+    assert list(map(rows, modals.pipe(texts))) == [rows(modals(text)) for text in texts]
+
+
+@pytest.mark.parametrize("rule", [None, "one"])
+def test_packs_from_two_texts_both_run_though_their_rules_share_a_name(rule):
+    packs = [vpematch.load(f"rule one\n match {tag}") for tag in "AB"]
+    assert [m.text for m in Corpus("(S (A a) (B b))").run(*packs, rule=rule)] == ["a", "b"]
+
+
+def test_why_takes_a_path():
+    assert Corpus.sample().run("vpe").why(1, Path("sample/kitchen.mrg"))
+
+
 def test_pipe_reads_only_as_far_as_it_is_asked():
     numbers = count()
     endless = (Tree("A", [str(number)]) for number in numbers)
@@ -163,6 +180,7 @@ def test_a_model_that_appears_is_used_and_options_change_a_loaded_pack(tmp_path)
         (lambda: vpematch.load("vpe").pipe({"a": "Ann sings."}), "values"),
         (lambda: vpematch.load("vpe", parser=3), "a parser"),
         (lambda: Corpus.sample().run("vpe", rule=3), "a rule's name"),
+        (lambda: Corpus.sample().run("vpe").why("1"), "a whole number"),
         (lambda: Corpus.from_text(b"(A a)"), "not as bytes"),
         (lambda: vpematch.load("vpe").pipe([], batch_size=0), "batch_size"),
         (lambda: Corpus.sample().run("vpe", view="chunk"), "no view"),

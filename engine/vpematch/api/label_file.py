@@ -64,11 +64,20 @@ class LabelFile:
         return [path for path in self.paths if not _is_blank(path)]
 
     def tally(self) -> Counter[str]:
-        """How many rows have each label."""
+        """How many rows have each label.
+
+        >>> LabelFile(Corpus.sample(), "gold.tsv").tally()["yes"]
+        14
+        """
         return Counter(row["label"] for row in Gold(*self.files).rows())
 
     def next(self, candidates: Results) -> Question | None:
-        """Which of a pack's `candidates()` would teach its model most, if any is unlabelled."""
+        """Which of a pack's `candidates()` would teach its model most, if any is unlabelled.
+
+        >>> sample = Corpus.sample()
+        >>> print(LabelFile(sample, "gold.tsv").next(sample.run("sluices.vpm").candidates()))
+        None
+        """
         search, *others = candidates.query.searches
         if search.pack is None or others or not candidates.query.rejected:
             raise VpematchError("labelling needs the candidates of a pack with a `candidates` line")
@@ -90,7 +99,12 @@ class LabelFile:
         answers: Mapping[str, str] | None = None,
         which: Mapping[str, Any] | None = None,
     ) -> None:
-        """Save a label. `answers` fill the pack's own gold columns of a `yes`."""
+        """Save a label. `answers` fill the pack's own gold columns of a `yes`.
+
+        >>> LabelFile(Corpus.sample(), "new.tsv").add("sample/mystery.mrg", 1, 9, "yes", word="who")
+        >>> Gold("new.tsv").rows()
+        [{'file': 'mystery', 'sentence': 1, 'token': 9, 'word': 'who', 'label': 'yes'}]
+        """
         if label not in LABELS or min(sentence, token) < 1:
             raise VpematchError("a label is yes, no or unsure, at a sentence and token from 1")
         place = _guarded(self._documents.short_name(file)), sentence, token
@@ -114,7 +128,14 @@ class LabelFile:
         self._write([*lines, _line(cells, separator)])
 
     def undo(self) -> None:
-        """Take back the last label, even one from before a restart."""
+        """Take back the last label, even one from before a restart.
+
+        >>> labels = LabelFile(Corpus.sample(), "gold.tsv")
+        >>> before = labels.tally().total()
+        >>> labels.undo()
+        >>> before - labels.tally().total()
+        1
+        """
         lines = self._lines()
         top = find_header(lines, self._target())[0] if lines else 0
         rows = [n for n in range(top + 1, len(lines)) if lines[n].strip(" \t,;|")[:1] not in "#"]

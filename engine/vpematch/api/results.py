@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from vpematch.api.notes import Notes, ShardNotes
 from vpematch.api.query import Search, SearchSet, ShardSearch
+from vpematch.arguments import path_text, string, whole_number
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.learn.needs import map_needing
@@ -158,7 +159,7 @@ class Results:
         self._need_pack()
         return Results(self.corpus, self.query._replace(rejected=True), self.title)
 
-    def why(self, sentence: int, file: str | None = None) -> list[Explanation]:
+    def why(self, sentence: int, file: str | PathLike[str] | None = None) -> list[Explanation]:
         """Every candidate in the sentences with this number, with the grounds for its score.
 
         >>> [(site.text, site.accepted) for site in Corpus.sample().run("vpe").why(1, "kitchen")]
@@ -168,6 +169,8 @@ class Results:
         from vpematch.learn.documents import FileNames
 
         self._need_pack()
+        sentence = whole_number("sentence", sentence)
+        file = None if file is None else path_text("a file", file)
         files = None if file is None else FileNames(self.corpus.stream.files).find(file)
         if files == []:
             raise VpematchError(f"the corpus has no file called {file!r}")
@@ -270,7 +273,11 @@ class Results:
 
     @contextmanager
     def writer(self, path: str | PathLike[str], to: str) -> Iterator[Callable[[bytes], object]]:
-        """Open a file for output in the format `to`. It is written whole or not at all."""
+        """Open a file for output in the format `to`. It is written whole or not at all.
+
+        >>> with Corpus.sample().search("MD").writer("notes.txt", "text") as write:
+        ...     _ = write(b"Modals")
+        """
         from vpematch.files import Replaceable, refuse_inside, writing
 
         if writer_for(to).is_corpus:
@@ -339,9 +346,7 @@ class Results:
     def _value(self, text: str) -> Value:
         from vpematch.api.values import Value
 
-        if not isinstance(text, str):
-            raise VpematchError(f"an expression is given as a string, not as {type(text).__name__}")
-        searches = self.query.searches
+        text, searches = string("an expression", text), self.query.searches
         rules = [rule for search in searches for rule in search.rules]
         return Value(text, [s.program for s in searches], rules, self.query.captures)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from vpematch.api.query import Search, SearchSet
@@ -38,8 +38,9 @@ def results_of(
     return Results(corpus, SearchSet(chosen, "all" if all_ways else "first", view), title)
 
 
-def identity(rule: Rule) -> tuple[str, str]:
-    return os.path.realpath(rule.file), rule.name
+def identity(rule: Rule) -> Hashable:
+    """Packs that were loaded from text share a name, so the file alone does not tell."""
+    return os.path.realpath(rule.file), rule.name, rule.query, tuple(rule.emits.items())
 
 
 def rule_search(
@@ -54,7 +55,7 @@ def rule_search(
 
 def _whole(packs: Sequence[Runnable], stream: ShardStream, view: str | None) -> list[Search]:
     chosen: list[Search] = []
-    seen: set[tuple[str, str]] = set()
+    seen: set[Hashable] = set()
     for program, judge in packs:
         if judge:
             chosen.append(Search(program, pack=judge, tallies=judge.tally(stream, view=view)))

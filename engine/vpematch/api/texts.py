@@ -29,7 +29,7 @@ def one_text(text: Any, parser: str) -> Searched:
 
 
 def each_text(pack: Runnable, texts: Iterable[Any], size: int, parser: str) -> Iterator[Results]:
-    is_one = isinstance(texts, str | bytes) or _annotated_kind(texts)
+    is_one = isinstance(texts, str | bytes | Searched) or _annotated_kind(texts)
     if is_one or not isinstance(texts, Iterable):
         raise InputError("pipe takes an iterable of texts; for one text or a corpus, call the pack")
     if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # These would give their keys.
@@ -39,8 +39,15 @@ def each_text(pack: Runnable, texts: Iterable[Any], size: int, parser: str) -> I
 
 def _in_batches(pack: Runnable, texts: Iterator[Any], size: int, parser: str) -> Iterator[Results]:
     while batch := list(_next_batch(texts, size)):
-        for _, alike in groupby(batch, _annotated_kind):
-            yield from _by_file(pack, _shard(list(alike), parser))
+        for (is_corpus, _), alike in groupby(batch, _kind):
+            if is_corpus:
+                yield from (results_of(corpus, [pack]) for corpus in alike)
+            else:
+                yield from _by_file(pack, _shard(list(alike), parser))
+
+
+def _kind(text: object) -> tuple[bool, str | None]:
+    return isinstance(text, Searched), _annotated_kind(text)
 
 
 def _next_batch(texts: Iterator[Any], size: int) -> Iterator[Any]:
