@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import zlib
 from bisect import bisect_right
 from collections.abc import Callable
 from contextlib import suppress
@@ -217,9 +218,10 @@ def _callback(build: Callable[..., object]) -> Callable[[object, list[object]], 
     return callback
 
 
-def _tables_file() -> str | None:
+def _tables_file(grammar: str) -> str | None:
     """Lark's tables are a pickle, so they lie with the bytecode or where only this user writes."""
-    name = f"vpematch.{sys.implementation.cache_tag}.tables"
+    # Two versions that shared one file would each rebuild it at every turn.
+    name = f"vpematch.{zlib.crc32(grammar.encode()):x}.{sys.implementation.cache_tag}.tables"
     with suppress(OSError):
         # Not inside our package: pip would leave its folder behind, to shadow the next install.
         (beside := Path(lark.__file__).parents[1] / "__pycache__").mkdir(exist_ok=True)
@@ -242,5 +244,5 @@ def _parser() -> Lark:
         parser="lalr",
         start=["file", "pattern", "expression"],
         transformer=type("Callbacks", (Transformer,), methods)(),
-        cache=_tables_file() or False,
+        cache=_tables_file(grammar) or False,
     )
