@@ -7,6 +7,7 @@ from conftest import needs
 from reading import conllu, matches
 
 from vpematch import Corpus
+from vpematch.errors import InputError
 
 UNTAGGED = Path(__file__).parent / "faults/formats/untagged.prd"
 INPUTS = {
@@ -28,7 +29,35 @@ def spacy():
 def test_sentences_and_word_numbers_stay(tmp_path, name):
     (tmp_path / name).write_text(INPUTS[name])
     found = Corpus(tmp_path / name, reparse=True).search("PRT|MD")
-    assert [(m.sentence, m.token, m.text) for m in found] == [(1, 3, "up"), (3, 2, "can")]
+    up = 7 if name == "a.psd" else 3
+    assert [(m.sentence, m.token, m.text) for m in found] == [(1, up, "up"), (3, 2, "can")]
+
+
+def test_traces_keep_their_numbers_and_hide_no_ellipsis(tmp_path):
+    (tmp_path / "a.prd").write_text(
+        "( (S (NP-SBJ-1 Al) (VP tried (S (NP-SBJ *-1) (VP to (VP swim)))) .))\n"
+        "( (S (NP-SBJ-1 Bo) (VP wanted (S (NP-SBJ *-1) (VP to (VP *?*)))) ,"
+        " but (S (NP-SBJ she) (VP could n't (VP *?*))) .))\n"
+    )
+    corpus = Corpus(tmp_path / "a.prd", reparse=True)
+    corpus.parse(tmp_path / "out")
+    places = [
+        [(m.sentence, m.token, m.end, m.text) for m in own.search("%word(/^[^*]/)")]
+        for own in (Corpus(tmp_path / "a.prd"), corpus, Corpus(tmp_path / "out"))
+    ]
+    assert places[0] == places[1] == places[2] != []
+    assert corpus.search("MD").count_by("token") == {"9": 1}
+    found = corpus.run("vpe")
+    assert [(m.token, m.text) for m in found] == [(4, "to"), (9, "could")]
+
+    gold = tmp_path / "gold.tsv"
+    gold.write_text("file\tsentence\ttoken\tword\na\t2\t9\tcould\n")
+    (error,) = corpus.score("vpe", gold).as_data()["stages"][0]["errors"]
+    assert error["token"] == 4
+    assert error["words"][:4] == ["Bo", "wanted", "*", "to"]
+    gold.write_text("file\tsentence\ttoken\na\t2\t3\n")
+    with pytest.raises(InputError, match="no word of the text"):
+        corpus.score("vpe", gold)
 
 
 def test_the_packs_run_on_trees_without_tags(run):

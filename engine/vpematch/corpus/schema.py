@@ -66,6 +66,8 @@ class WordTable(Table):
     feats: Strings | None = None
     """As in `Case=Dat|Number=Sing`. Words share a few of these, so each is taken apart once."""
     misc: Strings | None = None
+    words_left_out: "Ints | None" = None
+    """How many of the input's words before it, in its sentence, `--reparse` has left out."""
     start_char: "Ints | None" = None
     end_char: "Ints | None" = None
     multiword: Strings | None = None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, offsets, only, pick, spread
+from vpematch.arrays import NONE, Ints, Mask, offsets, only, pick, places_in, spread
 from vpematch.corpus.schema import DocumentTable, SentenceTable, WordTable, document_starts
 from vpematch.corpus.strings import Strings
 from vpematch.once import once
@@ -129,6 +129,21 @@ class Shard:
     def word_span(self, nodes: Ints) -> tuple[Ints, Ints]:
         """Each node's first word, and one past its last."""
         return self.words_before.take(nodes), self.words_before.take(self.end.take(nodes))
+
+    def word_numbers(self, trees: Ints, start: Ints, stop: Ints) -> tuple[Ints, Ints]:
+        """The numbers that the first and last word of each span have in the input's sentence."""
+        first = self.tree_word_start.take(trees)
+        token, end = start - first + 1, stop - first
+        if (left_out := self.word_table.words_left_out) is not None:
+            token = token + pick(left_out, only(start, start < stop)).clip(0)
+            end = end + pick(left_out, only(stop - 1, start < stop)).clip(0)
+        return token, end
+
+    def numbered_words(self, tree: int) -> Ints:
+        """The word that has each number in the sentence, from 1; NONE where it was left out."""
+        words = np.arange(*self.tree_word_start[tree : tree + 2])
+        numbers = self.word_numbers(np.array([tree]), words, words + 1)[0]
+        return pick(words, places_in(numbers - 1, numbers.max(initial=0)))
 
     def original(self, nodes: Ints) -> "tuple[Shard, Ints]":
         """The input's own shard, and the nodes there that these stand for."""

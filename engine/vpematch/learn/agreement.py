@@ -59,8 +59,8 @@ def _agrees(name: str, value: Column, text: str, entry: Entry) -> bool:
 def _overlaps(name: str, spans: Spans, entries: Sequence[Entry], shard: Shard) -> Floats:
     """The F1 of the words that each span shares with its entry's."""
     sentence, first, last = np.array([_span(name, entry) for entry in entries]).reshape(-1, 3).T
-    before = shard.tree_word_start.take(spans.tree)
-    start, stop = spans.start - before, spans.stop - before
+    token, stop = shard.word_numbers(spans.tree, spans.start, spans.stop)
+    start = token - 1
     shared = (np.minimum(stop, last) - np.maximum(start, first - 1)).clip(0)
     shared *= (spans.tree >= 0) & (shard.sentence_of.take(spans.tree) == sentence)
     return np.where(sentence == 0, 1, 2 * shared / (stop - start + last - first + 1).clip(1))

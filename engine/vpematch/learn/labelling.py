@@ -200,7 +200,6 @@ def _positions(rows: Rows) -> tuple[Ints, Ints, Ints, Ints]:
     """Each row's tree, and the numbers there of its first word, its last word and its node."""
     shard = rows.shard
     trees = shard.tree_of.take(rows.nodes)
-    start, stop = shard.word_span(rows.nodes)
-    before = shard.tree_word_start.take(trees)
+    token, end = shard.word_numbers(trees, *shard.word_span(rows.nodes))
     source, nodes = shard.original(rows.nodes)
-    return trees, start - before + 1, stop - before, nodes - source.tree_start.take(trees) + 1
+    return trees, token, end, nodes - source.tree_start.take(trees) + 1

@@ -116,9 +116,14 @@ def _shard_windows(
     wanted: Mapping[str, Collection[tuple[int, int]]], lead: int, shard: Shard
 ) -> list[tuple[Place, TextWindow]]:
     words = {
-        (file, sentence, token): shard.tree_word_start[sentence + shift] + token - 1
+        (file, sentence, token): _word(shard, sentence + shift, token)
         for file, sentences, shift in own_files(shard)
         for sentence, token in wanted.get(file, ())
         if sentence in sentences
     }
     return list(zip(words, windows(shard, np.fromiter(words.values(), int), lead), strict=True))
+
+
+def _word(shard: Shard, tree: int, token: int) -> int:
+    words = shard.numbered_words(tree)
+    return int(words[token - 1] if len(words) else shard.tree_word_start[tree])

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from vpematch.arrays import NONE
 from vpematch.corpus.build import unescape_word
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
@@ -111,12 +112,14 @@ def place_entries(labels: Mapping[str, FileLabels], shard: Shard) -> list[Placed
 
 def _check_word(place: Placed, shard: Shard, where: str) -> None:
     tree, token, entry = place
-    start, stop = shard.tree_word_start[tree : tree + 2].tolist()
-    if token - 1 == entry.which.end == stop - start:  # An empty element after the last word.
+    words = shard.numbered_words(tree)
+    if token - 1 == entry.which.end == len(words):  # An empty element after the last word.
         return
-    if token > stop - start:
-        raise InputError(f"{entry.origin}: no token {token}: {where} has {stop - start} words")
-    word = shard.label.vocabulary[shard.label.codes[shard.words[start + token - 1]]]
+    if token > len(words):
+        raise InputError(f"{entry.origin}: no token {token}: {where} has {len(words)} words")
+    if words[token - 1] == NONE:
+        raise InputError(f"{entry.origin}: token {token} in {where} is no word of the text")
+    word = shard.label.vocabulary[shard.label.codes[shard.words[words[token - 1]]]]
     expected = entry.cells.get("word", word)
     # Our own output has the match's words, of which a spreadsheet may rewrite numbers and dates.
     if entry.is_output and word.isalpha() and "text" in entry.cells:

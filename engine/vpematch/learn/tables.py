@@ -31,10 +31,15 @@ def as_numbers(column: Column) -> Floats:
 
 
 def sentence_texts(shard: Shard, trees: Ints) -> Strings:
-    """Each tree's words, between tabs."""
+    """Each tree's words, between tabs, with `*` for each that `--reparse` left out."""
     used, places = np.unique(trees, return_inverse=True)
     starts = shard.tree_word_start
     words = shard.label.take(shard.words).tolist()
+    if (left_out := shard.word_table.words_left_out) is not None:
+        gaps = np.diff(left_out.clip(0), prepend=0)
+        firsts = starts[starts < len(words)]
+        gaps[firsts] = left_out.take(firsts)
+        words = ["*\t" * gap + word for gap, word in zip(gaps.tolist(), words, strict=True)]
     bounds = zip(starts.take(used).tolist(), starts.take(used + 1).tolist(), strict=True)
     return Strings.of("\t".join(words[start:stop]) for start, stop in bounds).take(places)
 

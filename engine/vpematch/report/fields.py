@@ -150,10 +150,11 @@ def _node_fields(shard: Shard, nodes: Ints) -> dict[str, Field]:
 
 def _word_fields(shard: Shard, spans: Spans) -> dict[str, Field]:
     """A node without words has the next word as `token`, and `end` one less."""
-    first, present = shard.tree_word_start.take(spans.tree), spans.tree >= 0
+    token, end = shard.word_numbers(spans.tree, spans.start, spans.stop)
+    present = spans.tree >= 0
     fields: dict[str, Field] = {
-        "token": np.where(present, spans.start - first + 1, NONE),
-        "end": np.where(present, spans.stop - first, NONE),
+        "token": np.where(present, token, NONE),
+        "end": np.where(present, end, NONE),
         "text": spans,
     }
     if shard.word_table.start_char is not None:

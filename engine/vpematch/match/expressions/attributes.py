@@ -96,10 +96,11 @@ class Attributes:
 
     def token(self, nodes: Ints) -> Floats:
         first, stop = self._span(nodes)
-        return _number(first - self.shard.tree_word_start.take(self._tree(nodes)) + 1, first < stop)
+        return _number(self.shard.word_numbers(self._tree(nodes), first, stop)[0], first < stop)
 
     def end(self, nodes: Ints) -> Floats:
-        return self.token(nodes) + self.width(nodes) - 1
+        first, stop = self._span(nodes)
+        return _number(self.shard.word_numbers(self._tree(nodes), first, stop)[1], first < stop)
 
     def depth(self, nodes: Ints) -> Floats:
         return _number(moves.count_moves(moves.parent, self.shard, nodes), nodes != NONE)

@@ -22,7 +22,7 @@ from vpematch.readers.dependencies.rows import SentenceLines
 from vpematch.readers.lines import Lines, after_last_blank_line, refuse
 
 OFFSETS = ("start_char", "end_char")
-MISC_NUMBERS = (*OFFSETS, "tag_margin")
+MISC_NUMBERS = (*OFFSETS, "tag_margin", "words_left_out")
 """Word columns that are kept in MISC; the offsets as Stanza writes them."""
 SECOND_TAG = "second_tag"
 PARSER_DEP = "parser_dep"

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vpematch.arrays import Mask
+from vpematch.arrays import Mask, spread
 from vpematch.corpus.ancestors import climb
 from vpematch.corpus.labels import extracted, passing, without
 from vpematch.corpus.shard import Shard
@@ -21,7 +21,7 @@ from vpematch.readers.parsers import choice as parsers
 
 CHARS_PER_CHAR = 4
 """Annotated input is at least about so many times as long as its text."""
-KEPT_COLUMNS = ("start_char", "end_char", "multiword", "multiword_end", "form")
+KEPT_COLUMNS = ("start_char", "end_char", "multiword", "multiword_end", "form", "words_left_out")
 KEPT_MISC = r"(?:^|\|)(Spaces?(?:After|Before)=[^|]*(?:\|Spaces?(?:After|Before)=[^|]*)*)"
 
 
@@ -42,7 +42,7 @@ def _read(read: Callable[..., Shard], blocks: Sequence[Block], options: ReadOpti
 
 
 def reparsed(shard: Shard, options: ReadOptions) -> Shard:
-    """The same sentences and words, with their ids, offsets and spacing."""
+    """The same sentences and words, with their numbers, ids, offsets and spacing."""
     kept = np.flatnonzero(_is_text(shard))
     words = shard.label.take(shard.words.take(kept)).tolist()
     bounds = pairwise(kept.searchsorted(shard.tree_word_start).tolist())
@@ -50,6 +50,9 @@ def reparsed(shard: Shard, options: ReadOptions) -> Shard:
     given, sentences = shard.word_table.take(kept), shard.sentence_table
     for name in KEPT_COLUMNS:
         setattr(new.word_table, name, getattr(given, name))
+    if len(kept) < len(shard.words):
+        sentence, place = spread(np.diff(new.tree_word_start))
+        new.word_table.words_left_out = kept - shard.tree_word_start.take(sentence) - place
     new.word_table.misc = given.misc and extracted(given.misc, KEPT_MISC)
     new.word_table.rows_before = given.rows_before and extracted(
         given.rows_before, r"(?m)^(\d+-.*)"
@@ -69,7 +72,7 @@ def reparsed(shard: Shard, options: ReadOptions) -> Shard:
 
 def _is_text(shard: Shard) -> Mask:
     """Which words belong to the text, by grammars/not-words.toml."""
-    if shard.word_table.columns():
+    if shard.word_table.governor is not None:
         return np.ones(len(shard.words), bool)
     table = load_table("not-words")
     is_apart = passing(shard.label, re.compile(table["nodes"]).fullmatch) & ~shard.is_leaf
