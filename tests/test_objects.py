@@ -1,5 +1,9 @@
 """Corpora made from strings, NLTK's readers and spaCy's objects."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 from conftest import needs
 from nltk import Tree
@@ -50,6 +54,29 @@ def test_a_reader_gives_the_richest_annotation_that_it_really_has(tmp_path):
     assert places(Corpus(reader), "NP") == [("a", 1, "The dog")]
 
 
+def test_nltks_own_loader_of_conll2000_gives_chunks(tmp_path):
+    folder = tmp_path / "corpora/conll2000"
+    folder.mkdir(parents=True)
+    for name in ("train.txt", "test.txt"):
+        (folder / name).write_text("The DT B-NP\ndog NN I-NP\nran VBD B-VP\n\n")
+    program = (
+        "from nltk.corpus import conll2000; from vpematch import Corpus\n"
+        "for m in Corpus(conll2000).search('NP'): print(m.file, m.text)"
+    )
+    # The loader keeps the first folder that it finds, so it gets a process of its own.
+    environment = {**os.environ, "NLTK_DATA": str(tmp_path)}
+    found = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    assert found == "train.txt The dog\ntest.txt The dog\n"
+
+
+def test_a_bad_file_is_named_and_does_not_cost_the_others_their_chunks(tmp_path):
+    (tmp_path / "a").write_text("The DT B-NP\n")
+    (tmp_path / "b").write_text("ran VBD wrong\n")
+    reader = readers.ConllChunkCorpusReader(str(tmp_path), ["a", "b"], ("NP", "VP"))
+    with pytest.raises(InputError, match="b: NLTK cannot read"):
+        Corpus(reader)
+
+
 def test_dependency_graphs_become_phrases(tmp_path):
     (tmp_path / "a").write_text("Dogs\tNNS\t2\tnsubj\nbark\tVBP\t0\tROOT\n")
     reader = readers.DependencyCorpusReader(str(tmp_path), ["a"])
@@ -79,11 +106,19 @@ def test_an_unparsed_doc_is_parsed(nlp):
     assert [match.file for match in mixed.search("PRT")] == ["<doc 2>", "<doc 4>"]
 
 
-def test_a_doc_that_is_only_tagged_is_refused_or_parsed_anew(nlp):
+def test_a_doc_that_is_only_tagged_keeps_its_tags_and_gains_phrases(nlp):
     doc = nlp(STORY, disable=["parser"])
-    with pytest.raises(InputError, match="reparse=True"):
-        Corpus(doc)
-    assert Corpus(doc, reparse=True).search("PRT").count() == 1
+    doc[5].tag_, doc[5].lemma_ = "OWN", "own"
+    assert places(Corpus(doc), "PRT|MD") == places(Corpus(nlp(STORY)), "PRT|MD")
+    assert Corpus(doc).search("OWN > NP").count_by("lemma") == {"own": 1}
+    assert places(Corpus(doc, reparse=True), "NN") == [("<doc 1>", 1, "lease")]
+
+
+def test_a_doc_in_another_language_is_not_parsed_as_english(nlp):
+    import spacy
+
+    with pytest.raises(InputError, match="parser="):
+        Corpus(spacy.blank("de")("Sie wohnt im Wald."))
 
 
 def test_components_that_merge_words_or_clean_docs_change_nothing(nlp, tmp_path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -22,16 +22,26 @@ GRAPH_COLUMNS = ("address", "word", "lemma", "ctag", "tag", "feats", "head", "re
 
 
 def from_reader(reader: Any) -> Iterator[Shard]:
-    """NLTK's readers have methods for annotation that their corpora lack, and those raise."""
+    """NLTK's readers have methods for annotation that their corpora lack, and those raise at once.
+
+    A fault further on is the file's, and is no reason to make do with poorer annotation.
+    """
     kind, faults = type(reader).__name__, []
     names = reader.fileids()
     for method in (name for name in READER_METHODS if hasattr(reader, name)):
+        has_begun = False
         try:
-            shards = [s for name in names for s in from_trees(getattr(reader, method)(name), name)]
+            for name in names:
+                trees = iter(getattr(reader, method)(name))
+                first = list(islice(trees, 1))
+                has_begun |= bool(first)
+                yield from from_trees(chain(first, trees), name)
         except Exception as error:
-            faults.append(f"\n  {method}: {type(error).__name__}: {error}")
+            fault = f"{method}: {type(error).__name__}: {error}"
+            if has_begun or isinstance(error, OSError):
+                raise InputError(f"{name}: NLTK cannot read this file; {fault}") from None
+            faults.append(f"\n  {fault}")
         else:
-            yield from shards
             return
     raise InputError(
         f"this {kind} gives neither trees, chunks nor tags; for plain text, "

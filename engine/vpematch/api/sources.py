@@ -13,6 +13,8 @@ from vpematch.readers.base import ReadOptions
 from vpematch.stream.shards import ShardStream
 
 DOCS_A_SHARD = 1_000
+ENGLISH = ("en", "xx", "")
+"""The languages of Docs that may be English."""
 
 
 def sources_of(source: Any, options: ReadOptions) -> Iterator[str | Shard | ShardStream]:
@@ -82,21 +84,23 @@ def _shards(kind: str, run: Iterable[Any], name: str, options: ReadOptions) -> I
 
 def _from_docs(docs: Iterator[Any], options: ReadOptions, used: Counter[str]) -> Iterator[Shard]:
     """Each Doc or Span is a file, named by its place."""
+    from vpematch.readers.parsers.reparse import with_tags_of
     from vpematch.readers.parsers.spacy_docs import annotation_of, in_sentences, shard_from_docs
 
-    for annotation, run in groupby(docs, annotation_of):
-        if annotation == "TAG" and not options.reparse:
+    for (annotation, language), run in groupby(docs, lambda d: (annotation_of(d), d.doc.lang_)):
+        needs_parser = annotation != "DEP" or options.reparse
+        if needs_parser and language not in ENGLISH and options.parser == ReadOptions.parser:
             raise InputError(
-                "this spaCy Doc is tagged but not parsed: make it with a pipeline that has a "
-                "parser, or pass reparse=True to Corpus"
+                f"this spaCy Doc is to be parsed, but its language is {language!r} and the default "
+                "parser is for English: name another with parser="
             )
         while some := list(islice(run, DOCS_A_SHARD)):
             names = tuple(f"<doc {used['doc'] + place + 1}>" for place in range(len(some)))
             used["doc"] += len(some)
             shard = replace(shard_from_docs(in_sentences(some)), files=names)
-            yield (
-                shard if annotation == "DEP" and not options.reparse else _reparsed(shard, options)
-            )
+            parse = _reparsed(shard, options) if needs_parser else shard
+            keeps_tags = annotation == "TAG" and not options.reparse
+            yield with_tags_of(shard, parse) if keeps_tags else parse
 
 
 def _reparsed(shard: Shard, options: ReadOptions) -> Shard:

@@ -10,7 +10,8 @@ import numpy as np
 
 from vpematch.arrays import Mask, spread
 from vpematch.corpus.ancestors import climb
-from vpematch.corpus.labels import extracted, passing, without
+from vpematch.corpus.build import narrowed
+from vpematch.corpus.labels import extracted, otherwise, overlay, passing, without
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import load_table
@@ -68,6 +69,17 @@ def reparsed(shard: Shard, options: ReadOptions) -> Shard:
         open_document=shard.open_document,
         notes=notes | new.notes,
     )
+
+
+def with_tags_of(shard: Shard, parse: Shard) -> Shard:
+    """The parser's phrases and relations, over the shard's own tags, lemmas and features."""
+    table = replace(parse.word_table, second_tag=None, tag_margin=None)
+    missing = Strings.missing(len(parse.words))
+    for name in ("lemma", "upos", "feats"):
+        own, parsers_own = getattr(shard.word_table, name), getattr(table, name)
+        setattr(table, name, otherwise(own, parsers_own or missing))
+    label = overlay(parse.label, parse.parent.take(parse.words), shard.tags)
+    return replace(parse, label=narrowed(label.compact()), word_table=table)
 
 
 def _is_text(shard: Shard) -> Mask:
