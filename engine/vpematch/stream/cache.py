@@ -7,11 +7,12 @@ import json
 import mmap
 import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import astuple
 from functools import cache
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 from typing import BinaryIO
 
@@ -165,11 +166,17 @@ def _receipt(path: Path) -> str:
 def _code_digest() -> str:
     """Of the code and tables that decode, cut and read text."""
     packages = ("corpus", "grammars", "readers", "stream")
-    folders = [Path(import_module(f"vpematch.{name}").__path__[0]) for name in packages]
-    paths = sorted(
-        path for folder in folders for path in folder.rglob("[!._]*.*") if path.suffix != ".pyc"
-    )
-    return _digest(path.read_bytes() for path in paths)
+    tops = (import_module(f"vpematch.{name}").__path__[0] for name in packages)
+    return _digest(content for top in tops for content in _sources(top))
+
+
+def _sources(folder: str) -> Iterator[bytes]:
+    for entry in sorted(os.scandir(folder), key=attrgetter("name")):
+        if entry.is_file():
+            with open(entry, "rb", buffering=0) as file:  # noqa: PTH123
+                yield file.read()
+        elif entry.is_dir() and entry.name != "__pycache__":
+            yield from _sources(entry.path)
 
 
 def _digest(pieces: Iterable[bytes]) -> str:
