@@ -21,8 +21,8 @@ def forks(work=lambda _: os.getpid()):
 
 
 def alone(script):
-    """In a process with no other thread, which the tests' own is not."""
-    env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    """In a process with no other thread but NumPy's, which the tests' own is not."""
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
     command = [sys.executable, "-W", "error", "-c", PRELUDE + script]
     return subprocess.run(command, capture_output=True, text=True, env=env, timeout=60)
 
@@ -57,8 +57,21 @@ def test_a_parser_leaves_threads_for_a_process_of_its_own():
 
 @on_linux
 def test_each_pass_forks_though_the_one_before_had_threads():
-    done = alone("print(all(forks() for _ in range(30)))")
+    patient = "from vpematch.stream import threads; threads.ENDING_SECONDS = 20"  # A busy machine.
+    done = alone(f"{patient}; print(all(forks() for _ in range(30)))")
     assert (done.stdout, done.stderr) == ("True\n", "")
+
+
+@on_linux
+def test_numpys_threads_end_before_a_fork_and_its_algebra_still_works():
+    done = alone("""
+import numpy
+counts, square = set(), numpy.ones((300, 300))
+fork = os.fork
+os.fork = lambda: counts.add(len(os.listdir("/proc/self/task"))) or fork()
+print([(forks(), int((square @ square)[0, 0])) for _ in range(2)], counts)
+""")
+    assert (done.stdout, done.stderr) == ("[(True, 300), (True, 300)] {1}\n", "")
 
 
 @on_linux

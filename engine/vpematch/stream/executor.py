@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+THREAD_NAME = "vpematch"
 
 
 class Executor(ExitStack):
@@ -38,10 +39,12 @@ class Executor(ExitStack):
             from concurrent.futures import ThreadPoolExecutor
 
             from vpematch.stream.processes import Processes
+            from vpematch.stream.threads import is_only_thread
 
-            self._processes = Processes(self._width, forked)
+            may_fork = forked is not None and is_only_thread(ending=THREAD_NAME)
+            self._processes = Processes(self._width, forked if may_fork else None)
             self.callback(self._processes.close)
-            self._pool = ThreadPoolExecutor(self._width, initializer=_enrol)
+            self._pool = ThreadPoolExecutor(self._width, THREAD_NAME)
             self.callback(self._pool.shutdown, wait=False, cancel_futures=True)
         self.has_forks = self._processes is not None and self._processes.are_forks
 
@@ -76,7 +79,6 @@ class Executor(ExitStack):
         room, closed = threading.Semaphore(2 * self._width - 1), threading.Event()
 
         def fill() -> None:
-            _enrol()
             try:
                 for submission in submissions:
                     ready.put((submission,))
@@ -92,7 +94,7 @@ class Executor(ExitStack):
             room.release()
             ready.put(RuntimeError("the executor has closed"))
 
-        threading.Thread(target=fill, daemon=True).start()
+        threading.Thread(target=fill, name=THREAD_NAME, daemon=True).start()
         try:
             while (entry := ready.get()) is not None:
                 if isinstance(entry, BaseException):
@@ -101,12 +103,6 @@ class Executor(ExitStack):
                 yield entry[0]
         finally:
             close()
-
-
-def _enrol() -> None:
-    from vpematch.stream.processes import own_threads
-
-    own_threads.add(threading.get_native_id())
 
 
 def usable_cores() -> int:

@@ -9,12 +9,10 @@ import os
 import pickle
 import signal
 import sys
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from queue import LifoQueue
-from threading import get_native_id
 from typing import IO, Any, NoReturn
 
 from vpematch.errors import VpematchError
@@ -23,19 +21,16 @@ from vpematch.stream.memory import keep_freed_memory
 Pipes = tuple[IO[bytes], IO[bytes]]
 """For a worker's requests and its replies."""
 PIPE_BYTES = 1 << 20
-ENDING_SECONDS = 0.1
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 _pickled = partial(pickle.dumps, protocol=pickle.HIGHEST_PROTOCOL)
-own_threads: set[int] = set()
-"""The native ids of the executors' threads."""
 
 
 class Processes:
-    """Forks have `inherited` already, so a call of that function need not send it."""
+    """With `inherited` they are forks, so a call of that function need not send it."""
 
     def __init__(self, count: int, inherited: object) -> None:
-        self._inherited = inherited if inherited and _is_only_thread() else None
+        self._inherited = inherited
         self.are_forks = self._inherited is not None
         self._waits: dict[int, Callable[[], object]] = {}
         self._pipes: list[IO[bytes]] = []
@@ -121,22 +116,6 @@ def serve(
                 gc.collect()  # One cycle can hold a searched shard, and only objects are counted.
     finally:
         os._exit(0)
-
-
-def _is_only_thread() -> bool:
-    """A fork copies the locks that other threads hold, a library's too. macOS allows none at all.
-
-    The threads of an executor that has just closed are given a moment to end.
-    """
-    deadline = time.monotonic() + ENDING_SECONDS
-    with suppress(OSError):
-        while sys.platform == "linux" and time.monotonic() < deadline:
-            others = set(map(int, os.listdir("/proc/self/task"))) - {get_native_id()}  # noqa: PTH208
-            own_threads.intersection_update(others)
-            if not others or others - own_threads:
-                return not others
-            time.sleep(0.0002)
-    return False
 
 
 def _pipe() -> Pipes:
