@@ -49,6 +49,20 @@ def test_the_cookie_which_other_ports_are_sent_opens_no_data(read_only):
     assert read_only.request("/api/start", {}, Authorization="", Cookie=cookie)[0] == 403
 
 
+def test_an_earlier_runs_address_is_refused_in_a_browser_that_has_the_new_one(read_only):
+    read_only.request("/")
+    cookie = read_only.headers["Set-Cookie"].partition(";")[0]
+    assert read_only.request("/", Authorization="", Cookie=cookie)[0] == 200
+    assert read_only.request("/?token=0123", Authorization="", Cookie=cookie)[0] == 403
+
+
+@pytest.mark.parametrize("scheme", ["token", "Token", "Bearer"])
+def test_a_script_may_send_the_token_as_it_would_to_jupyter(read_only, scheme):
+    assert (
+        read_only.request("/api/start", {}, Authorization=f"{scheme} {read_only.token}")[0] == 200
+    )
+
+
 def test_malformed_requests_are_refused(read_only):
     assert read_only.request("/api/start", {}, **{"Content-Type": "text/plain"})[0] == 415
     assert read_only.request("/api/close", {})[0] == 404

@@ -6,6 +6,7 @@ from pathlib import Path
 
 GRAMMARS = Path(import_module("vpematch.grammars").__path__[0])
 PATTERNS = Path(import_module("vpematch.patterns").__path__[0])
+STYLE = Path(__file__).parent / "report" / "static" / "report.css"
 
 
 def cache_folder() -> Path:

@@ -18,6 +18,7 @@ from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Spans
 from vpematch.report.batch import Batch
 from vpematch.report.fields import records
+from vpematch.report.reasons import text as reasons_text
 
 BASE = "(base)"
 
@@ -28,6 +29,14 @@ class Explanation(Match):
     `base` and the reasons' contributions add up to the log-odds of the score. `gold` is what the
     pack's own gold columns would say if this candidate were right.
     """
+
+    def grounds(self, colour: bool = False) -> str:
+        """What `--why` prints for it.
+
+        >>> "vpe accepted" in vpematch.Corpus.sample().run("vpe").why(1, "kitchen")[0].grounds()
+        True
+        """
+        return reasons_text(self.line(colour), self.to_dict())
 
 
 def explain(

@@ -6,14 +6,14 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Generator
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from vpematch.cli import terminal
 from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus
 from vpematch.corpus.view_names import VIEW_NAMES
 from vpematch.errors import VpematchError
 from vpematch.report.escapes import encoded, printable, printable_lines
-from vpematch.report.formats import WRITERS, written
+from vpematch.report.formats import WRITERS
 
 if TYPE_CHECKING:
     from vpematch import Corpus, Results
@@ -155,18 +155,16 @@ def _frequencies(results: Results, arguments: Namespace) -> tuple[bytes, int]:
         cells = (*key, count) if isinstance(key, tuple) else (key, count)
         # The empty key stands for a missing value.
         rows.append({name: cell or None for name, cell in zip(names, cells, strict=True)})
-    return _table(names, rows, results, arguments), len(rows)
+    return WRITERS[arguments.to].table(results.title, names, rows), len(rows)
 
 
 def _types(results: Results, arguments: Namespace) -> tuple[bytes, int]:
     rows = results.types()
-    return _table(results.type_columns, rows, results, arguments), len(rows)
+    return WRITERS[arguments.to].table(results.title, results.type_columns, rows), len(rows)
 
 
 def _plan(results: Results, arguments: Namespace) -> tuple[str, int]:
-    from vpematch.report import plans
-
-    return plans.text(results.plan()), 1
+    return str(results.plan()), 1
 
 
 def _counts(results: Results, arguments: Namespace) -> tuple[str | bytes, int]:
@@ -174,24 +172,13 @@ def _counts(results: Results, arguments: Namespace) -> tuple[str | bytes, int]:
     total = sum(counts.values())
     if arguments.to != "text":
         rows = [{"rule": name, "count": count} for name, count in counts.items()]
-        return _table(["rule", "count"], rows, results, arguments), total
+        return WRITERS[arguments.to].table(results.title, ["rule", "count"], rows), total
     if arguments.expression:
         return f"{total}\n", total
     return "".join(f"{printable(name)}\t{count}\n" for name, count in counts.items()), total
 
 
-def _table(
-    names: list[str], rows: list[dict[str, Any]], results: Results, arguments: Namespace
-) -> bytes:
-    from vpematch.report.tables import Summary
-
-    table = Summary(results.title, list(dict.fromkeys(names)), rows)
-    return written(WRITERS[arguments.to].summary, table)
-
-
 def _why(results: Results, arguments: Namespace) -> tuple[str | bytes, int]:
-    from vpematch.report import reasons
-
     file, _, number = arguments.why.rpartition(":")
     if not number.isdecimal():
         raise VpematchError(f"--why takes a sentence's number or FILE:NUMBER, not {arguments.why}")
@@ -199,6 +186,6 @@ def _why(results: Results, arguments: Namespace) -> tuple[str | bytes, int]:
     if not explained:
         terminal.note("that sentence has no candidate")
     if arguments.to == "jsonl":
-        return _table([], [one.to_dict() for one in explained], results, arguments), len(explained)
-    texts = [reasons.text(one.line(_in_colour(arguments)), one.to_dict()) for one in explained]
-    return "".join(texts), len(explained)
+        rows = [one.to_dict() for one in explained]
+        return WRITERS["jsonl"].table(results.title, [], rows), len(rows)
+    return "".join(one.grounds(_in_colour(arguments)) for one in explained), len(explained)

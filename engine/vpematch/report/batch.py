@@ -66,6 +66,9 @@ class Batch:
     def __len__(self) -> int:
         return sum(len(found.rows) for found in self.founds)
 
+    def after(self, earlier: int) -> "Batch":
+        return replace(self, earlier=earlier)
+
     @once
     def order(self) -> Ints:
         """Corpus order, over the rows of all rules laid end to end."""

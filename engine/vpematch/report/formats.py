@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable
-from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -52,10 +51,15 @@ class Writer(NamedTuple):
         parts = [written(self.matches, part) for part in ([batch] if is_whole else slices)]
         return Written(written(self.opening, batch), parts, len(batch))
 
+    def table(self, title: str, names: list[str], rows: list[dict[str, Any]]) -> bytes:
+        from vpematch.report.tables import Summary
+
+        return written(self.summary, Summary(title, list(dict.fromkeys(names)), rows))
+
     def write_in_turn(self, batches: Iterable[Batch]) -> Generator[Written]:
         earlier = 0
         for batch in batches:
-            yield self.write(replace(batch, earlier=earlier))
+            yield self.write(batch.after(earlier))
             earlier += len(batch)
 
     def join(
@@ -70,7 +74,7 @@ class Writer(NamedTuple):
         if self.opening and not is_open:
             yield written(self.opening, nothing()), 0
         if self.closing:
-            yield written(self.closing, replace(nothing(), earlier=total)), 0
+            yield written(self.closing, nothing().after(total)), 0
 
 
 WRITERS = {

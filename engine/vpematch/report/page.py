@@ -1,12 +1,10 @@
 """One self-contained HTML file, with no script in it."""
 
-from pathlib import Path
-
 from vpematch.report import concordance
 from vpematch.report.batch import Batch
 from vpematch.report.escapes import counted, in_html
+from vpematch.resources import STYLE
 
-STATIC = Path(__file__).with_name("static")
 DRAWN = 200
 """How many matches come with their trees, each of which takes about 20 kB."""
 _END = "</main></body></html>\n"
@@ -40,7 +38,7 @@ def preview(items: str, total: int) -> str:
 
 
 def _start(title: str) -> str:
-    style = (STATIC / "report.css").read_text(encoding="utf-8")
+    style = STYLE.read_text(encoding="utf-8")
     heading = in_html(" ".join(title.split()))
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, get_origin, get_type_hints
 
-from flask import Flask, Response, abort, current_app, jsonify, request, send_from_directory
+from flask import Flask, Response, abort, current_app, jsonify, request, send_file
 
 from vpematch.errors import PatternError, VpematchError
-from vpematch.report.page import STATIC
+from vpematch.resources import STYLE
 from vpematch.workbench.session import Session
 
 LOOPBACK = "127.0.0.1"
@@ -36,7 +36,7 @@ def application(session: Session, token: str) -> Flask:
     app.register_error_handler(VpematchError, _failure)
     app.register_error_handler(OSError, _failure)
     app.add_url_rule("/", "index", _index)
-    app.add_url_rule("/report.css", "style", lambda: send_from_directory(STATIC, "report.css"))
+    app.add_url_rule("/report.css", "style", lambda: send_file(STYLE))
 
     @app.post("/api/<action>")
     def act(action: str) -> Response:
@@ -84,13 +84,15 @@ def _admit(token: str, page_key: str) -> Response | None:
     """
     cookie = f"vpematch-{request.host.partition(':')[2]}"
     shown = request.args.get("token") or request.headers.get("Authorization", "")
-    if _same(shown.removeprefix("token "), token):
+    if _same(shown.rpartition(" ")[2], token):  # After `token` or `Bearer`.
         if request.endpoint != "index":
             return None
         page = _index()
         page.set_cookie(cookie, page_key, httponly=True, samesite="Lax")
         return page
-    if request.endpoint in PAGE_FILES and _same(request.cookies.get(cookie, ""), page_key):
+    # The page would store an earlier run's token in place of the right one, for all its tabs.
+    is_page = request.endpoint in PAGE_FILES and "token" not in request.args
+    if is_page and _same(request.cookies.get(cookie, ""), page_key):
         return None
     return Response(NO_TOKEN, 403, mimetype="text/plain")
 
