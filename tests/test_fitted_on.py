@@ -78,6 +78,21 @@ def test_rules_alone_were_fitted_on_nothing(fitted):
     assert not Corpus(folder / "a.mrg").score(PACK, folder / "a.csv", rules_only=True).fitted_on
 
 
+def test_joined_models_know_both_sets_and_only_a_figure_that_still_holds(fitted, tmp_path):
+    old, first = vpematch.Model.load(fitted[0] / "p.model"), write(tmp_path, "a", range(200))
+    new = vpematch.fit(PACK, second := write(tmp_path, "b", range(300, 350)), jobs=1)
+
+    def seen(model):
+        return vpematch.score(vpematch.load(PACK, model=model), first, second).fitted_on
+
+    joined = seen(old | new.model)
+    assert joined.sentences == 250
+    assert joined.cross_validated_f1 == round(new.scores.stages[0].final.f1, 4)
+    assert joined.cross_validated_f1 != seen(old).cross_validated_f1
+    strict = seen(old.with_threshold(0.9))
+    assert (strict.sentences, strict.cross_validated_f1) == (200, None)
+
+
 def test_the_record_holds_no_text(fitted):
     assert "sees" not in (fitted[0] / "p.model").read_text().lower()
 

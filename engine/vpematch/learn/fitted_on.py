@@ -1,9 +1,7 @@
-"""A model's record of the sentences that it was fitted on, so that scoring can tell them."""
+"""Recording the sentences that a model is fitted on, and telling them when it is scored."""
 
-from base64 import b64decode, b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -11,10 +9,10 @@ from vpematch.arrays import Ints, Mask, number_rows
 from vpematch.errors import InputError
 from vpematch.learn.documents import digest
 from vpematch.learn.examples import Examples, Sites
+from vpematch.learn.fit_record import FitRecord
 from vpematch.learn.measures import accepted_rows, counts_by
 from vpematch.learn.model import Model
 
-KEY = "fitted_on"
 RUN = 5
 SHARE = 0.2
 """Unrelated texts share the odd "I do." So a known sentence counts only in a run of RUN of them,
@@ -36,36 +34,26 @@ def recorded(model: Model, first: Examples, neural: bool = False) -> Model:
     """With a record of the first stage's examples, which cross-validation has scored."""
     f1 = counts_by(first, accepted_rows(first), np.zeros(len(first.sites.token), int)).f1
     figures = {"neural" if neural else "plain": round(float(f1[0]), 4)}
-    return with_sentences(model, first.sites.text.compact().vocabulary, figures)
-
-
-def with_sentences(model: Model, sentences: Iterable[str], f1: Mapping[str, float]) -> Model:
-    """Only their digests are kept, so a model gives no corpus away."""
-    earlier = model.about.get(KEY, {})
-    digests = np.union1d(_unpacked(earlier), np.fromiter(map(digest, sentences), np.uint32))
-    packed = b64encode(digests.astype("<u4").tobytes()).decode()
-    record = {"f1": {**earlier.get("f1", {}), **f1}, "sentences": packed}
-    return replace(model, about={**model.about, KEY: record})
+    record = FitRecord(_digests(first.sites.text.compact().vocabulary), figures)
+    return replace(model, about=record.added_to(model.about))
 
 
 def fitted_on(model: Model | None, neural: bool, sites: Sites) -> FittedOn | None:
-    if model is None or KEY not in model.about:
+    if model is None:
         return None
     try:
-        known, f1 = _unpacked(model.about[KEY]), model.about[KEY]["f1"]
-        figure = f1.get("neural" if neural else "plain")
-        figure = None if figure is None else float(figure)
-    except (ValueError, TypeError, KeyError, AttributeError):
+        known, f1 = FitRecord.read(model.about)
+    except (ValueError, TypeError, AttributeError):
         raise InputError(f"{model.path}: its record of the fitting data is broken") from None
     sentences = sites.take(number_rows([sites.corpus, sites.file.codes, sites.sentence])[0])
-    digests = np.fromiter(map(digest, sentences.text.tolist()), np.uint32)
+    digests = _digests(sentences.text.tolist())
     file = number_rows([sentences.corpus, sentences.file.codes])[1]
     count = int(_beyond_chance(np.isin(digests, known), file).sum())
-    return FittedOn(count, len(digests), figure) if count else None
+    return FittedOn(count, len(digests), f1.get("neural" if neural else "plain")) if count else None
 
 
-def _unpacked(record: Mapping[str, Any]) -> Ints:
-    return np.frombuffer(b64decode(record.get("sentences", "")), "<u4")
+def _digests(sentences: Iterable[str]) -> Ints:
+    return np.fromiter(map(digest, sentences), np.uint32)
 
 
 def _beyond_chance(is_known: Mask, file: Ints) -> Mask:

@@ -18,6 +18,7 @@ from vpematch.arrays import Floats
 from vpematch.errors import InputError, LimitError
 from vpematch.files import File, Replaceable, writing
 from vpematch.language.editions import edition_of
+from vpematch.learn.fit_record import FitRecord
 from vpematch.learn.matrix import MOST_CATEGORIES, Categories, Matrix, encode
 from vpematch.learn.tables import Feature, Table
 from vpematch.learn.tree_checks import is_sound
@@ -62,7 +63,7 @@ class StageModel:
         return dict(zip(names, np.asarray(shares).T, strict=True)) | added
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Model:
     """A pack's reranker: `vpematch.fit` makes one, and `vpematch.load` takes one as `model`.
 
@@ -82,11 +83,25 @@ class Model:
     """Of the bundled pattern files that it was fitted on; 0 stands for whichever are today's."""
 
     def __or__(self, other: Model) -> Model:
-        """With the other's stages in place of its own of the same names."""
-        return replace(self, stages={**self.stages, **other.stages})
+        """With the other's stages in place of its own of the same names.
+
+        It has seen the sentences of both. Its own F1 holds only while its first stage stays.
+        """
+        if not isinstance(other, Model):
+            return NotImplemented
+        first_stays = next(iter(self.stages)) not in other.stages
+        about = FitRecord.read(other.about).added_to(self.about, keep_figures=first_stays)
+        return replace(self, stages={**self.stages, **other.stages}, about=about)
+
+    def __repr__(self) -> str:
+        return f"<Model of {', '.join(self.stages)}>"
 
     def with_threshold(self, threshold: float) -> Model:
-        """The same, but its first stage accepts the scores from `threshold` up."""
+        """The same, but its first stage accepts the scores from `threshold` up.
+
+        >>> vpematch.load("vpe", model=vpematch.load("vpe").model.with_threshold(0.9)).threshold
+        0.9
+        """
         name, first = next(iter(self.stages.items()))
         return self | Model({name: replace(first, threshold=probability(threshold))})
 
@@ -96,7 +111,10 @@ class Model:
             _booster(stage.trees)
 
     def save(self, path: Path | str, inputs: Collection[File] = ()) -> None:
-        """It replaces nothing but a model, and none of `inputs`."""
+        """It replaces nothing but a model, and none of `inputs`.
+
+        >>> vpematch.load("vpe").model.save("copy.model")
+        """
         stages = {name: _stored(stage) for name, stage in self.stages.items()}
         about = {**self.about, "edition": self.edition}
         trees = "".join(stage.trees for stage in self.stages.values())
@@ -111,6 +129,11 @@ class Model:
 
     @classmethod
     def load(cls, path: Path | str) -> Model:
+        """Read a model file. Whether it suits a pack is checked by `vpematch.load`.
+
+        >>> vpematch.Model.load(vpematch.load("vpe").path.with_suffix(".model"))
+        <Model of pack, ...>
+        """
         path = Path(path)
         try:
             if path.stat().st_size > limits.MODEL_BYTES:
