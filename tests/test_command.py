@@ -109,9 +109,15 @@ class TestProcess:
         return process
 
     def test_a_closed_pipe_is_no_error(self, here):
-        process = self.start(here)
-        process.stdout.close()
-        assert (process.wait(30), process.stderr.read()) == (0, b"")
+        with self.start(here) as process:
+            process.stdout.close()
+            assert (process.wait(30), process.stderr.read()) == (0, b"")
+
+    @pytest.mark.parametrize(("closed", "printed"), [(1, b""), (2, b"1\n")])
+    def test_a_stream_may_be_closed_from_the_start(self, closed, printed):
+        search = [*COMMAND, "--sample", "-e", "must|NOWHERE", "--count"]
+        done = subprocess.run(["sh", "-c", f'"$@" {closed}>&-', "-", *search], capture_output=True)
+        assert (done.returncode, done.stdout) == (0, printed)
 
     def test_ctrl_c_ends_it_quietly(self, here):
         process = self.start(here)
@@ -122,7 +128,8 @@ class TestProcess:
         ours, theirs = os.openpty()
         env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
         subprocess.run([*COMMAND, *arguments], stdout=theirs, env=env, check=True)
-        return os.read(ours, 10_000).decode()
+        with open(ours, "rb", buffering=0) as terminal, open(theirs, "wb"):
+            return terminal.read(10_000).decode()
 
     def test_a_terminal_gets_colour_unless_it_is_refused(self, here):
         assert "I \x1b[1;31mcan\x1b[m swim" in self.on_terminal("a.mrg", "-e", "MD")

@@ -26,6 +26,8 @@ def run() -> None:
     # Arrow's, which LightGBM starts if pyarrow is installed, would do nothing at all.
     os.environ.update(OPENBLAS_NUM_THREADS="1", JE_ARROW_MALLOC_CONF="background_thread:false")
     gc.set_threshold(200_000)
+    for name in ("stdout", "stderr"):  # Python has None for one that was closed, as by `2>&-`.
+        setattr(sys, name, getattr(sys, name) or open(os.devnull, "w"))  # noqa: PTH123, SIM115
     # CPython keeps frames in blocks of 16 kB, and maps and unmaps one for each call that crosses an
     # edge: imports did so 1,600 times, a tenth of a small search. A large frame gets a large block.
     main.__code__ = main.__code__.replace(co_stacksize=1 << 15)
