@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import re
 from pathlib import Path
 
 import pytest
@@ -30,3 +31,15 @@ def test_a_public_name_has_an_example_and_its_examples_run(name, tmp_path, monke
         report = []
         result = doctest.DocTestRunner(optionflags=FLAGS).run(test, out=report.append)
         assert not result.failed, "".join(report)
+
+
+def test_each_method_that_the_manual_names_has_an_example():
+    manual = (Path(__file__).parents[1] / "docs" / "python.md").read_text(encoding="utf-8")
+    methods = {
+        f"{name}.{own}": inspect.getdoc(method) or ""
+        for name in vpematch.__all__
+        for own, method in inspect.getmembers(getattr(vpematch, name), inspect.isroutine)
+        if re.search(rf"[`.]{own}\(", manual)
+    }
+    assert "Fit.with_neural" in methods
+    assert [name for name, text in methods.items() if ">>>" not in text] == []

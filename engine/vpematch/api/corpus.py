@@ -13,6 +13,7 @@ from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from vpematch.api.query import Search, SearchSet
 from vpematch.api.results import Results, Searched
 from vpematch.api.sources import sources_of
 from vpematch.arguments import known_jobs, known_view, one_of, string
@@ -49,7 +50,7 @@ class Corpus(Searched):
         source: Any,
         *,
         format: str | None = None,
-        encoding: str = ReadOptions.encoding,
+        encoding: str | None = None,
         skip_bad: bool = False,
         parser: str | None = None,
         reparse: bool = False,
@@ -61,7 +62,8 @@ class Corpus(Searched):
         tell: Callable[[str], None] = warnings.warn,
     ) -> None:
         parser = string("a parser", parser or ReadOptions.parser)
-        options = ReadOptions(format, string("an encoding", encoding), skip_bad, parser, reparse)
+        encoding = string("an encoding", encoding or ReadOptions.encoding)
+        options = ReadOptions(format, encoding, skip_bad, parser, reparse)
         one_of("format", format, FORMATS)
         self._jobs = known_jobs(jobs)
         sources = list(sources_of(source, options))
@@ -111,7 +113,6 @@ class Corpus(Searched):
         >>> vpematch.Corpus.sample().search("VP < MD=modal")[0].captures["modal"].text
         'could'
         """
-        from vpematch.api.query import Search, SearchSet
         from vpematch.language.load import load_pattern
 
         program = load_pattern(string("a pattern", pattern))
@@ -139,7 +140,7 @@ class Corpus(Searched):
         {'vpe': ..., 'vpc': ...}
         """
         from vpematch.api.packs import load, load_each, refuse_reranking
-        from vpematch.api.searches import Runnable, results_of
+        from vpematch.api.searches import results_of
 
         loaded = load_each(packs, rules_only=rules_only or model is not None or bool(rule))
         judging = [pack for pack in loaded if pack.has_candidates and not rule]
@@ -149,9 +150,8 @@ class Corpus(Searched):
             raise VpematchError("a model belongs to one pack: name it, as in --patterns vpe")
         reranked = partial(load, model=model, threshold=threshold, rules_only=rules_only)
         loaded = [reranked(pack, neural=neural) if pack in judging else pack for pack in loaded]
-        return results_of(
-            self, [Runnable(p.program, p.judge) for p in loaded], rule, all_ways, view
-        )
+        searches = [Search(pack.program, pack=pack.judge) for pack in loaded]
+        return results_of(self, searches, rule, all_ways, view)
 
     def labelled(
         self, *gold: GoldSpec, view: str | None = None, weight: float = 1.0, subset: bool = False

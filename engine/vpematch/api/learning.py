@@ -49,11 +49,20 @@ class Scores:
     """If the model was fitted on some of this data, which flatters the reranker: on how much."""
 
     def as_data(self) -> dict[str, Any]:
-        """As `--to json` gives it."""
+        """As `--to json` gives it.
+
+        >>> vpematch.Corpus.sample().score("sluices.vpm", "gold.tsv").as_data()["partial"]
+        True
+        """
         return {key: own for key, own in asdict(self).items() if own or key != "fitted_on"}
 
     def render(self, to: str = "text", *, errors: bool = False) -> str:
-        """What the command would print, as `text`, `json`, `jsonl` or `html`."""
+        """What the command would print, as `text`, `json`, `jsonl` or `html`.
+
+        >>> scores = vpematch.Corpus.sample().score("sluices.vpm", "gold.tsv")
+        >>> "miss (no_clause)" in scores.render(errors=True)
+        True
+        """
         from vpematch.report import scores
 
         one_of("format", to, ("text", "json", "jsonl", "html"))
@@ -78,6 +87,7 @@ class Fit:
 
     @cached_property
     def scores(self) -> Scores:
+        """Each candidate is scored by a model that was fitted without its fold."""
         first = self.matrix()
         used = (self._corpora[place] for place in np.unique(first.examples.sites.corpus))
         stages = measure({key: stage.examples for key, stage in self._stages.items()})
@@ -112,7 +122,13 @@ class Fit:
         return replace(self, _stages=stages)
 
     def with_neural(self, *, jobs: int | None = None) -> Fit:
-        """With a neural pass as well, whose scores the first stage then has."""
+        """With a neural pass as well, whose scores the first stage then has.
+
+        It needs the `neural` extra, and downloads the encoder on first use.
+
+        >>> fitted = vpematch.Corpus.sample().fit("sluices.vpm", "gold.tsv")
+        >>> fitted.with_neural().model.save("sluices.model")  # doctest: +SKIP
+        """
         from vpematch.learn.neural_fitting import fit_neural
 
         first, jobs = self.matrix(), known_jobs(jobs)

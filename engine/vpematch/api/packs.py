@@ -10,8 +10,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from vpematch.api.query import Search
 from vpematch.api.results import Results, Searched
-from vpematch.api.searches import Runnable, results_of
+from vpematch.api.searches import results_of
 from vpematch.arguments import path_text, probability, string, whole_number
 from vpematch.errors import VpematchError
 from vpematch.language import load as language
@@ -60,7 +61,7 @@ class Pack:
         from vpematch.api.texts import one_text
 
         searched = source if isinstance(source, Searched) else one_text(source, self.parser)
-        return results_of(searched, [Runnable(self.program, self.judge)], rule, all_ways, view)
+        return results_of(searched, [Search(self.program, pack=self.judge)], rule, all_ways, view)
 
     def pipe(self, texts: Iterable[Any], *, batch_size: int = BATCH_SIZE) -> Iterator[Results]:
         """The `Results` of each text in turn, as if the pack were called on it, but faster.
@@ -74,10 +75,11 @@ class Pack:
         from vpematch.api.texts import each_text
 
         size = whole_number("batch_size", batch_size)
-        return each_text(Runnable(self.program, self.judge), texts, size, self.parser)
+        return each_text(Search(self.program, pack=self.judge), texts, size, self.parser)
 
     @property
     def name(self) -> str:
+        """What results call it."""
         return self.program.name
 
     @property

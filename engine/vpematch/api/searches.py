@@ -1,10 +1,7 @@
 """From loaded packs and the name of a rule to the search that they stand for."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
 from vpematch.api.query import Search, SearchSet
 from vpematch.api.results import Results, Searched
@@ -14,24 +11,17 @@ from vpematch.errors import PatternError
 from vpematch.language.program import Program, Rule
 from vpematch.stream.shards import ShardStream
 
-if TYPE_CHECKING:
-    from vpematch.learn.judge import Judge
-
-
-class Runnable(NamedTuple):
-    program: Program
-    judge: Judge | None
-
 
 def results_of(
     corpus: Searched,
-    packs: Sequence[Runnable],
+    packs: Sequence[Search],
     rule: str | None = None,
     all_ways: bool = False,
     view: str | None = None,
 ) -> Results:
+    """`packs` have only their programs and judges as yet. This adds the rules and tallies."""
     view, rule = known_view(view), string("a rule's name", rule or "")
-    programs = [program for program, _ in packs]
+    programs = [search.program for search in packs]
     stream = corpus.stream
     chosen = _named_rule(programs, stream, view, rule) if rule else _whole(packs, stream, view)
     title = rule or ", ".join(program.name for program in programs)
@@ -53,10 +43,10 @@ def rule_search(
     return Search(program, rules, tallies=Judge(program).tally(stream, types=True, view=view))
 
 
-def _whole(packs: Sequence[Runnable], stream: ShardStream, view: str | None) -> list[Search]:
+def _whole(packs: Sequence[Search], stream: ShardStream, view: str | None) -> list[Search]:
     chosen: list[Search] = []
     seen: set[Hashable] = set()
-    for program, judge in packs:
+    for program, _, judge, _ in packs:
         if judge:
             chosen.append(Search(program, pack=judge, tallies=judge.tally(stream, view=view)))
         # A rule that two of the files import is run once.

@@ -7,8 +7,9 @@ from dataclasses import replace
 from itertools import groupby, islice, pairwise
 from typing import Any
 
+from vpematch.api.query import Search
 from vpematch.api.results import Results, Searched
-from vpematch.api.searches import Runnable, results_of
+from vpematch.api.searches import results_of
 from vpematch.api.sources import kind_of, sources_of
 from vpematch.corpus.select import concatenate, some_trees
 from vpematch.corpus.shard import Shard
@@ -28,7 +29,7 @@ def one_text(text: Any, parser: str) -> Searched:
     return _searched(_shard([text], parser))
 
 
-def each_text(pack: Runnable, texts: Iterable[Any], size: int, parser: str) -> Iterator[Results]:
+def each_text(pack: Search, texts: Iterable[Any], size: int, parser: str) -> Iterator[Results]:
     is_one = isinstance(texts, str | bytes | Searched) or _annotated_kind(texts)
     if is_one or not isinstance(texts, Iterable):
         raise InputError("pipe takes an iterable of texts; for one text or a corpus, call the pack")
@@ -37,7 +38,7 @@ def each_text(pack: Runnable, texts: Iterable[Any], size: int, parser: str) -> I
     return _in_batches(pack, iter(texts), size, parser)
 
 
-def _in_batches(pack: Runnable, texts: Iterator[Any], size: int, parser: str) -> Iterator[Results]:
+def _in_batches(pack: Search, texts: Iterator[Any], size: int, parser: str) -> Iterator[Results]:
     while batch := list(_next_batch(texts, size)):
         for (is_corpus, _), alike in groupby(batch, _kind):
             if is_corpus:
@@ -59,7 +60,7 @@ def _next_batch(texts: Iterator[Any], size: int) -> Iterator[Any]:
             return
 
 
-def _by_file(pack: Runnable, shard: Shard) -> Iterator[Results]:
+def _by_file(pack: Search, shard: Shard) -> Iterator[Results]:
     spans = pairwise(shard.file_start.tolist())
     parts = [_searched(replace(some_trees(shard, *span), files=shard.files[:1])) for span in spans]
     whole = results_of(_searched(shard), [pack])
