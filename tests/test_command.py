@@ -128,7 +128,7 @@ class TestProcess:
         ours, theirs = os.openpty()
         env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
         subprocess.run([*COMMAND, *arguments], stdout=theirs, env=env, check=True)
-        with open(ours, "rb", buffering=0) as terminal, open(theirs, "wb"):
+        with os.fdopen(ours, "rb", buffering=0) as terminal, os.fdopen(theirs, "wb"):
             return terminal.read(10_000).decode()
 
     def test_a_terminal_gets_colour_unless_it_is_refused(self, here):
