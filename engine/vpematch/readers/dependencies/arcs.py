@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, pick
+from vpematch.arrays import NONE, Ints, only, pick, run_starts
 
 
 def depths(head: Ints) -> Ints:
@@ -16,6 +16,19 @@ def depths(head: Ints) -> Ints:
         climbing = climbing[above.take(climbing) >= 0]
     depth[climbing] = NONE
     return depth
+
+
+def first_of_run(values: Ints) -> Ints:
+    """For each place: where its run of equal values starts."""
+    return np.maximum.accumulate(np.where(run_starts(values), np.arange(len(values)), 0))
+
+
+def with_one_root(head: Ints, sentence: Ints) -> Ints:
+    """With each sentence's further roots hung from its first."""
+    roots, joined = np.flatnonzero(head < 0), head.copy()
+    first = roots.take(first_of_run(sentence.take(roots)))
+    joined[roots] = only(first, first != roots)
+    return joined
 
 
 def extents(head: Ints) -> tuple[Ints, Ints]:

@@ -7,12 +7,11 @@ ways, so every table is applied and the scheme need not be known.
 
 import re
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, only, run_starts
+from vpematch.arrays import NONE, Ints, Mask, only
 from vpematch.corpus.ancestors import climb
 from vpematch.corpus.labels import extracted, filled, masked, otherwise, overlay, passing, without
 from vpematch.corpus.schema import WordTable
@@ -21,10 +20,11 @@ from vpematch.corpus.spans import NO_TAG, Phrases, from_phrases
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import load_table
 from vpematch.once import once
+from vpematch.readers.dependencies.arcs import with_one_root
 from vpematch.readers.dependencies.conditions import Facts
 from vpematch.readers.dependencies.phrases import build_phrases
 
-SCHEMES = ("dependencies-tiger", "dependencies-ud", "dependencies-spacy")
+TABLES = ("dependencies-tiger", "dependencies-ud", "dependencies-spacy", "phrases")
 WORDS_PER_UNKNOWN = 4
 """A sentence is converted if at most one word in so many has an unknown relation."""
 FOREIGN = "sentences kept flat, as their relations are not those of UD, TIGER or spaCy's English"
@@ -59,8 +59,8 @@ class Parsed:
 
     def phrases(self) -> Phrases:
         facts = _first_facts(self)
-        for table in (*SCHEMES, "phrases"):
-            for step in load_table(table)["step"]:
+        for table in map(load_table, TABLES):
+            for step in table["step"]:
                 facts = _take_step(facts, step)
         roots = Phrases.roots(ROOT, self.tree_word_start)
         return Phrases.join([roots, build_phrases(facts, self.tree_word_start)])
@@ -78,7 +78,7 @@ class Parsed:
     @once
     def roles(self) -> Strings:
         """Missing where a word has no relation, or one that no table knows."""
-        roles = _roles()
+        roles = {dep: role for role, deps in _entries("roles") for dep in deps}
         deps = (self.table.dep or Strings.missing(len(self.words))).map(str.lower)
         return without(deps.map(lambda d: roles.get(d) or roles.get(d.partition(":")[0], "")), "")
 
@@ -98,14 +98,12 @@ def universal_relation(dep: str) -> str:
     universal = load_table("dependencies-ud")["relations"].split()
     if re.fullmatch("[a-z]+(:[a-z]+)?", dep) and dep.partition(":")[0] in universal:
         return dep
-    tables = (load_table(name).get("universal", {}) for name in SCHEMES)
-    return str(next((table[dep] for table in tables if dep in table), "dep"))
+    return str(next((nearest for own, nearest in _entries("universal") if own == dep), "dep"))
 
 
-@cache
-def _roles() -> dict[str, str]:
-    tables = [load_table(name) for name in (*SCHEMES, "phrases")]
-    return {dep: role for table in tables for role, deps in table["roles"].items() for dep in deps}
+def _entries(section: str) -> list[tuple[str, Any]]:
+    """Of all the tables, in order."""
+    return [entry for name in TABLES for entry in load_table(name).get(section, {}).items()]
 
 
 def best_tags(xpos: Strings, upos: Strings) -> Strings:
@@ -113,20 +111,18 @@ def best_tags(xpos: Strings, upos: Strings) -> Strings:
 
 
 def _first_facts(parsed: Parsed) -> Facts:
-    tables = [load_table(name) for name in (*SCHEMES, "phrases")]
+    tags = load_table("phrases")["tags"]
     is_parsed = (parsed.governor != NONE) & ~parsed.is_foreign.take(parsed.sentence)
-    is_penn = passing(parsed.tags, set(tables[-1]["tags"]["penn"].split()).__contains__)
+    is_penn = passing(parsed.tags, set(tags["penn"].split()).__contains__)
     feats = parsed.table.feats or Strings.missing(len(parsed.words))
     columns = {
         "word": parsed.words.map(str.lower),
-        "tag": _penn_tags(parsed, is_penn, tables[-1]["tags"]["upos"]),
+        "tag": _penn_tags(parsed, is_penn, tags["upos"]),
         "role": filled(masked(filled(parsed.roles, "dep"), is_parsed), "none"),
         "pronoun": extracted(masked(feats, ~is_penn), r"(?:^|\|)PronType=([^|]*)"),
     }
-    head = only(parsed.head, is_parsed)
-    named = {name: tests for table in tables for name, tests in table["conditions"].items()}
-    sentence = parsed.sentence
-    return Facts(_with_one_root(head, sentence), sentence, columns, named)
+    head = with_one_root(only(parsed.head, is_parsed), parsed.sentence)
+    return Facts(head, parsed.sentence, columns, dict(_entries("conditions")))
 
 
 def _penn_tags(parsed: Parsed, is_penn: Mask, nearest: dict[str, str]) -> Strings:
@@ -134,13 +130,6 @@ def _penn_tags(parsed: Parsed, is_penn: Mask, nearest: dict[str, str]) -> String
     foreign = np.flatnonzero(~is_penn)
     universal = (parsed.table.upos or Strings.missing(0)).take(foreign)
     return overlay(parsed.tags, foreign, universal.map(lambda tag: nearest.get(tag, "FW")))
-
-
-def _with_one_root(head: Ints, sentence: Ints) -> Ints:
-    roots = np.flatnonzero(head < 0)
-    is_first = run_starts(sentence.take(roots))
-    head[roots] = np.where(is_first, NONE, roots[is_first].take(np.cumsum(is_first) - 1))
-    return head
 
 
 def _take_step(facts: Facts, step: dict[str, Any]) -> Facts:

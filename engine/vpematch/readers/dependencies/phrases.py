@@ -8,7 +8,7 @@ from vpematch.arrays import NONE, Ints, Mask, distinct, offsets, pick, run_start
 from vpematch.corpus.spans import Phrases
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import load_table
-from vpematch.readers.dependencies.arcs import extents, projective
+from vpematch.readers.dependencies.arcs import extents, first_of_run, projective
 from vpematch.readers.dependencies.conditions import Facts
 
 STACK = 16
@@ -54,13 +54,9 @@ def _levels(facts: Facts, table: dict[str, Any]) -> Ints:
         members = np.flatnonzero(levels == names.index(stacked["name"]) * STACK)
         members = members.take(np.argsort(facts.head.take(members), kind="stable"))
         opened = offsets(facts.where_any(stacked["stack"]).take(members))
-        eldest = _first_of_run(facts.head.take(members))
+        eldest = first_of_run(facts.head.take(members))
         levels[members] += np.maximum(STACK - 1 - (opened[1:] - opened.take(eldest)), 0)
     return levels
-
-
-def _first_of_run(values: Ints) -> Ints:
-    return np.maximum.accumulate(np.where(run_starts(values), np.arange(len(values)), 0))
 
 
 def _nested(head: Ints, levels: Ints) -> Ints:
