@@ -51,15 +51,16 @@ def test_the_validator_can_fail(tmp_path):
         validate(folder(tmp_path / "in", a_conllu=STANZA * 2) / "a.conllu")
 
 
-def test_parses_of_several_files_are_valid_together_and_apart(run, tmp_path):
+def test_parses_of_several_files_are_valid_together_and_apart(tmp_path):
     needs("en_core_web_sm", "text")
     first = folder(tmp_path / "in", a_txt=PROSE, b_tok=TOKENS)
     source = [first / "a.txt", first / "b.tok", folder(first / "more texts", a_txt=PROSE)]
-    run(*source, "-e", "NP=it", "--to", "conllu", "--output", tmp_path / "all.conllu", check=True)
+    corpus = Corpus(source, jobs=1)
+    corpus.search("NP=it").save(tmp_path / "all.conllu", "conllu")
     assert (tmp_path / "all.conllu").read_text("utf-8").count("# newdoc") == 3
     validate(tmp_path / "all.conllu")
-    validate(*Corpus(source).parse(tmp_path / "out"))
-    assert words(Corpus(tmp_path / "out")) == words(Corpus(source))
+    validate(*corpus.parse(tmp_path / "out"))
+    assert words(Corpus(tmp_path / "out")) == words(corpus)
     assert Corpus(tmp_path / "out").search("%dep(pobj)").count() > 0
 
 

@@ -49,6 +49,12 @@ def test_the_reader_fills_every_table():
     assert shard.document_table.comments.tolist() == ["# genre = news", ""]
 
 
+@pytest.mark.parametrize("opening", ["#newdoc id=A", "# newdoc_id = A", "#  newdoc = A"])
+def test_a_document_may_be_announced_loosely(opening):
+    shard = read(FIRST.replace("# newdoc id = A", opening).replace("# meta", "#meta"))
+    assert documents(shard) == [(1, "A", "# genre = news")]
+
+
 def test_arcs_are_basic_and_enhanced_and_join_words_only():
     table = arcs(read(SECOND + FIRST))
     rows = zip(table.dependent, table.head, table.relation.tolist(), table.is_enhanced, strict=True)

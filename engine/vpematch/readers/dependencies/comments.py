@@ -27,7 +27,7 @@ def read_comments(shard: Shard, source: SentenceLines) -> None:
     is_gap = marks(source.comments_opening("# empty_sentence = "), len(source.is_row))
     lines = source.comments[~is_gap.take(source.comments)]
     comments = source.gathered(lines, source.sentence_of(lines), shard.tree_count)
-    opens_document = source.count("# newdoc") > 0
+    opens_document = passing(comments, re.compile(r"(?m)^#\s*newdoc").search)
     shard.sentence_table = SentenceTable(
         id=extracted(comments, r"(?m)^#\s*sent_id\s*=[ \t]*(.*)"),
         comments=comments,
@@ -35,9 +35,9 @@ def read_comments(shard: Shard, source: SentenceLines) -> None:
     )
     heading = comments.take(np.flatnonzero(opens_document))
     shard.document_table = DocumentTable(
-        id=extracted(heading, r"(?m)^# newdoc(?: id)?\s*=[ \t]*(.*)"),
+        id=extracted(heading, r"(?m)^#\s*newdoc(?:[ _]id)?\s*=[ \t]*(.*)"),
         comments=heading.map(
-            lambda text: "\n".join(f"# {own}" for own in re.findall("(?m)^# meta::(.*)", text))
+            lambda text: "\n".join(f"# {own}" for own in re.findall(r"(?m)^#\s*meta::(.*)", text))
         ),
     )
 
