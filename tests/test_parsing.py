@@ -97,7 +97,7 @@ def test_odd_characters_keep_their_offsets(parser):
     assert words(read(render(Batch(shard, [])), "conllu")) == words(shard)
 
 
-def test_a_failed_parse_stays_in_place_as_a_flat_tree(charniak):
+def test_a_sentence_that_charniak_fails_on_stays_in_place_as_a_flat_tree(charniak):
     shard = read("I ran .\n" + "so " * 121 + "\nI ran .\n", "tokens", parser=charniak)
     assert trees(shard)[1] == f"(S1 (X{' (X so)' * 121}))"
     assert shard.notes == {FAILED: 1}
