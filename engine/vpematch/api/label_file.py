@@ -14,12 +14,12 @@ from vpematch.api.choosing import Queue
 from vpematch.api.results import Results, Searched
 from vpematch.api.why import threshold_of
 from vpematch.errors import InputError, VpematchError
+from vpematch.escapes import FORMULA, csv_cell
 from vpematch.files import check_output, writing
 from vpematch.learn.documents import find_documents
 from vpematch.learn.gold import Gold, Which
 from vpematch.learn.gold_file import PLACE_COLUMNS, find_header, read_lines
 from vpematch.learn.placing import labels_by_file
-from vpematch.report.escapes import FORMULA, csv_cell
 
 LABELS = ("yes", "no", "unsure")
 

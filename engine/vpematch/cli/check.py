@@ -5,7 +5,7 @@ from pathlib import Path
 
 import vpematch
 from vpematch.cli import terminal
-from vpematch.report.escapes import counted, printable
+from vpematch.escapes import counted, printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from vpematch.cli import terminal
 from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus
 from vpematch.corpus.view_names import VIEW_NAMES
 from vpematch.errors import VpematchError
-from vpematch.report.escapes import encoded, printable, printable_lines
+from vpematch.escapes import encoded, printable, printable_lines
 from vpematch.report.formats import WRITERS
 
 if TYPE_CHECKING:

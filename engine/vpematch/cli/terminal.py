@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
+from vpematch.escapes import encoded, printable
 from vpematch.files import STANDARD_OUTPUT, File, refuse_inputs
-from vpematch.report.escapes import encoded, printable
 
 if TYPE_CHECKING:
     import rich.progress

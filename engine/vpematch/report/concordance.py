@@ -8,9 +8,9 @@ import numpy as np
 from vpematch.arrays import Ints, Mask
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
+from vpematch.escapes import in_html, printable
 from vpematch.match.rows import Found, Spans
 from vpematch.report.batch import Batch, Text, context_of, span_fields, spans_of
-from vpematch.report.escapes import in_html, printable
 from vpematch.report.fields import Names, sentence_places
 from vpematch.report.text_columns import Escape, Piece, of_array, of_floats, of_strings, texts, when
 

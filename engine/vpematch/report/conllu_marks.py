@@ -9,10 +9,10 @@ import numpy as np
 from vpematch.arrays import Ints
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
+from vpematch.escapes import printable
 from vpematch.match.rows import Column, Found, Spans
 from vpematch.readers.dependencies.plus import BLANK
 from vpematch.report.batch import spans_of
-from vpematch.report.escapes import printable
 from vpematch.report.text_columns import Texts, of_array, of_integers, of_strings, when
 
 Marks = dict[str, list[str]]

@@ -9,9 +9,9 @@ from vpematch.arrays import NONE, pick
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import VpematchError
+from vpematch.escapes import FORMULA, csv_cell, in_csv
 from vpematch.match.rows import Found, Spans
 from vpematch.report.batch import Batch, Text, context_of, spans_of, take_rows
-from vpematch.report.escapes import FORMULA, csv_cell, in_csv
 from vpematch.report.fields import (
     CHARACTER_FIELDS,
     Field,

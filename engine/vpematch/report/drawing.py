@@ -8,9 +8,9 @@ import numpy as np
 from svgling.core import NodePos, TreeLayout
 
 from vpematch.corpus.shard import Shard
+from vpematch.escapes import in_html
 from vpematch.match.rows import Found, Spans
 from vpematch.report.batch import Text, span_fields, spans_of
-from vpematch.report.escapes import in_html
 
 MOST_NODES, MOST_LEVELS = 3_000, 120
 LEVEL, MARGIN, LETTER, ARROW = 38, 14, 7.4, 26

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vpematch.errors import VpematchError
-from vpematch.report.escapes import encoded
+from vpematch.escapes import encoded
 
 if TYPE_CHECKING:
     from vpematch.report.batch import Batch

@@ -10,9 +10,9 @@ from vpematch.corpus.labels import phrase_labels
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.views import view
+from vpematch.escapes import printable
 from vpematch.match.rows import Found
 from vpematch.report.batch import Batch
-from vpematch.report.escapes import printable
 from vpematch.report.text_columns import Piece, Texts, of_strings, when
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from vpematch.corpus.strings import Strings
+from vpematch.escapes import in_json
 from vpematch.match.rows import Spans, Truths
 from vpematch.report.batch import Batch, Text
-from vpematch.report.escapes import in_json
 from vpematch.report.fields import OPTIONAL, Captures, Field, Names, Record, match_fields
 from vpematch.report.text_columns import Piece, of_array, of_strings, texts, when
 

@@ -1,8 +1,8 @@
 """One self-contained HTML file, with no script in it."""
 
+from vpematch.escapes import counted, in_html
 from vpematch.report import concordance
 from vpematch.report.batch import Batch
-from vpematch.report.escapes import counted, in_html
 from vpematch.resources import STYLE
 
 DRAWN = 200

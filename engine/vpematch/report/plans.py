@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+from vpematch.escapes import printable
 from vpematch.match.plan import PlanStep
-from vpematch.report.escapes import printable
 
 
 class PlanTable(list[PlanStep]):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from vpematch.report.escapes import printable
+from vpematch.escapes import printable
 
 SHOWN = 10
 BAR = 16

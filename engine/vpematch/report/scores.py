@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 from typing import Any, TypeAlias
 
-from vpematch.report.escapes import counted, in_html, printable
+from vpematch.escapes import counted, in_html, printable
 
 Data: TypeAlias = Mapping[str, Any]
 

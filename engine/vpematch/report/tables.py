@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from vpematch.report.escapes import csv_cell, in_html, printable
+from vpematch.escapes import csv_cell, in_html, printable
 from vpematch.report.text_columns import plain_number
 
 

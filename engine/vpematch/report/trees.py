@@ -6,10 +6,10 @@ import numpy as np
 
 from vpematch.arrays import Ints, Mask, end_to_end, offsets, spread
 from vpematch.corpus.shard import Shard
+from vpematch.escapes import printable
 from vpematch.match.rows import Found
 from vpematch.report.batch import Batch
 from vpematch.report.concordance import PLAIN, Style, style_of
-from vpematch.report.escapes import printable
 from vpematch.report.fields import sentence_places
 from vpematch.report.text_columns import Piece, Texts, join_lines, of_array, of_strings, texts, when
 
