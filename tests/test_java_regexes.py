@@ -49,6 +49,7 @@ def test_the_answers_are_javas():
         ("(?i)é", ["é", "É"]),
         ("[[:upper:]]", ["É"]),
         (r"(?P<x>\p{Latin})(?P=x)?", ["é", "É", "a"]),
+        (r"\141", ["a"]),
         (r"\b{g}", "error"),
     ],
 )

@@ -110,6 +110,8 @@ class _Translation:
             return token if token.endswith(":]") else self.bracket(token)
         if token.startswith(r"\b{g"):
             raise ValueError(r"\b{g} is not supported")
+        if re.fullmatch(r"\\[1-3][0-7]{2}", token) and not self.has(token[1]):
+            return token  # Octal, as in Python: to Java it is a reference that can never match.
         if re.match(r"\\[1-9]", token):
             # A reference takes only as many digits as name a group.
             size = max(n for n in range(1, min(len(token), 5)) if n == 1 or self.has(token[1:][:n]))
