@@ -144,3 +144,11 @@ def test_what_english_vpm_defines_keeps_its_meaning():
         return {line for line in statements if isinstance(line, Definition)}
 
     assert all(defined(folder) <= defined(PATTERNS) for folder in editions.editions().values())
+
+
+@pytest.mark.parametrize(
+    "name", ["document", "sentence_id", "meta", "feat", "misc", "needs", "edit"]
+)
+def test_a_users_rule_keeps_a_name_that_the_language_may_gain(name):
+    text = f"rule {name} match MD rule other match __ == %{name} where {name}"
+    assert vpematch.Corpus(STORIES).run(text).counts() == {name: 17, "other": 17}

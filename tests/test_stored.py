@@ -21,10 +21,8 @@ def test_a_stored_pack_its_model_and_its_labels(folder, run):
     expected = (folder / "expected.jsonl").read_text("utf-8").splitlines()
     for line, stored in zip(found.splitlines(), map(json.loads, expected), strict=True):
         assert {name: json.loads(line)[name] for name in stored} == stored
-    scored = run(
-        "score", "mystery.mrg", "--patterns", "pack.vpm", "--gold", "labels.tsv", cwd=folder
-    )
-    assert f"{(folder / 'labels.tsv').read_text('utf-8').count('yes')} gold items" in scored.stdout
+    scores = vpematch.Corpus(folder / "mystery.mrg").score(folder, folder / "labels.tsv")
+    assert scores.stages[0].gold == (folder / "labels.tsv").read_text("utf-8").count("yes")
 
 
 @pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)

@@ -81,7 +81,7 @@ class Assembler:
             if (first := named.setdefault(str(each.name), each)) is not each:
                 file, line = line_of(first.name)
                 problem = f"`{each.name}` is already defined, at {file}:{line}"
-                self.diagnostics.add(error_at(each.name, problem).diagnostics)
+                self.diagnostics.add(error_at(each.name, problem))
         return named
 
     def _refuse_stage_lines(self) -> None:
@@ -96,7 +96,7 @@ class Assembler:
         found = every(lines, kind, *keywords)
         for extra in found[1:]:
             problem = f"there can be only one {' or '.join(keywords)} line here"
-            self.diagnostics.add(error_at(extra.keyword, problem).diagnostics)
+            self.diagnostics.add(error_at(extra.keyword, problem))
         return found[0] if found else None
 
     def _rules_named(self, keyword: str) -> list[s.RuleBlock]:
@@ -105,8 +105,8 @@ class Assembler:
             self._only(lines, s.NamesLine, keyword)
         names = dict.fromkeys(name for line in lines for name in line.names)
         for name in names.keys() - self.rules.keys():
-            error = unknown(name, f"no rule is called `{name}`", suggest(name, self.rules))
-            self.diagnostics.add(error.diagnostics)
+            hint = suggest(name, self.rules)
+            self.diagnostics.add(unknown(name, f"no rule is called `{name}`", hint))
         return [self.rules[name] for name in names if name in self.rules]
 
     def _pattern(self, rule: s.RuleBlock) -> p.Node:
@@ -127,7 +127,7 @@ class Assembler:
         try:
             return names_in(self._pattern(rule))
         except PatternError as error:
-            found.add(error.diagnostics)
+            found.add(error)
             text = "".join(line.span.text for line in every(rule.lines, s.PatternLine) if line.span)
             found.excused.update(re.findall(r"(?:=\s*|\d%)(\w+)", text))
             # A macro brings names of its own.
@@ -148,11 +148,10 @@ class Assembler:
             used.update(free_names(pattern))
         for name in used - {name for name, kind in given.items() if kind == NODE}:
             hint = suggest(name, [*names, *given], f"name a node first: NP={name}")
-            found.add(unknown(name, f"no node is called `{name}`", hint).diagnostics)
+            found.add(unknown(name, f"no node is called `{name}`", hint))
         line = self._only(rule.lines, s.NamesLine, "view")
         if (view := line.names[0] if line else None) and view not in VIEW_NAMES:
-            error = error_at(view, "there is no such view", f"try {', '.join(VIEW_NAMES)}")
-            found.add(error.diagnostics)
+            found.add(error_at(view, "there is no such view", f"try {', '.join(VIEW_NAMES)}"))
         if where := self._only(rule.lines, s.ExpressionLine, "where"):
             with found:
                 scope = self.scope({**given, **names})

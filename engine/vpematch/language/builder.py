@@ -4,6 +4,7 @@ Nothing here checks or expands anything, so nothing here can fail.
 """
 
 import re
+from collections.abc import Callable
 
 from vpematch.language import patterns as p
 from vpematch.language import syntax as s
@@ -12,31 +13,34 @@ from vpematch.language.source import REFERENCE, Located, count, unquote
 from vpematch.language.term import Term
 
 
-class PatternBuilder:
-    def pattern(self, *clauses: p.Node) -> Term:
-        return p.Node(p.Description(s.OneOf(clauses)))
+def _listing(kind: type[Term], single: int = 0) -> Callable[..., Term]:
+    """For a term whose last field lists all of a rule's parts after the first `single`."""
+    return staticmethod(lambda *parts: kind(*parts[:single], parts[single:]))
 
-    def clause(self, node: p.Node, constraint: p.Constraint) -> Term:
-        return node.but(constraint=p.all_of(node.constraint, constraint))
 
-    def either(self, *items: p.Constraint) -> Term:
-        return p.Either(items)
-
+class Builder:
+    # Tregex
     all = staticmethod(p.all_of)
+    either = _listing(p.Either)
+    children = _listing(s.Children)
+    template = _listing(s.Template, 1)
     negation = p.Not
     maybe = p.Maybe
     node = p.Node
     any_label = p.AnyLabel
     root = p.Root
 
+    def pattern(self, *clauses: p.Node) -> Term:
+        return p.Node(p.Description(s.OneOf(clauses)))
+
+    def clause(self, node: p.Node, constraint: p.Constraint) -> Term:
+        return node.but(constraint=p.all_of(node.constraint, constraint))
+
     def relation(self, written: Located, target: p.Node) -> Term:
         return p.Relation(written.rewritten("".join(written.split())), target)
 
     def chain(self, operator: Located, via: p.Description, target: p.Node) -> Term:
         return p.Relation(operator, target, via=via)
-
-    def children(self, *targets: p.Node) -> Term:
-        return s.Children(targets)
 
     def bare_regex(self, text: Located) -> Term:
         return p.Description(self.regex(text))
@@ -68,19 +72,16 @@ class PatternBuilder:
     def attribute(self, opening: Located, test: p.Test) -> Term:
         return p.Attribute(opening.rewritten(opening[1:-1]), test)
 
-    def template(self, label: Located, *children: s.Template | Located) -> Term:
-        return s.Template(label, children)
+    # Sequences
+    choice = _listing(p.Choice)
+    run = _listing(p.Run)
+    capture = s.Capture
+    step = p.Step
+    other_than = s.OtherThan
+    edge = p.Edge
 
-
-class SequenceBuilder:
     def sequence(self, opening: Located, body: p.Item, skipping: p.Item | None) -> Term:
         return p.Sequence(opening.rewritten(opening[:-1]), body, skipping)
-
-    def choice(self, *items: p.Item) -> Term:
-        return p.Choice(items)
-
-    def run(self, *items: p.Item) -> Term:
-        return p.Run(items)
 
     def repeat(self, item: p.Item, written: Located) -> Term:
         lazy = len(written) > 1 and written.endswith("?")
@@ -93,11 +94,6 @@ class SequenceBuilder:
     def bounded(self, item: p.Item, written: Located) -> Term:
         return p.Bounded(item, count(written.split()[1]))
 
-    capture = s.Capture
-    step = p.Step
-    other_than = s.OtherThan
-    edge = p.Edge
-
     def bare_step(self, basic: str | None, test: p.Test) -> Term:
         return p.Step(p.Node(p.Description(test, False, bool(basic))))
 
@@ -107,8 +103,10 @@ class SequenceBuilder:
     def unit(self) -> Term:
         return p.UNIT.but()
 
+    # Expressions
+    name = Name
+    call = _listing(Call, 1)
 
-class ExpressionBuilder(PatternBuilder):
     def conditional(
         self, then: Expression, keyword: Located, condition: Expression, otherwise: Expression
     ) -> Term:
@@ -135,11 +133,6 @@ class ExpressionBuilder(PatternBuilder):
     def fits(self, value: Expression, regex: Located) -> Term:
         return p.Fits(value, self.regex(regex))
 
-    name = Name
-
-    def call(self, function: Located, *arguments: Expression) -> Term:
-        return Call(function, arguments)
-
     def attribute_of(self, value: Expression, attribute: Located) -> Term:
         return Call(attribute, (value,))
 
@@ -152,8 +145,15 @@ class ExpressionBuilder(PatternBuilder):
     def string(self, text: Located) -> Term:
         return Constant(str(unquote(text)))
 
+    # Files
+    macro = s.Macro
+    setting = s.SettingLine
+    pattern_line = s.PatternLine
+    expression_line = s.ExpressionLine
+    example_line = s.ExampleLine
+    names_line = _listing(s.NamesLine, 1)
+    fields_line = _listing(s.FieldsLine, 1)
 
-class Builder(ExpressionBuilder, SequenceBuilder):
     def word_set(self, name: Located, *words: Located) -> Term:
         return s.WordSet(name, tuple(map(self._word, words)))
 
@@ -163,20 +163,8 @@ class Builder(ExpressionBuilder, SequenceBuilder):
     def rule(self, name: Located, description: Located | None) -> Term:
         return s.RuleBlock(name, str(unquote(description or "")))
 
-    macro = s.Macro
-    setting = s.SettingLine
-    pattern_line = s.PatternLine
-    expression_line = s.ExpressionLine
-    example_line = s.ExampleLine
-
     def file_line(self, keyword: Located, path: Located) -> Term:
         return s.FileLine(keyword, unquote(path))
-
-    def names_line(self, keyword: Located, *names: Located) -> Term:
-        return s.NamesLine(keyword, names)
-
-    def fields_line(self, keyword: Located, *fields: s.Field) -> Term:
-        return s.FieldsLine(keyword, fields)
 
     def field(self, name: Located | None, value: Expression) -> Term:
         return s.Field(name and name.rewritten(name.rstrip("= \t")), value)

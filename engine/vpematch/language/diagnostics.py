@@ -21,8 +21,8 @@ class Diagnostics:
         self.excuses_all = False
         self._dropped = 0
 
-    def add(self, found: Iterable[Diagnostic]) -> None:
-        for each in found:
+    def add(self, error: PatternError) -> None:
+        for each in error.diagnostics:
             if each.missing and (self.excuses_all or each.missing in self.excused):
                 self._dropped += 1
             else:
@@ -42,7 +42,7 @@ class Diagnostics:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
         if isinstance(error, PatternError):
-            self.add(error.diagnostics)
+            self.add(error)
         return isinstance(error, PatternError)
 
 
@@ -53,7 +53,7 @@ def each_of(work: Callable[[Given], Result], items: Iterable[Given]) -> list[Res
         try:
             results.append(work(item))
         except PatternError as error:
-            (failures := failures or Diagnostics()).add(error.diagnostics)
+            (failures := failures or Diagnostics()).add(error)
     if failures:
         failures.check()
     return results

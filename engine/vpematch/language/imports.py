@@ -55,7 +55,8 @@ class Expansion:
 
     def _read(self, source: Source, folder: Path | None, importers: tuple[Path, ...]) -> None:
         statements, errors = parse_file(source)
-        self._diagnostics.add(errors)
+        if errors:
+            self._diagnostics.add(PatternError.of(list(errors)))
         for line in statements:
             for part in (line, *line.parts) if errors else ():
                 if isinstance(part, s.Unreadable):
@@ -87,7 +88,7 @@ class Expansion:
                 self._read(read_source(path), path.parent, (*importers, real))
         except PatternError as error:
             self._diagnostics.excuses_all = True
-            self._diagnostics.add(error.diagnostics)
+            self._diagnostics.add(error)
 
     def _word_list(self, name: str, folder: Path | None) -> frozenset[str]:
         # A stranger's pack must not read files from elsewhere on the machine.

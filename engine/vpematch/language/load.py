@@ -130,6 +130,8 @@ def _load(origin: _Origin) -> Program:
             return _load_with(origin, edition)
         except PatternError as error:
             errors.append(error)
+            if ".vpm" not in origin.source.text.lower():  # It names no other file.
+                break
     raise errors[0]
 
 
@@ -151,7 +153,7 @@ def _stage(
     own = Expansion(source, folder, bundled, found)
     assembler = Assembler(own.statements, found, inherited, own.needed)
     for need in every(own.statements, s.NamesLine, "needs") if parent else ():
-        found.add(error_at(need.keyword, "`needs` belongs in a pack's first stage").diagnostics)
+        found.add(error_at(need.keyword, "`needs` belongs in a pack's first stage"))
     files = own.files | ({path.resolve()} if path else set())
     program = replace(assembler.program(name, path), parent=parent, files=tuple(sorted(files)))
     given = {**SUPPLIED, **program.kinds, **assembler.given}

@@ -56,11 +56,6 @@ class Term:
             text, self.span.source, self.span.start + max(self.span.text.rfind(text), 0)
         )
 
-    def stated(self) -> dict[int, Any]:
-        """The values that differ from their defaults, by their field's number."""
-        defaults = [getattr(type(self), name, ...) for name in self._fields]
-        return {n: value for n, value in enumerate(self._values) if value != defaults[n]}
-
     def but(self, **changes: Any) -> Self:
         return type(self)(*self._values, **changes)
 

@@ -58,8 +58,7 @@ class Scope(NamedTuple):
         function, found = expression.function, Diagnostics()
         if function not in FUNCTIONS and function not in OVERLOADED:
             hint = suggest(function, FUNCTIONS, f"a node has {', '.join(ATTRIBUTES)}")
-            problem = f"no function or attribute is called `{function}`"
-            found.add(error_at(function, problem, hint).diagnostics)
+            found.add(error_at(function, f"no function or attribute is called `{function}`", hint))
         with found:
             arguments = each_of(self.check, expression.arguments)
         found.check()

@@ -5,6 +5,7 @@ the classes themselves are free to change.
 """
 
 from hashlib import sha256
+from itertools import zip_longest
 
 from vpematch.language import expressions as e
 from vpematch.language import patterns as p
@@ -51,7 +52,12 @@ def fingerprint(stage: Program) -> str:
         if isinstance(value, Term):
             if id(value) not in known:
                 name, *fields = SPELLINGS.get(type(value), "?").split()
-                stated = {dict(enumerate(fields)).get(n, "?"): v for n, v in value.stated().items()}
+                # A field was left out while it had its default, so new ones may be added.
+                stated = {
+                    then: getattr(value, now)
+                    for then, now in zip_longest(fields, value._fields, fillvalue="?")
+                    if getattr(value, now) != getattr(type(value), now, ...)
+                }
                 known[id(value)] = sha256((name + written(stated)).encode()).hexdigest()[:24]
             return known[id(value)]
         if isinstance(value, dict):
@@ -65,6 +71,5 @@ def fingerprint(stage: Program) -> str:
     rules = {**stage.rules, **stage.tallies}
     candidates = stage.candidates and (stage.candidates.query, stage.candidates.emits)
     columns = {name: (rule.query, rule.emits) for name, rule in rules.items()}
-    return sha256(written((candidates, columns, stage.emits, stage.group)).encode()).hexdigest()[
-        :16
-    ]
+    text = written((candidates, columns, stage.emits, stage.group))
+    return sha256(text.encode()).hexdigest()[:16]
