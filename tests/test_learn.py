@@ -12,12 +12,10 @@ import pytest
 import vpematch
 from vpematch import fit, load, score
 from vpematch.errors import InputError, PatternError
-from vpematch.language.load import load_file, load_text
+from vpematch.language.load import load_text
 from vpematch.learn.judge import Judge
 from vpematch.learn.model import Model
 from vpematch.learn.tables import best_rivals
-from vpematch.match.matcher import Matcher
-from vpematch.stream.shards import ShardStream
 
 # A bell rings if it is brass and no hush follows. Its ringer is the king, wherever he stands.
 PACK = """\
@@ -146,12 +144,15 @@ def test_fitting_is_reproducible_whatever_the_jobs(fitted, tmp_path):
 
 
 def test_contributions_add_up_and_a_pack_survives_pickling(fitted):
-    pack = pickle.loads(pickle.dumps(Judge.open(load_file(fitted[0] / "pack.vpm"))))
-    judged = pack.judge(Matcher(ShardStream([fitted[0] / "trees"], jobs=1).shards()[0]))
-    places = np.flatnonzero(judged.accepted)
-    shares = pack.contributions(judged, places)
-    assert 1 / (1 + np.exp(-sum(shares.values()))) == pytest.approx(judged.score[places], abs=1e-3)
-    assert (shares["brass"] > 0).all()
+    pack = pickle.loads(pickle.dumps(load(fitted[0])))
+    results = pack(vpematch.Corpus(fitted[0] / "trees", jobs=1))
+    assert len(results) >= 5
+    for match in results[:5]:
+        [site] = [own for own in results.why(match.sentence, match.file) if own.accepted]
+        shares = {reason["column"]: reason["contribution"] for reason in site.reasons}
+        odds = site.base + sum(shares.values())
+        assert 1 / (1 + np.exp(-odds)) == pytest.approx(match.score, abs=1e-3)
+        assert shares["brass"] > 0
 
 
 def test_a_threshold_overrides_the_models(fitted):
@@ -198,7 +199,8 @@ def test_nested_candidates_earn_one_gold_item_once(tmp_path):
     (tmp_path / "trees").write_text("(S (NP (NP (N cats)) (N food)))\n")
     write_rows(tmp_path / "gold.tsv", [["file", "sentence", "token"], ["trees", 1, 1]])
     (tmp_path / "pack.vpm").write_text("rule np\n match NP\ncandidates np\n")
-    line = rules_scores(tmp_path).stages[0].final
+    with pytest.warns(UserWarning, match="fit several candidates"):
+        line = rules_scores(tmp_path).stages[0].final
     assert (line.precision, line.recall) == (0.5, 1)
 
 
