@@ -13,7 +13,7 @@ from made_up import sentences_of, treebank
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.brackets import reader as brackets
 from vpematch.stream import cache as caching
-from vpematch.stream import parts
+from vpematch.stream import parts, threads
 from vpematch.stream.shards import ShardStream
 
 
@@ -33,6 +33,7 @@ def reads(monkeypatch):
         return brackets.read(blocks, options)
 
     monkeypatch.setattr(brackets, "READER", replace(brackets.READER, read=read, shard_chars=8000))
+    monkeypatch.setattr(threads, "is_only_thread", lambda ending: False)  # Forks record nothing.
     monkeypatch.setattr(parts, "SMALLEST_BATCH", 4000)
     monkeypatch.setattr(parts, "LARGEST_BATCH", 12000)
     return calls
