@@ -10,6 +10,8 @@ import pytest
 
 from vpematch import Corpus, VpematchError
 from vpematch.files import writing
+from vpematch.resources import PATTERNS
+from vpematch.workbench.project import PackFile
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a shell, links and modes")
 
@@ -69,6 +71,14 @@ def test_what_would_lose_a_file_is_refused(line, reason):
     done = shell(line)
     assert (done.returncode, reason in done.stderr) == (2, True), done.stderr
     assert {name: Path(name).read_text() for name in FILES} == FILES
+
+
+def test_nothing_is_saved_beside_any_bundled_file_unasked():
+    variant = Path("linked", "no-lists.vpm")
+    Path("linked").symlink_to(PATTERNS / "vpc")
+    done = shell(f"vpematch fit trees --gold gold.tsv --patterns '{variant}'")
+    assert (done.returncode, "-o MODEL" in done.stderr) == (2, True), done.stderr
+    assert not PackFile.named(str(variant)).writable
 
 
 def test_a_model_under_any_name_is_an_input():

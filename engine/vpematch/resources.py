@@ -9,6 +9,10 @@ PATTERNS = Path(import_module("vpematch.patterns").__path__[0])
 STYLE = Path(__file__).parent / "report" / "static" / "report.css"
 
 
+def is_bundled(path: Path) -> bool:
+    return path.resolve().is_relative_to(PATTERNS.resolve())
+
+
 def cache_folder() -> Path:
     if chosen := os.environ.get("VPEMATCH_CACHE"):
         return Path(chosen)

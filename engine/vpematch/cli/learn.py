@@ -7,6 +7,7 @@ import vpematch
 from vpematch import VpematchError
 from vpematch.cli import terminal
 from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus, positive
+from vpematch.resources import is_bundled
 
 
 def add_fit_arguments(parser: ArgumentParser) -> None:
@@ -63,6 +64,6 @@ def score(arguments: Namespace) -> int:
 
 
 def _own_model(pack: Path | None) -> Path:
-    if pack is None or pack.resolve() in map(Path.resolve, vpematch.find_packs()):
+    if pack is None or is_bundled(pack):
         raise VpematchError("say where to save the model, with -o MODEL")
     return pack.with_suffix(".model")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vpematch import Pack, VpematchError, find_packs, load
 from vpematch.files import writing
+from vpematch.resources import is_bundled
 
 PACK_FILE = "pack.vpm"
 STARTER = """\
@@ -40,9 +41,8 @@ class PackFile:
         if spec is None:
             return cls("rules")
         path = _locate(spec)
-        own = path.resolve() not in [known.resolve() for known in find_packs()]
         name = path.resolve().parent.name if path.name == PACK_FILE else path.stem
-        return cls(name, path, own)
+        return cls(name, path, not is_bundled(path))
 
     @property
     def model(self) -> Path | None:
