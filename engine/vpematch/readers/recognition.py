@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from vpematch.corpus.tables import load_table
 from vpematch.once import once
 from vpematch.readers.kinds import PROSE, UNKNOWN, Kind
-from vpematch.readers.tags import has_letter, known_share, share
+from vpematch.readers.tags import has_letter, is_known, share
 
 LINES_READ = 400
 LINES_TESTED = 24
@@ -17,6 +17,7 @@ TOKENS_TESTED = 120
 SEARCHED_CHARS = 1_500
 UNSPACED_WORD_CHARS = 6
 """Scripts that use no spaces are cut into words of this length."""
+_compiled = cache(partial(re.compile, flags=re.M))
 
 
 def recognise(opening: str, extension: str, is_in_format: Callable[[str, str], bool]) -> Kind:
@@ -25,7 +26,7 @@ def recognise(opening: str, extension: str, is_in_format: Callable[[str, str], b
     is_document = extension in table["prose"]["extensions"]
     by_extension = _kinds_by_extension().get(extension)
     for signature in table["signature"]:
-        if signature.keys() == {"format"}:
+        if len(signature) == 1:
             if is_in_format(signature["format"], opening):
                 return _kind(signature)
         elif (not is_document or "is_result" in signature) and sample.fits(signature):
@@ -36,9 +37,9 @@ def recognise(opening: str, extension: str, is_in_format: Callable[[str, str], b
     return PROSE if is_document or sample.is_prose(table["prose"]) else UNKNOWN
 
 
-def is_marked_up(opening: str, format_name: str, is_stray: bool) -> bool:
+def is_marked_up(text: str, format_name: str, is_stray: bool) -> bool:
     """Whether a file that is in a corpus's format, or named as one, is a search's result."""
-    table, sample = load_table("formats"), _Sample(opening)
+    table, sample = load_table("formats"), _Sample(text)
     if is_stray and any(sample.fits(s) for s in table["signature"] if "is_result" in s):
         return True
     marks = table["results"]
@@ -72,33 +73,33 @@ class _Sample:
         return _spread(" ".join(self.lines).split(), TOKENS_TESTED)
 
     def fits(self, signature: Mapping[str, Any]) -> bool:
-        if "opening" in signature and not re.compile(signature["opening"], re.M).match(self.text):
+        if "opening" in signature and not _compiled(signature["opening"]).match(self.text):
             return False
         if "lines" in signature:
-            found = share(map(re.compile(signature["lines"]).match, self.lines))
+            found = share(map(_compiled(signature["lines"]).match, self.lines))
             if found <= signature.get("share", 0.5) or len(self.lines) < signature.get("least", 1):
                 return False
         if "tokens" in signature:
-            found = share(map(re.compile(signature["tokens"]).fullmatch, self.tokens))
+            found = share(map(_compiled(signature["tokens"]).fullmatch, self.tokens))
             if found <= signature.get("share", 0.5):
                 return False
         if "anywhere" in signature:
-            return bool(
-                re.compile(signature["anywhere"], re.M).search(self.text, 0, SEARCHED_CHARS)
-            )
+            return bool(_compiled(signature["anywhere"]).search(self.text, 0, SEARCHED_CHARS))
         return True
 
     def is_prose(self, test: Mapping[str, Any]) -> bool:
         text = re.sub(test["unmarked"], " word ", "\n".join(self.lines), flags=re.M)
         text = re.sub(rf"[\u0e00-\uffff]{{{UNSPACED_WORD_CHARS}}}", r"\g<0> ", text)
         tokens = list(filter(re.compile(r"[^\W_]").search, _spread(text.split(), TOKENS_TESTED)))
-        words = [token for token in tokens if has_letter(token) and not re.match(r"\d{3}", token)]
+        words = [token for token in tokens if has_letter(token) and not token[:3].isdecimal()]
         marked = list(filter(re.compile(test["marked"]).search, words))
         if len(marked) <= 2:  # A short text may be little more than "and/or".
             marked = [word for word in marked if not re.fullmatch(r"\W*\w+(/\w+)+\W*", word)]
         runs = _spread(re.findall(r"[^\W\d_]+", text), TOKENS_TESTED)
         # In lower case, tags such as TO and DO, which may be words in capitals, are not known.
-        tags = [run for run in runs if run[1:].isupper() and known_share([run.lower()])]
+        tags = [run for run in runs if run[1:] and is_known(run.lower())]
+        # Nor are a few short words a sign of tags, unless they are in capitals.
+        tags = tags if len(set(tags)) > 3 else [tag for tag in tags if tag.isupper()]
         if len(tags) > max(1, test["most_tags"] * len(runs)) and not all(map(str.isupper, runs)):
             return False
         has_words = len(words) >= test["least_with_letters"] * len(tokens)

@@ -14,7 +14,14 @@ from vpematch.corpus.strings import Strings
 from vpematch.readers.base import Block, Reader, ReadOptions
 from vpematch.readers.chunks import chunked_shard
 from vpematch.readers.lines import Lines, after_stops, before_last_sentence, refuse, split_lines
-from vpematch.readers.tags import has_letter, is_closed_class, known_share, shaped_share, share
+from vpematch.readers.tags import (
+    could_be_lemma,
+    has_letter,
+    is_closed_class,
+    known_share,
+    shaped_share,
+    share,
+)
 
 DEFAULT_CHUNK = "NP"
 """What unlabelled brackets hold, as in NLTK."""
@@ -32,6 +39,7 @@ _opening = re.compile(r"\[[A-Z-]*").fullmatch
 _rule = re.compile(r"={3,}|</?s>").fullmatch
 # The word takes all it can, so "and/or_CC" and "e_mail/NN" are both read rightly.
 _tagged = re.compile(r"(.+)(?<!\\)[/_](.+)|(\\)[/_](.+)").fullmatch
+_is_address = re.compile(r".*://|[@#]\w*_[a-z\d]+$").match
 _chunk_on_own_line = re.compile(r"(?<![^\r\n])\[ [^\]\r\n]*\] *[\r\n]").search
 _chunk_within_line = re.compile(r"\S +\[ | \] +\S").search
 
@@ -160,13 +168,20 @@ def _recognises(opening: str) -> bool:
     tokens = list(chain.from_iterable(_split(split_lines(opening[:TESTED_CHARS]))))
     tokens = tokens[:TESTED_TOKENS]
     tokens = [token for token in tokens if not (_opening(token) or _rule(token) or token == "]")]
-    pairs = [_halves(token) for token in tokens if "://" not in token]
+    pairs = [_halves(token) for token in tokens if not _is_address(token)]
     tags = [tag for word, tag in pairs if tag and has_letter(word)]
     if 2 * sum(bool(tag) for _, tag in pairs) <= len(tokens):
         return False
     if known_share(tags) >= 0.4 or not tags and all(not tag.isdigit() for _, tag in pairs):
         return True
-    if share(re.search(r"\d", word) for word, _ in pairs) > 0.5:
+    # Tags that we do not know must be on nearly every word, and be neither lemmas nor the words.
+    words = [word for word, tag in pairs if tag and has_letter(word)]
+    if (
+        share(tag for _, tag in pairs) < 0.8
+        or share(re.search(r"\d", word) for word, _ in pairs) > 0.5
+        or share(map(could_be_lemma, words, tags)) > 0.5
+        or known_share(words) > 0.5
+    ):
         return False
     is_short = len(tags) > 3 and all(len(tag) < 4 and tag.isalpha() for tag in tags)
     is_shaped = len(tags) > 1 and shaped_share(tags) >= 0.8

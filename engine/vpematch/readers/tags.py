@@ -22,6 +22,10 @@ def known_share(tags: Sequence[str]) -> float:
     return sum(known.get(tag.partition("-")[0], 0) for tag in tags) / max(len(tags), 1)
 
 
+def is_known(tag: str) -> bool:
+    return tag in _known()
+
+
 def shaped_share(tags: Sequence[str]) -> float:
     return share(map(re.compile(load_table("columns")["tags"]["shape"]).fullmatch, tags))
 

@@ -12,9 +12,9 @@ ROOT_LABEL = r"\(\s*([^\s()]*)"
 LOOSE_LABEL = r"\(\s*([^\s()]+)\s?"
 NESTED = r"\(\s*+[^\s()/]*+\s*+\("
 OVER_WORDS = r"\(\s*+([^\s()]++)\s++([^\s()][^()]*+)\)"
-IN_COLUMNS = r"\([A-Z]++\*|(?:^|[\r\n])1(?:\t[^\t\r\n()]*+){6}"
+IN_COLUMNS = r"\([A-Z]++\*|(?:^|[\r\n])1(?:\t[^\t\r\n()]*+){6}|\t\(\(\t"
 """Columns may hold pieces of trees, and their comments whole ones."""
-ASIDE = r"\((?![A-Z-]{2,}+\s|S?\s|\()(?:[^\s()]++(?<![A-Z])\)|(?s:.*?)[^\W\d_][.!?]\))"
+ASIDE = r"\((?![A-Z-]{2,}+\s|S?\s|\()(?:[^\s()]++(?<![A-Z])\)|(?s:.*?)[^\W\d_]\)?[.!?]\))"
 """Prose in brackets: "(Laughter)", "(I can.)"."""
 
 

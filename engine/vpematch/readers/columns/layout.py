@@ -81,7 +81,7 @@ def layout_of(opening: str) -> Layout:
     rows = [lines[place] for place in places]
     separator = _separator(rows)
     table = [cells(row, separator) for row in rows]
-    named = _named_columns(table[0]) if len(table) > 1 else {}
+    named = _named_columns(table[0], table[1:]) if len(table) > 1 else {}
     header = rows[0] if named else None
     places, table = places[bool(named) :], table[bool(named) :]
     layout = _with_parse(table) or _with_tags(table, named, separator)
@@ -116,17 +116,30 @@ def _separator(rows: Sequence[str]) -> str:
     return max((TAB, TABS, SPACES), key=merit)
 
 
-def _named_columns(first_row: Sequence[str]) -> dict[str, int]:
+def _named_columns(first_row: Sequence[str], table: Sequence[Sequence[str]]) -> dict[str, int]:
     """The columns that a header row names, or none if this is no header."""
     names = [cell.strip('"').lower() for cell in first_row]
+    width, count = Counter(map(len, table)).most_common(1)[0]
+    columns = _columns(table, width)
+    # R writes a number before each row, and no name for that column.
+    unnamed = int(width == len(names) + 1 and all(cell.isdecimal() for cell in columns[0]))
     found = {
-        role: names.index(name)
+        role: names.index(name) + unnamed
         for role, choices in load_table("columns")["header"].items()
         for name in reversed(choices)
         if name in names
     }
-    is_header = "word" in found and ("tag" in found or "chunk" in found)
-    return found if is_header and known_share(first_row) * len(first_row) < 2 else {}
+    if "word" not in found or known_share(first_row) * len(first_row) >= 2:
+        return {}
+    if "tag" in found or "chunk" in found:
+        return found if width <= len(names) + unnamed or count > 1 else {}
+    # A name that we do not know gives itself away by standing over tags and being none.
+    heads_tags = any(
+        known_share(column) > 0.65 and name[1:].islower() and not known_share([name])
+        for name, column in zip(first_row, columns[unnamed:], strict=False)
+        if len(name) > 4 and name not in column
+    )
+    return found if heads_tags else {}
 
 
 def _with_parse(table: Sequence[Sequence[str]]) -> Layout | None:
@@ -167,6 +180,8 @@ def _with_tags(table: Sequence[Sequence[str]], named: dict[str, int], separator:
     if chunk is not None and tag is not None and tag > chunk and known_share(spelt[tag]) < 0.5:
         tag = None
     lemma = min(lemmas, key=lambda n: share(map(str.__eq__, spelt[word], spelt[n])), default=None)
+    if lemma is not None and "word" not in named and _is_lemma_first(spelt[word], spelt[lemma]):
+        word, lemma = lemma, word
     layout = Layout(width=width, word=word, tag=tag, lemma=lemma, chunk=chunk)
     if lemma is not None and share(cell[-2:-1] == "-" for cell in spelt[lemma]) > 0.8:
         layout = layout._replace(has_lempos=True)
@@ -174,7 +189,7 @@ def _with_tags(table: Sequence[Sequence[str]], named: dict[str, int], separator:
         given = {role: n for role, n in named.items() if n < width and n not in chunks}
         given.pop("chunk", None)
         return layout._replace(**given, is_sure=True)  # type: ignore[arg-type]
-    if share(" " in cell for cell in columns[word]) > 0.5:
+    if share(" " in cell or cell[1:].endswith(":") for cell in columns[word]) > 0.5:
         return layout
     if chunk is not None:
         is_plain = bool(separator) or count > 1 or columns[chunk][0][2:].isupper()  # No "U-Bahn".
@@ -192,6 +207,8 @@ def _holds_tags(tags: Column, words: Column, separator: str) -> bool:
     """Short lines of prose can line up by chance, so spaces need better evidence than tabs."""
     if known_share(tags) >= (0.4 if separator else 0.65):
         return True
+    if share(tag.startswith(("(", "[", "<")) for tag in tags) > 0.5:
+        return False
     if separator and shaped_share(tags) >= 0.8:
         return True
     is_stop = re.compile(load_table("columns")["sentences"]["stops"] + "|[,，、]").fullmatch
@@ -204,6 +221,14 @@ def _holds_tags(tags: Column, words: Column, separator: str) -> bool:
 def _holds_lemmas(column: Column, words: Column) -> bool:
     alike = share(map(could_be_lemma, words, column))
     return alike >= 0.5 or (alike >= 0.3 and known_share(column) + shaped_share(column) < 0.3)
+
+
+def _is_lemma_first(first: Column, second: Column) -> bool:
+    """Words vary more than their lemmas do, and have capitals that those lack."""
+    pairs = [(a, b) for a, b in zip(first, second, strict=True) if a != b]
+    capitals = sum((a.title() == b) - (b.title() == a) for a, b in pairs if a[1:])
+    variety = len(set(second)) - len(set(first))
+    return capitals > 0 and variety + (first[0].islower() and second[0].istitle()) > 0
 
 
 def _holds_chunks(column: Column) -> bool:

@@ -27,9 +27,8 @@ class ColumnRows:
 
     def __init__(self, lines: Lines, layout: Layout) -> None:
         self.lines, self.layout = lines, layout
-        self.text = Strings.of(
-            lines.text
-        )  # ColumnRows repeat, so each distinct one is split only once.
+        # Rows repeat, so each distinct one is split only once.
+        self.text = Strings.of(lines.text)
         self._cells = [cells(line, layout.separator) for line in self.text.vocabulary]
         self.width = np.array(list(map(len, self._cells)), int).take(self.text.codes)
         self.words = self.column(layout.word)
