@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from reading import conllu
 
 from vpematch.errors import InputError
 from vpematch.readers.base import ReadOptions
@@ -42,7 +43,9 @@ def test_the_faults(run, tmp_path):
 @pytest.mark.parametrize(
     "name",
     ["a.mrg~", "a.mrg.bak", "a.mrg.1", "a.mrg.2024-01-02", "a.mrg.~1~", "a copy.mrg", "a (1).mrg"]
-    + ["a - Copy.mrg", "Copy of a.mrg", "a_old.mrg", "a.bak.mrg", "backup/a.mrg", "a.mrg.save"],
+    + ["a - Copy.mrg", "Copy of a.mrg", "a_old.mrg", "a.bak.mrg", "backup/a.mrg", "a.mrg.save"]
+    + ["a.mrg.bkp", "a.mrg.r12", "a.mrg.v2", "a.mrg,v", "~$a.mrg", "a~.mrg", "a - Kopie.mrg"]
+    + ["a_backup_2020.mrg", "Backup of a.mrg", "a-checkpoint.mrg", "_backup_2020/a.mrg"],
 )
 def test_backups_are_passed_over(tmp_path, name):
     assert listed(tmp_path, {**TREES, name: TREE}) == set(TREES)
@@ -56,6 +59,10 @@ def test_names_that_only_look_like_backups_or_paperwork_are_read(tmp_path):
         "changes.txt",
         "04_license.txt",
         "out.txt",
+        "out.txt.fr",
+        "license_to_sail.txt",
+        "english.txt",
+        "old_english.txt",
     ]
     assert listed(tmp_path, dict.fromkeys(names, PROSE)) == set(names)
 
@@ -68,6 +75,8 @@ def test_names_that_only_look_like_backups_or_paperwork_are_read(tmp_path):
         ("NOTES.md", PROSE),
         ("files.lst", "a.mrg\nb.mrg\n"),
         ("sums", "d41d8cd98f00b204e9800998ecf8427e  a.mrg\n"),
+        ("LICENSE-CC-BY", PROSE),
+        ("checksums.md5", "MD5 (a.mrg) = d41d8cd98f00b204e9800998ecf8427e\n"),
         ("meta.xml", "<a><b/></a>"),
         ("x.export", NEGRA),
         ("lexicon.tsv", "dog\tNN\nrun\tVB\n"),
@@ -89,6 +98,21 @@ def test_our_own_results_are_no_corpus(run, tmp_path, to):
     assert listed(tmp_path, {"saved.txt": found, f"saved.{to}": found}) == set(TREES)
 
 
+@pytest.mark.parametrize("to", ["conllu", "iob"])
+def test_results_whose_first_match_comes_late_are_no_corpus(run, tmp_path, to):
+    corpus = {"a.mrg": TREE * 1500 + TREE.replace("MD can", "VBZ is")}
+    listed(tmp_path, corpus)
+    found = run(tmp_path, "-e", "VBZ", "--to", to).stdout
+    assert listed(tmp_path, {f"saved.{to}": found}) == set(corpus)
+
+
+def test_late_results_are_told_from_the_conllu_that_they_came_from(run, tmp_path):
+    corpus = {"a.conllu": conllu("Go/VB/0/root") * 1000 + conllu("Can/MD/0/root")}
+    listed(tmp_path, corpus)
+    found = run(tmp_path, "-e", "MD", "--to", "conllu").stdout
+    assert listed(tmp_path, {"saved.conllu": found}) == set(corpus)
+
+
 def test_a_folder_of_results_that_are_a_corpus_too_is_read(run, tmp_path):
     found = run("--sample", "-e", "VP", "--to", "conllu").stdout
     assert listed(tmp_path, {"a.conllu": found}) == {"a.conllu"}
@@ -98,6 +122,7 @@ def test_a_folder_of_results_that_are_a_corpus_too_is_read(run, tmp_path):
     ("files", "expected"),
     [
         ({**CHAPTERS, "example.mrg": TREE}, {*CHAPTERS}),
+        ({"novel.txt": PROSE * 100, "example.mrg": TREE}, {"novel.txt"}),
         ({"a.mrg": TREE, "notes.txt": PROSE, "todo.txt": PROSE}, {"a.mrg"}),
         ({"a.mrg": TREE * 100, "how.txt": PROSE, "why.txt": PROSE}, {"a.mrg"}),
         ({"a.mrg": TREE, "raw/a": PROSE, "tokens/a.txt": PROSE}, {"a.mrg"}),

@@ -14,9 +14,10 @@ from vpematch.stream.opened import Opened
 NAMES_IN_NOTE = 3
 # "changes.txt" and "02_license.txt" may well be chapters.
 PAPERWORK = (
-    r"0*[_-]?(?:(?i:read_?me(?:[_-]\w+)?|licen[cs]e|changelog|makefile|manifest|(?:md5|sha\d+)sums?)"
+    r"0*[_-]?(?:(?i:read_?me(?:[_-]\w+)?|licen[cs]e|changelog|makefile|manifest|bagit|nohup"
+    r"|(?:check|md5|sha\d+)sums?)|LICEN[CS]E[_-][\w-]+"
     r"|AUTHORS|CHANGES|CITATION|CONTENTS|CONTRIBUTING|COPYING|COPYRIGHT|INSTALL|NOTICE|VERSION)"
-    r"(?:\..*)?"
+    r"(?:\..*)?|.*(?:\.md5|\.sha\d+|:Zone\.Identifier)"
 )
 ASIDE = (
     r"(?i)(?:notes?|todo|about|info|description|sources?|metadata|index|changes|copying|copyright"
@@ -25,16 +26,27 @@ ASIDE = (
 """Such files are read with other prose, but are no sign that a folder is one of prose."""
 RESULT = ("result", "hits", "match", "found", "out")
 """How the names of saved results often begin."""
-BACKUP = r"(?i).*(?:~|\.(?:ba[ck]?k?|backup|old|orig|prev|rej|save|swp|tmp|part))|#.*#"
-BACKUP_FOLDER = r"(?i)(?:^|[/\\])(?:backups?|bak|CVS|RCS)[/\\]"
+WORD = r"(?m)^(?:\d++\t)?([^\s#]++)"
+"""The word of a row of CoNLL-U or IOB."""
+BACKUP = (
+    r"(?i).*(?:~|,v|\.(?:ba[ck]?k?|bku?p|backup|old|orig|prev|rej|(?:auto)?save|sw[op]|tmp|part"
+    r"|crdownload))|#.*#|~\$.*"
+)
+BACKUP_FOLDER = r"(?i)(?:^|[/\\])_?(?:backups?[\d_ -]*|bak|CVS|RCS)[/\\]"
 COPY_MARK = (
-    r"(?i)^copy of |(?:[ ._-]+(?:copy(?: ?\d+| \(\d+\))?|old|bak|backup|orig)| ?\(\d+\)"
+    r"(?i)^(?:(?:copy|backup) of |backup[_-]|~)"
+    r"|(?:[ ._-]+(?:(?:copy|[ck]opi[ae])(?: ?\d+| \(\d+\))?"
+    r"|old|(?:bak|backup)[\d_-]*|orig(?:inal)?|checkpoint|sync-conflict[\w-]*)|~| ?\(\d+\)"
     r"| \([^()]*(?:copy|conflict)[^()]*\))(?=\.[^.]*$|$)|\.(?:gz|bz2|xz)$"
 )
 """What the name of a copy has that the original's lacks."""
-COPY_SIGNS = ("(", "copy", "old", "bak", "backup", "orig", "cvs", "rcs")
+COPY_SIGNS = "( ~ copy opi old bak backup orig checkpoint conflict cvs rcs"
 """Each backup that keeps a corpus's extension has one of these in its path."""
-NUMBERED_COPY = r"(.+(\.[A-Za-z]+))[._-](?:\d[\d_-]*|(?:bak|old|backup)\w*)"
+SUFFIXED_COPY = (
+    rf"(.+(?:{'|'.join(map(re.escape, EXTENSIONS))}))[._-].+"
+    r"|(.+\.txt)[._-](?:r?\d[\d_-]*|(?:bak|old|backup)\w*|new|mine)"
+)
+"""Anything may follow a corpus's extension, but `a.txt.pos` and `a.txt.fr` are no copies."""
 MEDIA = (
     r"\.(?:7z|cff|cfg|db|dtd|exe|flac|gif|ico|ini|jar|jpe?g|log|model|mp[34]|ogg|png|pyc|r|t2c|tar"
     r"|tgz|tiff?|wav|xsd|xslt?|bib|css|docx?|epub|ipynb|js|odt|pdf|py|rtf|sh|svg|tex|toml|vpm"
@@ -124,10 +136,33 @@ class _Choice:
         self._pass_over("empty", self._whose(lambda o: o.is_empty and not o.source.format))
         self._pass_over("binary", self._whose(lambda o: o.sample.is_binary and not o.source.format))
         self._pass_over("results or gold labels", self._whose(lambda o: o.kind.is_result))
-        marked_up = self._whose(lambda o: o.is_marked_up(o.source in self.odd))
+        suspects = self._suspects()
+        marked_up = self._whose(
+            lambda o: o.is_marked_up(o.source in self.odd, o.source in suspects)
+        )
         self._pass_over("results or gold labels", marked_up)
         names = {name for f in self.files for name in (_name(f), _stem(f))}
         self._pass_over("paperwork", self._whose(lambda o: _lists_files(o, names)))
+
+    def _suspects(self) -> set[InputFile]:
+        """Saved CoNLL-U and IOB hold the whole corpus, so their first match may lie anywhere.
+
+        Such a file is named like results, begins as another does, or is alone in its format.
+        """
+        rows = self._whose(lambda o: o.kind.format in ("conllu", "iob"))
+        formats = Counter(self.opened[file].kind.format for file in rows)
+        first_words = {
+            f: tuple(re.findall(WORD, self.opened[f].sample.text[:2_000])[:12]) for f in rows
+        }
+        alike = Counter(first_words.values())
+        others = len(self.files) - len(self._whose(lambda o: o.kind.format in ("text", "")))
+        return {
+            file
+            for file in rows
+            if _name(file).lower().startswith(RESULT)
+            or alike[first_words[file]] > 1
+            or formats[self.opened[file].kind.format] == 1 < others
+        }
 
     def _by_company(self) -> None:
         """A folder is one of prose or one of annotation, as most of its files are."""
@@ -161,13 +196,14 @@ def _without(files: list[InputFile], unwanted: Iterable[InputFile]) -> list[Inpu
 def _outweighs(texts: Sequence[InputFile], annotated: Sequence[InputFile]) -> bool:
     """Annotation takes up to ten times the room of its words."""
     text_size, annotated_size = (sum(file.size for file in files) for files in (texts, annotated))
-    return len(texts) >= 2 * len(annotated) and 10 * text_size >= annotated_size
+    are_more = len(texts) >= 2 * len(annotated) and 10 * text_size >= annotated_size
+    return are_more or (len(texts) >= len(annotated) and text_size >= 20 * annotated_size)
 
 
 def _lists_files(opened: Opened, names: set[str]) -> bool:
     """Whether most of its lines begin with the name of a file beside it."""
     lines = list(filter(None, map(str.split, opened.sample.text[:400].splitlines()[:10])))
-    named = [line for line in lines if os.path.basename(line[0]) in names and len(line) < 4]  # noqa: PTH119
+    named = [line for line in lines if len(line) < 4 and os.path.basename(line[0]) in names]  # noqa: PTH119
     is_list = len({line[0] for line in named if not line[0].isdecimal()}) > max(1, len(lines) / 2)
     return opened.kind.is_paperwork or (is_list and not opened.source.format)
 
@@ -176,20 +212,18 @@ def _backups(folder: str, files: Sequence[InputFile]) -> list[InputFile]:
     # Most folders show at a glance that they have none, and compiling the patterns takes time.
     everything = "".join([file.name[len(folder) :] for file in files]).lower()
     is_plain = all(file.format and not file.compression for file in files)
-    if is_plain and not any(sign in everything for sign in COPY_SIGNS):
+    if is_plain and not any(sign in everything for sign in COPY_SIGNS.split()):
         return []
     paths = {file.name for file in files}
     is_backup, mark = re.compile(BACKUP).fullmatch, re.compile(COPY_MARK)
-    numbered, in_backups = re.compile(NUMBERED_COPY).fullmatch, re.compile(BACKUP_FOLDER).search
-
-    def original(name: str) -> str:
-        found = numbered(name)
-        return found[1] if found and found[2] in (*EXTENSIONS, ".txt") else mark.sub("", name)
+    suffixed, in_backups = re.compile(SUFFIXED_COPY).fullmatch, re.compile(BACKUP_FOLDER).search
 
     found = []
     for file in files:
         name = _name(file)
-        is_copy = (first := original(name)) != name and file.name[: -len(name)] + first in paths
+        parts = None if file.format else suffixed(name)
+        original = parts[1] or parts[2] if parts else mark.sub("", name)
+        is_copy = original != name and file.name[: -len(name)] + original in paths
         if is_copy or is_backup(name) or in_backups(file.name[len(folder) :]):
             found.append(file)
     return found

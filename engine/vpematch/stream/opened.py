@@ -1,8 +1,8 @@
 """Looking into a file, to learn what it is."""
 
-from vpematch.readers.formats import kind_by_content, split_extensions
+from vpematch.readers.formats import kind_by_content, reader_for, split_extensions
 from vpematch.readers.kinds import PROSE, UNKNOWN, Kind
-from vpematch.stream.decoding import InputFile, sample, undecodable
+from vpematch.stream.decoding import InputFile, blocks, sample, undecodable
 
 
 class Opened:
@@ -18,10 +18,15 @@ class Opened:
         is_garbled = kind == UNKNOWN or ("\0" in self.sample.text and kind.advice != "document")
         self.kind = PROSE if is_garbled and not self.sample.decodes and not kind.format else kind
 
-    def is_marked_up(self, is_stray: bool) -> bool:
+    def is_marked_up(self, is_stray: bool, to_the_end: bool) -> bool:
         from vpematch.readers.recognition import is_marked_up
 
-        return is_marked_up(self.sample.text, self.kind.format, is_stray)
+        if is_marked_up(self.sample.text, self.kind.format, is_stray):
+            return True
+        if not to_the_end or not self.sample.decodes:
+            return False
+        parts = blocks(self.source, reader_for(self.kind.format), self._encoding)
+        return any(is_marked_up(block.text, self.kind.format, False) for block, _, _ in parts)
 
     def readable(self) -> InputFile:
         """The file with its format, unless it must be refused."""
