@@ -33,7 +33,7 @@ from vpematch.match.matcher import Matcher
 from vpematch.match.rows import NO_VALUES, Column, Found, Reported, Rows, Values
 from vpematch.stream.shards import ShardStream
 
-CANDIDATES_AT_ONCE = 15_000
+CANDIDATES_AT_ONCE = 10_000
 """Each takes a few kilobytes while its columns are worked out."""
 
 
