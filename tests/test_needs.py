@@ -62,6 +62,7 @@ def test_every_bundled_pack_has_needs():
     "text",
     [
         "(UH Hi)",
+        "(S (RT RT) (USR @mia) (: :) (UH wow) (HT #wow) (URL example.org))",
         "(S (PRO$ My) (NN-1 word) (^VB slip) (NN|JJ up))",
         f"(X (XX no) (XX parse))\n(())\n(())\n(X (X none))\n{PENN}",
         "(S (-NONE- *))",
@@ -73,22 +74,38 @@ def test_short_files_slips_and_failed_parses_pass(text):
 
 @pytest.mark.parametrize("shard_chars", [300, 4_000_000])
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_the_opening_decides_however_the_file_is_cut(shard_chars, jobs, tmp_path, monkeypatch):
+def test_each_stretch_decides_however_the_file_is_cut(shard_chars, jobs, tmp_path, monkeypatch):
     monkeypatch.setattr(brackets, "READER", replace(brackets.READER, shard_chars=shard_chars))
     monkeypatch.setattr(decoding, "CHUNK_BYTES", 101)
     monkeypatch.setattr(parts, "SMALLEST_BATCH", 100)
-    half = needs.OPENING // 2
+    half = needs.STRETCH // 2
 
     def count(text):
         (tmp_path / "a.mrg").write_text(text)
         (tmp_path / "b.mrg").write_text(PENN)
         return Corpus(tmp_path, cache=False, jobs=jobs, keep=False).run(PACK).count()
 
-    assert count(UNTAGGED * half + PENN * half + UNTAGGED * half) == 3 * half + 1
+    assert count((UNTAGGED * half + PENN * half) * 2) == 4 * half + 1
     assert count(UNTAGGED * 20 + PENN * 20) == 41
-    for text in (UNTAGGED * (half + 1) + PENN * 3 * half, PENN * 20 + UNTAGGED * 21):
+    early, late = UNTAGGED * (half + 1) + PENN * 3 * half, PENN * 4 * half + UNTAGGED * 3
+    for text in (early, late, PENN * 20 + UNTAGGED * 21):
         with pytest.raises(InputError, match=r"a\.mrg: rules needs verbs"):
             count(text)
+
+
+def test_a_stray_fragment_is_noted_but_many_are_refused(tmp_path):
+    def count(fragments):
+        for number in range(30):
+            text = "(TITLE Chapter One)" if number < fragments else PENN
+            (tmp_path / f"{number:02}.mrg").write_text(text)
+        return Corpus(tmp_path, cache=False, tell=told.append).run(PACK).count()
+
+    told = []
+    assert count(1) == 29
+    assert len(told) == 1
+    assert "00.mrg: rules needs verbs; stray sentences" in told[0]
+    with pytest.raises(InputError, match=r"00\.mrg: rules needs verbs"):
+        count(4)
 
 
 def test_no_corpus_with_penn_tags_is_refused(data):

@@ -70,11 +70,11 @@ def shard_notes(shard: Shard, asked: Iterable[tuple[Shard, Term]]) -> ShardNotes
 
 class Notes:
     def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter()
         self._seen: ShardNotes | None = None
 
     def add(self, shard: ShardNotes) -> None:
-        self._counts.update(shard.notes)
+        self.counts.update(shard.notes)
         seen = self._seen or shard
         self._seen = ShardNotes(
             {},
@@ -86,7 +86,7 @@ class Notes:
         )
 
     def messages(self) -> Iterator[str]:
-        for note, count in self._counts.items():
+        for note, count in self.counts.items():
             yield f"{note}: {count:,}"
         if self._seen:
             yield from _of_labels(self._seen)

@@ -359,6 +359,7 @@ class Results:
             self.corpus.stream,
             partial(_on_shard, query, work),
             query.lead,
+            notes.counts.update,
             last=True,
         )
         with closing(outcomes):

@@ -30,7 +30,9 @@ def collect(pack: Judge, corpora: Sequence[Labelled]) -> Stages:
         tallies = pack.tally(corpus.stream, types=True, view=corpus.view)
         work = _Work(pack, labels, own.of_file, corpus.view, number, tallies)
         lengths: dict[str, int] = {}
-        outcomes = map_needing([pack.program], corpus.stream, work, pack.program.lead)
+        outcomes = map_needing(
+            [pack.program], corpus.stream, work, pack.program.lead, corpus.notes.update
+        )
         for reached, notes, stages in outcomes:
             lengths |= reached
             corpus.notes.update(notes)
