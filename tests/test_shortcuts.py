@@ -36,6 +36,12 @@ rule _reaches
 rule _early
   match __ ,,2 (/^(N)N/#1%letter=noun ?$+ DT=mark) ?,,1 RB=adverb : (__=other > =noun)
   where noun.word == "cat" and letter == "N" and not mark and adverb.word != other.word
+rule _inner
+  match __ ,,2 (NN=noun ?[$ DT=mark $ RB] > (__=above [< VB=own | < RB=own] << NN|VB=other))
+  where noun.word != "cat" and not mark and own.tag == "RB" and other.word == "dog"
+rule _twice
+  match __ ,,2 (/^(.)/#1%letter $ (VB=own $ /^(.)/#1%letter) $ /^(.)/#1%letter > __=above)
+  where letter != own.tag and (letter == "D" or own.word == "see")
 rule _nouns
   match NN
   emit word
@@ -51,7 +57,7 @@ VALUES = [
         for a in NODES[:4]
         for b in NODES[:4]
     ),
-    *("_unnamed", "_further", "_chunked", "_nearest", "_reaches", "_early"),
+    *("_unnamed", "_further", "_chunked", "_nearest", "_reaches", "_early", "_inner", "_twice"),
     *("frequency(_nouns, verb[1].word)", "object.width > 1 or verb[-1].word == word"),
 ]
 

@@ -1,6 +1,6 @@
 """Patterns with names: listing ways of matching, among the nodes that the sieve has let through."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, marks, pick, spread
 from vpematch.corpus.categories import basic_category
 from vpematch.language import patterns as p
+from vpematch.language.term import Term
 from vpematch.match.batches import check_rows
 from vpematch.match.labels import search
 from vpematch.match.relations.links import Links
@@ -20,8 +21,11 @@ class Goal(NamedTuple):
     ways: Literal["first", "all", "count"]
     live: frozenset[str] = frozenset()
     """Names that matter later, so that ways which bind them cannot be merged into one."""
-    checked: Callable[[int, Ways], Ways] | None = None
-    """For the first node only: drops ways that have been through so many of its relations."""
+    checks: Mapping[Term, Callable[[Ways], Ways]] = {}
+    """For some steps that every match goes through: what drops the hopeless ways after them."""
+
+    def checked(self, step: Term, ways: Ways) -> Ways:
+        return self.checks[step](ways) if step in self.checks else ways
 
     def merges(self, term: p.Constraint) -> bool:
         return self.ways != "all" and self.live.isdisjoint(term.declares)
@@ -51,9 +55,11 @@ class Binder:
         ways = Ways(np.arange(len(nodes)), bindings)
         if pattern.description.uses:
             ways = self._described(pattern.description, nodes, bindings)
-            nodes = nodes.take(ways.origin)
-        named = {**ways.bindings, pattern.name: nodes} if pattern.name else ways.bindings
-        return ways.continued(self._solve(pattern.constraint, nodes, named, goal, sifted=True))
+        if pattern.name:
+            ways = ways._replace(bindings={**ways.bindings, pattern.name: nodes.take(ways.origin)})
+        ways = goal.checked(pattern, ways)
+        here = nodes.take(ways.origin)
+        return ways.continued(self._solve(pattern.constraint, here, ways.bindings, goal, True))
 
     def _solve(
         self, item: p.Constraint, nodes: Ints, bindings: Bindings, goal: Goal, sifted: bool = False
@@ -64,19 +70,21 @@ class Binder:
             if sifted:
                 return Ways(np.arange(len(nodes)), bindings)
             return Ways.of(np.flatnonzero(self.sieve.holds(relaxed(item), nodes)), bindings)
+        # A way that is dropped from an alternative or an option could let another take its place.
+        unchecked = goal._replace(checks={})
         match item:
             case p.All():
                 ways = self._all(item.items, nodes, bindings, goal, sifted)
             case p.Either():
                 ways = Ways.merged(
-                    [self._solve(each, nodes, bindings, goal) for each in item.items]
+                    [self._solve(each, nodes, bindings, unchecked) for each in item.items]
                 )
             case p.Not():
                 ways = _without(self._solve(item.item, nodes, bindings, FIRST), nodes, bindings)
             case p.Maybe():
                 # Tregex never revises the first way of a single optional relation.
                 single = isinstance(item.item, p.Relation)
-                ways = self._solve(item.item, nodes, bindings, FIRST if single else goal)
+                ways = self._solve(item.item, nodes, bindings, FIRST if single else unchecked)
                 ways = Ways.merged([ways, _without(ways, nodes, bindings)])
             case p.Relation():
                 ways = self._relation(item, nodes, bindings, goal)
@@ -84,7 +92,9 @@ class Binder:
                 ways = self._sequence(
                     item, nodes, bindings, goal.ways == "first" and goal.merges(item)
                 )
-        return ways.first_of_each(goal.ways == "count") if goal.merges(item) else ways
+        if goal.merges(item):
+            return ways.first_of_each(goal.ways == "count")
+        return goal.checked(item, ways)
 
     def _all(
         self,
@@ -99,9 +109,8 @@ class Binder:
             live = goal.live.union(*(later.uses for later in items[place:]))
             here = nodes.take(ways.origin)
             ways = ways.continued(
-                self._solve(item, here, ways.bindings, Goal(goal.ways, live), sifted)
+                self._solve(item, here, ways.bindings, goal._replace(live=live), sifted)
             )
-            ways = goal.checked(place, ways) if goal.checked else ways
         return ways
 
     def _relation(self, item: p.Relation, nodes: Ints, bindings: Bindings, goal: Goal) -> Ways:

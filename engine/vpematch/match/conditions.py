@@ -1,6 +1,6 @@
 """What a rule's `where` depends on, and so how early and on how few rows it can be tested."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from vpematch.language import patterns as p
 from vpematch.language.expressions import Call, Expression, Name
@@ -20,18 +20,27 @@ def stands_alone(query: p.Query) -> bool:
     return not needs_rivals(query) and not any(isinstance(t, p.Query) for t in _terms(query))
 
 
-def early_tests(query: p.Query) -> dict[int, list[Expression]]:
-    """The parts of `where` that are settled after each of the first node's relations but the last.
+def early_tests(query: p.Query) -> dict[Term, list[Expression]]:
+    """The parts of `where` that are settled before the last name is bound, by what settles them.
 
-    Testing them there spares the ways in which the later relations would go on.
+    Testing them there spares the ways in which the rest of the pattern would go on.
     """
-    where, items = query.where, p.conjuncts(query.pattern.constraint)
+    where = query.where
     if not where or not stands_alone(query):
         return {}
-    early: dict[int, list[Expression]] = {}
+    steps, bound = zip(*_steps(query.pattern), strict=True)
+    early: dict[Term, list[Expression]] = {}
     for test in where.arguments if isinstance(where, Call) and where.function == "and" else [where]:
         names = {mark + t.name for t in test.walk() if isinstance(t, Name) for mark in ("", "%")}
-        last = max((n for n, item in enumerate(items, 1) if names & item.declares), default=1)
-        if any(item.declares for item in items[last:]):
-            early.setdefault(last, []).append(test)
+        last = max((place for place, own in enumerate(bound) if names & own), default=0)
+        # The binder could not tell equal steps apart, which a repeated variable may give.
+        if any(bound[last + 1 :]) and steps.count(steps[last]) == 1:
+            early.setdefault(steps[last], []).append(test)
     return early
+
+
+def _steps(node: p.Node) -> Iterator[tuple[Term, frozenset[str]]]:
+    """What every match goes through, in order, with the names that each step binds."""
+    yield node, node.description.declares.union(filter(None, [node.name]))
+    for item in p.conjuncts(node.constraint):
+        yield from _steps(item.target) if isinstance(item, p.Relation) else [(item, item.declares)]

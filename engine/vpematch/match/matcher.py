@@ -218,7 +218,7 @@ class Matcher:
             return passed
 
         def ways_of(some: Ints) -> tuple[Ints, Rows]:
-            checks = {place: partial(passes, some, tests) for place, tests in early.items()}
+            checks = {step: partial(passes, some, tests) for step, tests in early.items()}
             origin, found = searcher.matches(
                 pattern, moved.take(some), query.given, goal, sifted, checks
             )

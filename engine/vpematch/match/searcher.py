@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +11,7 @@ from vpematch.arrays import Ints, Mask
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
+from vpematch.language.term import Term
 from vpematch.match.binder import Binder, Goal
 from vpematch.match.descriptions import Descriptions
 from vpematch.match.plan import Plan
@@ -66,11 +68,11 @@ class Searcher:
         given: frozenset[str],
         goal: Goal,
         sifted: bool,
-        checks: Mapping[int, Callable[[Ints, Rows], Mask]],
+        checks: Mapping[Term, Callable[[Ints, Rows], Mask]],
     ) -> tuple[Ints, Rows]:
         """Each way's row, and that row with every name that the pattern declares, bound or not.
 
-        A check is given the same, for the ways through so many of the first node's relations.
+        A check is given the same, for the ways that have got through its step of the pattern.
         """
 
         def named(origin: Ints, ways: Ways) -> Rows:
@@ -83,14 +85,13 @@ class Searcher:
                     captures[str(name)] = ways.column(name)
             return Rows(self.shard, old.nodes, captures, variables)
 
-        def checked(place: int, ways: Ways) -> Ways:
-            if place not in checks:
-                return ways
+        def checked(step: Term, ways: Ways) -> Ways:
             origin = ways.column(ROW)
-            return ways.take(np.flatnonzero(checks[place](origin, named(origin, ways))))
+            return ways.take(np.flatnonzero(checks[step](origin, named(origin, ways))))
 
         known = {name: nodes for name, nodes in rows.captures.items() if name in given}
         if checks:
-            known[ROW], goal = np.arange(len(rows)), goal._replace(checked=checked)
+            known[ROW] = np.arange(len(rows))
+            goal = goal._replace(checks={step: partial(checked, step) for step in checks})
         ways = self.ways(pattern, Rows(self.shard, rows.nodes, known), goal, sifted)
         return ways.origin, named(ways.origin, ways)
