@@ -20,6 +20,7 @@ FOREIGN = {
     "lower.txt": "The/at men/nns gave/vbd up/rp ./.\n",
     "claws.txt": "She_PNP gave_VVD up_AVP ._PUN\n",
     "old.psd": "( (IP-MAT (NP-SBJ (D the) (N man)) (MD will) (VB give) (RP up) (. .)) (ID A,1))",
+    "short.psd": "( (IP-MAT (NP-SBJ (PRO He)) (VBD gave) (RP up) (. .)) (ID A,1))",
     "upos.conllu": "1\tGive\tgive\tVERB\t_\t_\t0\troot\t_\t_\n"
     "2\tup\tup\tADP\t_\t_\t1\tcompound:prt\t_\t_\n\n",
     "german.mrg": "(S (PPER Sie) (VVFIN gab) (PTKVZ auf) ($. .))",
@@ -62,6 +63,7 @@ def test_every_bundled_pack_has_needs():
     "text",
     [
         "(UH Hi)",
+        "(S (NN IP-address) (-DFL- N_S) (-DFL- E_S))",
         "(S (RT RT) (USR @mia) (: :) (UH wow) (HT #wow) (URL example.org))",
         "(S (PRO$ My) (NN-1 word) (^VB slip) (NN|JJ up))",
         f"(X (XX no) (XX parse))\n(())\n(())\n(X (X none))\n{PENN}",
