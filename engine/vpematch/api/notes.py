@@ -5,21 +5,32 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
+import numpy as np
+
+from vpematch.arrays import NONE
 from vpematch.corpus.categories import basic_category, codes_in_category, starting_with
+from vpematch.corpus.metadata import metadata, metadata_names, numbers
 from vpematch.corpus.schema import WORD_ATTRIBUTES
 from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
-from vpematch.language.expressions import Call
+from vpematch.language.expressions import Call, Constant
 from vpematch.language.term import Term
 from vpematch.match.index import index_of
 from vpematch.match.relax import relaxed
 
 NEAR_LABELS = 5
+KNOWN_NAMES = 20
 OPERATORS = re.compile(r"[()\[\]/@!#%&=?<>~.,$:|]+")
 """What ends a label that is not in quotes."""
 # Lemmas are worked out where the input has none.
 OPTIONAL = {*WORD_ATTRIBUTES, "governor"} - {"lemma"}
-SOURCES = {"dep": "dependencies", "governor": "dependencies", "upos": "universal tags"}
+SOURCES = {
+    "dep": "dependencies",
+    "governor": "dependencies",
+    "upos": "universal tags",
+    "sentence_id": "ids of sentences",
+}
 
 
 class ShardNotes(NamedTuple):
@@ -33,13 +44,17 @@ class ShardNotes(NamedTuple):
     """Labels of the shard that a pattern has, but in pieces."""
     lacking: Set[str] = frozenset()
     """The attributes that are asked for, and that the input does not give."""
+    unknown: Set[str] = frozenset()
+    """Likewise for the names of metadata."""
+    known: Set[str] = frozenset()
+    """The names that it does have, if any is unknown."""
 
 
 def shard_notes(shard: Shard, asked: Iterable[tuple[Shard, Term]]) -> ShardNotes:
     """`asked` has patterns and expressions, each with the view that it is asked of."""
     missing: set[str] = set()
     passed_over: set[tuple[str, str]] = set()
-    names, attributes = set[str | None](), set[str]()
+    names, attributes, keys, numeric = set[str | None](), set[str](), set[str](), set[str]()
     for view, term in ((view, term) for view, whole in asked for term in whole.walk()):
         match term:
             case p.Description(test=p.Labels(members=members)):
@@ -53,6 +68,13 @@ def shard_notes(shard: Shard, asked: Iterable[tuple[Shard, Term]]) -> ShardNotes
                         passed_over |= {(label, own) for own in longer}
             case p.Node(name=name):
                 names.add(name)
+            case Call(function="meta", arguments=(_, Constant(value=str(key)))):
+                keys.add(key)
+            case Call(
+                function="as_number",
+                arguments=(Call(function="meta", arguments=(_, Constant(value=str(key)))),),
+            ):
+                numeric.add(key)
             case p.Attribute(name=name) | Call(function=name):
                 attributes.add(name)
     vocabulary = shard.label.vocabulary if missing else ()
@@ -65,7 +87,20 @@ def shard_notes(shard: Shard, asked: Iterable[tuple[Shard, Term]]) -> ShardNotes
         and names.issuperset(pieces)
     }
     lacking = (attributes & OPTIONAL) - shard.word_table.columns().keys()
-    return ShardNotes(shard.notes, missing, vocabulary, passed_over, unquoted, lacking)
+    if "sentence_id" in attributes and not len(_given(shard.sentence_table.id)):
+        lacking.add("sentence_id")
+    values = {key: metadata(shard, np.arange(shard.lead, shard.tree_count), key) for key in keys}
+    unknown = {key for key in keys if not len(_given(values[key]))}
+    known = metadata_names(shard) if unknown else set()
+    notes = dict(shard.notes)
+    for key in sorted(numeric):
+        if count := int(np.isnan(numbers(_given(values[key]))).sum()):
+            notes[f"sentences whose `meta.{key}` is no number, and so is missing as one"] = count
+    return ShardNotes(notes, missing, vocabulary, passed_over, unquoted, lacking, unknown, known)
+
+
+def _given(column: Strings | None) -> Strings:
+    return column.take(np.flatnonzero(column.codes != NONE)) if column else Strings.missing(0)
 
 
 class Notes:
@@ -83,6 +118,8 @@ class Notes:
             seen.passed_over | shard.passed_over,
             seen.unquoted | shard.unquoted,
             seen.lacking & shard.lacking,
+            seen.unknown & shard.unknown,
+            seen.known | shard.known,
         )
 
     def messages(self) -> Iterator[str]:
@@ -93,6 +130,9 @@ class Notes:
             for name in sorted(self._seen.lacking):
                 what = SOURCES.get(name, "second choices of tag")
                 yield f"the corpus has no {what}, so `{name}` is missing for every word"
+            for key in sorted(self._seen.unknown):
+                known = ", ".join(sorted(self._seen.known)[:KNOWN_NAMES]) or "none at all"
+                yield f"the corpus has no metadata called `{key}`; it has {known}"
 
 
 def _of_labels(seen: ShardNotes) -> Iterator[str]:

@@ -11,6 +11,7 @@ from vpematch.api.stages import on_candidates
 from vpematch.corpus.shard import Shard
 from vpematch.errors import PatternError
 from vpematch.language.expressions import Call
+from vpematch.language.patterns import Query
 from vpematch.language.program import Program, Rule
 from vpematch.language.term import Term
 from vpematch.match.matcher import Matcher
@@ -98,7 +99,7 @@ class ShardSearch:
         ]
         # Only its attributes, since a value may name any rule of a pack.
         calls = (term for value in self._values for term in value.terms() if isinstance(term, Call))
-        asked += [(self.shard, term.but(arguments=())) for term in calls]
+        asked += [(self.shard, term.but(arguments=_without_rules(term))) for term in calls]
         return shard_notes(self.shard, asked)
 
     def _find(self, values: Sequence[Value] = ()) -> Iterator[tuple[int, Matcher, Found]]:
@@ -124,6 +125,10 @@ class ShardSearch:
             name: matcher.evaluate(value, rows, shown=True) for name, value in rule.emits.items()
         }
         return Found(rule.name, rows, emits)
+
+
+def _without_rules(call: Call) -> tuple[Term, ...]:
+    return () if any(isinstance(term, Query) for term in call.walk()) else call.arguments
 
 
 def _telling_first(program: Program, found: Found) -> Found:

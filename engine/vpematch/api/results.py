@@ -189,7 +189,7 @@ class Results:
 
         table: dict[str, list[Any]] = {}
         for batch in self._batches or [self._nothing()]:
-            for name, column in values(batch, names).items():
+            for name, column in values(replace(batch, look=self._look()), names).items():
                 table.setdefault(name, []).extend(column)
         return table
 
@@ -323,7 +323,8 @@ class Results:
     def _look(self, colour: bool = False) -> Presentation:
         from vpematch.report.batch import Presentation
 
-        return Presentation(self.title, self._named, colour, len(self.corpus.stream.files) > 1)
+        stream = self.corpus.stream
+        return Presentation(self.title, self._named, colour, len(stream.files) > 1, stream.ids)
 
     def _nothing(self) -> Batch:
         """No matches, with the fields that they would have."""

@@ -110,6 +110,8 @@ class DocumentTable(Table):
     id: Strings | None = None
     comments: Strings | None = None
     """The metadata of the whole document, in the same form as a sentence's."""
+    number: "Ints | None" = None
+    """In its file, from 1. It depends on the shards before, so `Shard.documents` adds it."""
 
 
 TABLES: dict[str, type[Table]] = {

@@ -1,6 +1,6 @@
 """A run of trees as columns, one row for each node, in preorder."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -114,13 +114,37 @@ class Shard:
         """Each word's tag: the label of the node above it."""
         return self.label.take(self.parent.take(self.words))
 
+    @once
+    def document_start(self) -> Ints:
+        """For each tree, the first one here of its document. Nothing may reach back past that.
+
+        A file that marks no documents is one.
+        """
+        firsts, starts = self.file_start.take(self.file_of), document_starts(self.sentence_table)
+        firsts[starts] = starts
+        return np.maximum.accumulate(firsts)
+
+    @property
+    def has_documents(self) -> bool:
+        """Whether any tree is in a document that the input marks."""
+        return self._runs_on > 0 or len(document_starts(self.sentence_table)) > 0
+
+    @property
+    def _runs_on(self) -> int:
+        """The number of the open document, or 0."""
+        number = self.open_document.number
+        return 0 if number is None else max(int(number[0]), 0)
+
     def documents(self, trees: Ints) -> DocumentTable:
         """A row for each of these trees: its document's, or missing values if it is in none."""
         starts = document_starts(self.sentence_table)
         table = DocumentTable.join([self.open_document, self.document_table], [1, len(starts)])
+        files = pick(self.file_of, trees)
         rows = starts.searchsorted(trees, "right")
-        opened_at = pick(starts, rows - 1).clip(0)
-        return table.take(only(rows, opened_at >= self.file_start.take(self.file_of.take(trees))))
+        in_file = rows - starts.searchsorted(self.file_start.take(files))
+        numbers = in_file + self._runs_on * (files == 0)
+        is_in_one = (numbers > 0) & (trees != NONE)
+        return replace(table.take(only(rows, is_in_one)), number=only(numbers, is_in_one))
 
     def document_before(self, tree: int) -> DocumentTable:
         """The `open_document` of a shard that takes up this one's file at that tree."""

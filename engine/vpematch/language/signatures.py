@@ -3,6 +3,8 @@
 from vpematch.corpus.schema import WORD_ATTRIBUTES
 
 NODE, TEXT, NUMBER, TRUTH, SPAN = "node", "text", "number", "truth", "span"
+METADATA = "metadata"
+"""Text that serves as a number too, wherever it meets one."""
 
 WORD_STRINGS = ("word", "tag", *(name for name, kind in WORD_ATTRIBUTES.items() if kind == TEXT))
 
@@ -10,14 +12,21 @@ ATTRIBUTES = {
     **dict.fromkeys(("label", "category", "text", *WORD_STRINGS), TEXT),
     **dict.fromkeys(("width", "token", "end", "sentence", "depth", "children"), NUMBER),
     **dict.fromkeys(("parent", "head", "first", "last", "next", "previous", "governor"), NODE),
-    "file": TEXT,
+    **dict.fromkeys(("file", "document", "sentence_id"), TEXT),
     "root": NODE,
     **WORD_ATTRIBUTES,
 }
 
+YIELDING = ("document", "sentence_id")
+"""Attributes that give way to a rule of the same name, which older pattern files may have."""
+
+KEYED = {"meta": METADATA}
+"""Families of attributes whose names the input chooses: `x.meta.genre` is `meta(x, "genre")`."""
+
 # The last member is the result.
 FUNCTIONS: dict[str, tuple[str, ...]] = {
     **{name: (NODE, result) for name, result in ATTRIBUTES.items()},
+    **{name: (NODE, TEXT, result) for name, result in KEYED.items()},
     "neighbour": (NODE, NUMBER, NODE),
     "leaf": (NODE, NUMBER, NODE),
     "distance": (NODE, NODE, NUMBER),

@@ -9,12 +9,15 @@ from vpematch.language.expressions import Call, Constant, Expression, Name
 from vpematch.language.signatures import (
     ATTRIBUTES,
     FUNCTIONS,
+    KEYED,
+    METADATA,
     NODE,
     NUMBER,
     SPAN,
     STATISTICS,
     TEXT,
     TRUTH,
+    YIELDING,
 )
 from vpematch.language.source import error_at, placed, suggest, unknown
 
@@ -35,7 +38,9 @@ class Scope(NamedTuple):
     def column(self, expression: Expression) -> Typed:
         """Checked, and with a value that can be shown: a node stands for its text."""
         checked, kind = self.check(expression)
-        return (Call("text", (checked,)), TEXT) if kind == NODE else (checked, kind)
+        if kind == NODE:
+            return Call("text", (checked,)), TEXT
+        return checked, TEXT if kind == METADATA else kind
 
     def condition(self, expression: Expression, place: str) -> Expression:
         return _converted(self.check(expression), TRUTH, place)
@@ -53,6 +58,8 @@ class Scope(NamedTuple):
                 text = _converted(self.check(value), TEXT, expression.function)
                 return p.Fits(text, self.words(words)), TRUTH
         assert isinstance(expression, Call)
+        if keyed := self._keyed(expression):
+            return self.check(keyed)
         if expression.function in STATISTICS:
             return self._statistic(expression), NUMBER
         function, found = expression.function, Diagnostics()
@@ -64,9 +71,27 @@ class Scope(NamedTuple):
         found.check()
         return self._call(function, arguments)
 
+    def _keyed(self, call: Call) -> Call | None:
+        """`x.meta.user.name` as `meta(x, "user.name")`. Without the `x` it is said of `this`."""
+        chain: list[str] = []
+        owner: Expression = call
+        while isinstance(owner, Call) and len(owner.arguments) == 1 and _is_attribute(owner):
+            chain.insert(0, owner.function)
+            owner = owner.arguments[0]
+        if isinstance(owner, Name) and owner.name in KEYED and owner.name not in self.values:
+            chain, owner = [owner.name, *chain], Name("this")
+        place = next((at for at, name in enumerate(chain[:-1]) if name in KEYED), None)
+        if place is None:
+            return None
+        for name in chain[:place]:
+            owner = Call(name, (owner,))
+        return Call(chain[place], (owner, Constant(".".join(chain[place + 1 :]))))
+
     def _name(self, name: str) -> Typed:
         if name in self.values or name == "this":
             return Name(name), self.values.get(name, NODE)
+        if name in self.rules and name in YIELDING:
+            return self.query(name), TRUTH
         if name in self.rules and name in ATTRIBUTES:
             hint = f"write %{name} for the rule, or this.{name}"
             raise error_at(name, f"`{name}` is both a rule and an attribute", hint)
@@ -76,6 +101,7 @@ class Scope(NamedTuple):
             return self.query(name), TRUTH
         known = [*self.values, *self.rules, *ATTRIBUTES]
         hint = suggest(name, known, f'text goes in quotes: "{name}"')
+        hint = f"say which: {name}.NAME" if name in KEYED else hint
         raise unknown(name, f"no capture, rule or attribute is called `{name}`", hint)
 
     def _statistic(self, call: Call) -> Expression:
@@ -100,6 +126,8 @@ class Scope(NamedTuple):
         call = Call(function, tuple(converted))
         if function in ("prefix", "suffix") and not isinstance(call.arguments[1], Constant):
             raise error_at(function, f"the length of a {function} is a plain number")
+        if function in KEYED and not isinstance(call.arguments[1], Constant):
+            raise error_at(function, f"the name that {function} looks up is plain text in quotes")
         return call, result
 
     def _signature(self, function: str, kinds: list[str]) -> tuple[str, ...]:
@@ -116,21 +144,30 @@ class Scope(NamedTuple):
         return FUNCTIONS[function]
 
 
+def _is_attribute(call: Call) -> bool:
+    """`length(meta.title)` and `meta.length` are parsed alike, and only the second is a name."""
+    inner = call.arguments[0]
+    follows = inner.name if isinstance(inner, Name) else getattr(inner, "function", "")
+    is_function = call.function in FUNCTIONS.keys() - ATTRIBUTES.keys() - KEYED.keys()
+    return follows in KEYED or not is_function
+
+
 def _common(kinds: list[str]) -> str:
     for kind in (TEXT, NUMBER):
         if kind in kinds:
             return kind
-    return kinds[0] if kinds[0] != SPAN else TEXT
+    return TEXT if kinds[0] == SPAN or METADATA in kinds else kinds[0]
 
 
 def _converted(typed: Typed, wanted: str, place: str) -> Expression:
     expression, kind = typed
-    if kind == wanted:
+    if kind == wanted or (kind, wanted) == (METADATA, TEXT):
         return expression
     conversion = {
         (NODE, TEXT): "text",
         (NODE, TRUTH): "is_bound",
         (TRUTH, NUMBER): "as_number",
+        (METADATA, NUMBER): "as_number",
     }.get((kind, wanted))
     if not conversion:
         hint = "a node's attributes give text and numbers: verb.lemma, object.width"

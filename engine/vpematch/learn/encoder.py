@@ -44,9 +44,9 @@ class TextWindow(NamedTuple):
 
 
 def windows(shard: Shard, words: Ints, lead: int) -> list[TextWindow]:
-    """The text around each word, back into `lead` earlier sentences of its file at most."""
+    """The text around each word, back into `lead` earlier sentences of its document at most."""
     trees = shard.tree_of.take(shard.words.take(words))
-    first_trees = np.maximum(trees - lead, shard.file_start.take(shard.file_of.take(trees)))
+    first_trees = np.maximum(trees - lead, shard.document_start.take(trees))
     starts = np.maximum(words - WORDS_BEFORE, shard.tree_word_start.take(first_trees))
     stops = np.minimum(words + WORDS_AFTER + 1, shard.tree_word_start.take(trees + 1))
     return [

@@ -11,3 +11,5 @@ FORMATS = {
     "text": "parsers.text",
 }
 """Each with the module that reads it. They stand here so that `--help` need not load NumPy."""
+FORMAT_IDS = {"conllu": ("document", "sentence_id")}
+"""The ids that a format can give. A table's header must be known before all files are read."""

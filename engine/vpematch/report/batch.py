@@ -1,6 +1,6 @@
 """One shard's matches from every rule: their order, their places and their words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -52,6 +52,8 @@ class Presentation(NamedTuple):
     colour: bool = False
     among_files: bool = False
     """Whether the corpus has more than one file."""
+    ids: Collection[str] = ()
+    """Which of `document` and `sentence_id` the corpus may have, for a table's header."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,9 +142,9 @@ class Text:
 
 
 def sentences_around(shard: Shard, tree: int, distance: int) -> dict[int, str]:
-    """A tree's words and those of its neighbours in the same file, by sentence number."""
+    """A tree's words and those of its neighbours in the same document, by sentence number."""
     trees = np.arange(max(tree - distance, 0), min(tree + distance + 1, shard.tree_count))
-    trees = trees[shard.file_of.take(trees) == shard.file_of[tree]]
+    trees = trees[shard.document_start.take(trees) == shard.document_start[tree]]
     spans = Spans(trees, shard.tree_word_start.take(trees), shard.tree_word_start.take(trees + 1))
     return dict(
         zip(shard.sentence_of.take(trees).tolist(), Text(shard, trees).of(spans), strict=True)

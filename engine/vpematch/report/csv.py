@@ -15,6 +15,7 @@ from vpematch.report.batch import Batch, Text, context_of, spans_of, take_rows
 from vpematch.report.fields import (
     CHARACTER_FIELDS,
     Field,
+    Ids,
     Names,
     flatten,
     match_fields,
@@ -59,9 +60,9 @@ def values(batch: Batch, names: Sequence[str] = ()) -> dict[str, list[Any]]:
 def column_names(batch: Batch) -> list[str]:
     """The same for every shard, whatever its input format."""
     none = np.empty(0, int)
-    return list(
-        dict.fromkeys(name for found in batch.founds for name in columns(take_rows(found, none)))
-    )
+    fields = (pair for found in batch.founds for pair in columns(take_rows(found, none)).items())
+    shown = (name for name, own in fields if name in batch.look.ids or not isinstance(own, Ids))
+    return list(dict.fromkeys(shown))
 
 
 def columns(found: Found) -> dict[str, Field]:
@@ -73,7 +74,8 @@ def columns(found: Found) -> dict[str, Field]:
     flat["before"] = Spans(match.tree, context.start, match.start)
     flat["after"] = Spans(match.tree, match.stop, context.stop)
     missing = np.full(len(found.rows), NONE)
-    return flat | {name: fields.get(name, missing) for name in CHARACTER_FIELDS}
+    flat |= {name: fields.get(name, missing) for name in CHARACTER_FIELDS}
+    return dict(sorted(flat.items(), key=lambda column: isinstance(column[1], Ids)))
 
 
 def _cells(field: Field, shard: Shard, text: Text) -> list[Piece]:

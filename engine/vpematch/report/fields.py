@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, pick
+from vpematch.corpus.metadata import file_names, ids
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.match.rows import Found, Spans, Truths
@@ -45,6 +46,10 @@ class Names(NamedTuple):
         return (compress(names or self.holds, row) for row in grid.T.tolist())
 
 
+class Ids(Strings):
+    """Of documents or sentences. JSON leaves one out where the input has none."""
+
+
 OPTIONAL = {"sentence", *CHARACTER_FIELDS}
 """Numbers that JSON leaves out where they are missing."""
 
@@ -57,7 +62,11 @@ def match_fields(found: Found) -> dict[str, Field]:
     source = shard.original(nodes[:0])[0]
     spans = spans_of(shard, nodes)
     file, sentence = sentence_places(source, spans.tree)
-    fields: dict[str, Field] = {"file": file, "sentence": sentence, **_node_fields(shard, nodes)}
+    fields: dict[str, Field] = {"file": file, "sentence": sentence}
+    for name, own in ids(source, spans.tree).items():
+        if name not in found.fields:
+            fields[name] = Ids(own.codes, own.vocabulary)
+    fields |= _node_fields(shard, nodes)
     fields["rule"] = constant(found.rule, len(nodes))
     captures = {name: _capture(shard, bound, spans) for name, bound in found.rows.captures.items()}
     fields["captures"] = Captures(captures, len(nodes))
@@ -104,7 +113,7 @@ def _dicts(
 ) -> list[dict[str, Any]]:
     columns = [_rounded(field, text) for field in fields.values()]
     rows = [dict(zip(fields, row, strict=True)) for row in zip(*columns, strict=True)]
-    for name in fields.keys() & optional:
+    for name in (name for name, own in fields.items() if name in optional or isinstance(own, Ids)):
         for row in rows:
             if row[name] is None:
                 del row[name]
@@ -120,8 +129,7 @@ def _rounded(field: Field, text: Text) -> list[Any]:
 
 def sentence_places(shard: Shard, trees: Ints) -> tuple[Strings, Ints]:
     """Each tree's file, and its number there."""
-    files = Strings.of(shard.files or [""] * (len(shard.file_start) - 1))
-    return files.take(shard.file_of.take(trees)), shard.sentence_of.take(trees)
+    return file_names(shard, trees), shard.sentence_of.take(trees)
 
 
 def constant(text: str, rows: int) -> Strings:

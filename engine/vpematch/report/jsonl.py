@@ -8,7 +8,7 @@ from vpematch.corpus.strings import Strings
 from vpematch.escapes import in_json
 from vpematch.match.rows import Spans, Truths
 from vpematch.report.batch import Batch, Text
-from vpematch.report.fields import OPTIONAL, Captures, Field, Names, Record, match_fields
+from vpematch.report.fields import OPTIONAL, Captures, Field, Ids, Names, Record, match_fields
 from vpematch.report.text_columns import Piece, of_array, of_strings, texts, when
 
 
@@ -25,7 +25,10 @@ def _object(fields: Mapping[str, Field], text: Text) -> list[Piece]:
     pieces: list[Piece] = []
     for name, field in fields.items():
         key = f"{', ' if pieces else ''}{_quoted(name)}: "
-        if name not in OPTIONAL or not isinstance(field, np.ndarray):
+        if isinstance(field, Ids):
+            if (field.codes >= 0).any():
+                pieces += [when(field.codes >= 0, key), of_strings(field, _quoted)]
+        elif name not in OPTIONAL or not isinstance(field, np.ndarray):
             pieces += [key, *_value(field, text)]
         elif (field >= 0).any() or not pieces:
             pieces += [when(field >= 0, key), of_array(field)]

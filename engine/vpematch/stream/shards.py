@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from vpematch.corpus.shard import Shard
 from vpematch.files import STANDARD_OUTPUT, File
+from vpematch.readers import FORMAT_IDS
 from vpematch.readers.base import ReadOptions
 from vpematch.stream.cache import Cache
 from vpematch.stream.decoding import STANDARD_INPUT, InputFile, Pipe
@@ -59,6 +60,8 @@ class ShardStream:
         stream._kept[0] = [Loaded(shard) for shard in shards]
         stream.files = list(dict.fromkeys(file for shard in shards for file in shard.files))
         stream.inputs = _located(stream.files)
+        stream.ids = {"document" for shard in shards if shard.has_documents}
+        stream.ids |= {"sentence_id" for shard in shards if shard.sentence_table.id}
         return stream
 
     def map(
@@ -108,6 +111,8 @@ class ShardStream:
         self.files = [source.name for source in self._listing.sources]
         self.inputs = _located(self.files)
         """What no output may replace."""
+        self.ids = {name for batch in self._batches for name in FORMAT_IDS.get(batch.format, ())}
+        """Which of `document` and `sentence_id` the corpus may have."""
 
     def _plan(
         self, load: Callable[[list[FileGroup]], Iterator[Loaded]], lead: int

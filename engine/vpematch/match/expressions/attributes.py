@@ -9,6 +9,8 @@ import numpy as np
 from vpematch.arrays import NONE, Floats, Ints, Mask, number_rows, only, pick, spread
 from vpematch.corpus import moves
 from vpematch.corpus.categories import basic_category
+from vpematch.corpus.labels import otherwise
+from vpematch.corpus.metadata import file_names, ids, metadata
 from vpematch.corpus.schema import WORD_ATTRIBUTES
 from vpematch.corpus.strings import Strings
 from vpematch.language.signatures import WORD_STRINGS
@@ -84,8 +86,17 @@ class Attributes:
         return span_text(self.shard, *self._span(nodes))
 
     def file(self, nodes: Ints) -> Strings:
-        files = self.shard.files or ("",) * (len(self.shard.file_start) - 1)
-        return Strings.of(files).take(pick(self.shard.file_of, self._tree(nodes)))
+        return file_names(self.shard, self._tree(nodes))
+
+    def document(self, nodes: Ints) -> Strings:
+        """A file that marks no documents is one."""
+        return otherwise(ids(self.shard, self._tree(nodes))["document"], self.file(nodes))
+
+    def sentence_id(self, nodes: Ints) -> Strings:
+        return ids(self.shard, self._tree(nodes))["sentence_id"]
+
+    def meta(self, nodes: Ints, name: Strings) -> Strings:
+        return metadata(self.shard, self._tree(nodes), name.vocabulary[0])
 
     def sentence(self, nodes: Ints) -> Floats:
         return _number(pick(self.shard.sentence_of, self._tree(nodes)), nodes != NONE)

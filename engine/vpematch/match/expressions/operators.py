@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from vpematch.arrays import Floats, Ints, Mask, number_rows, only, run_starts
+from vpematch.corpus.metadata import numbers
 from vpematch.corpus.strings import Strings
 from vpematch.match.rows import Spans
 
@@ -81,7 +82,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "abs": np.abs,
     "min": np.fmin,
     "max": np.fmax,
-    "as_number": lambda truth: truth.astype(float),
+    "as_number": lambda own: numbers(own) if isinstance(own, Strings) else own.astype(float),
     "lower": lambda text: text.map(str.lower),
     "length": _length,
     "prefix": lambda text, lengths: _affix(text, lengths, at_end=False),

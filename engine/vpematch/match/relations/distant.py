@@ -13,10 +13,10 @@ def tree_end(shard: Shard, nodes: Ints) -> Ints:
 
 
 def window_start(shard: Shard, nodes: Ints, earlier: int) -> Ints:
-    """The first node of the sentence that many before each node's own, within its file."""
+    """The first node of the sentence that many before each node's own, within its document."""
     trees = shard.tree_of.take(nodes)
     if earlier:
-        trees = np.maximum(trees - earlier, shard.file_start.take(shard.file_of.take(trees)))
+        trees = np.maximum(trees - earlier, shard.document_start.take(trees))
     return shard.tree_start.take(trees)
 
 
