@@ -106,8 +106,8 @@ def test_the_users_names_win():
     corpus = Corpus(NEWDOC)
     rules = "rule document\n match PRP < He\nrule other\n match PRP\n where not document\n"
     assert [match.text for match in corpus.run(rules, rule="other")] == ["She"]
-    assert corpus.search("@NP < PRP=meta").count_by("meta.word") == {"He": 1, "She": 1}
+    assert corpus.search("@NP < PRP=meta").count_by("meta.text") == {"He": 1, "She": 1}
     assert corpus.search("@NP < PRP=document").count_by("document") == {"He": 1, "She": 1}
-    emitting = corpus.run("rule r\n match PRP\n emit document = word, sentence_id = next.word\n")
+    emitting = corpus.run("rule r\n match PRP\n emit document = text, sentence_id = next.word\n")
     assert emitting.table("document")["document"] == ["He", "She"]
     assert (emitting[0].document, emitting[0].sentence_id) == ("He", None)
