@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from threading import Lock
 from typing import Protocol, cast
 
@@ -13,7 +13,7 @@ from vpematch.corpus.build import with_empty_trees
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.readers.base import ReadOptions
-from vpematch.readers.parsers.spelling import plain_quotes, respelt
+from vpematch.readers.parsers.spelling import plain, respelt
 
 CHARNIAK = "charniak"
 SHARD_CHARS = 100_000
@@ -47,12 +47,17 @@ def parse_sentences(
     sentences: Sequence[list[str]], file_start: Ints, options: ReadOptions
 ) -> Shard:
     """A tree for each sentence, with just its words; an empty one keeps its place."""
-    plain = [list(map(plain_quotes, words)) for words in sentences if words]
+    shown = [_plain_words(words) for words in sentences if words]
     with one_at_a_time:
-        shard = parser_for(options).parse_tokens(options.parser, plain)
-    if np.diff(shard.tree_word_start).tolist() != list(map(len, plain)):
+        shard = parser_for(options).parse_tokens(options.parser, shown)
+    if np.diff(shard.tree_word_start).tolist() != list(map(len, shown)):
         raise VpematchError(
             f"{options.parser} changes the words or sentences that it is given; use another parser"
         )
     is_present = np.array(list(map(bool, sentences)), bool)
     return with_empty_trees(respelt(shard, chain(*sentences)), is_present, file_start)
+
+
+def _plain_words(words: list[str]) -> list[str]:
+    text, stops = plain(" ".join(words)), accumulate(len(word) + 1 for word in words)
+    return [text[start : stop - 1] for start, stop in pairwise([0, *stops])]

@@ -10,10 +10,12 @@ from zlib import crc32
 
 import numpy as np
 
+from vpematch.arrays import only, pick
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import VpematchError
 from vpematch.readers.parsers.spacy_docs import shard_from_docs
+from vpematch.readers.parsers.stand_ins import StandIn
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -52,7 +54,8 @@ def parse_tokens(name: str, sentences: Sequence[list[str]]) -> Shard:
 
 
 def parse_text(name: str, passages: Sequence[str]) -> Shard:
-    shard = _parse(_lean_pipeline(name), passages, BATCH_PASSAGES)
+    pipeline = _lean_pipeline(name)
+    shard = _parse(pipeline, map(pipeline.make_doc, passages), BATCH_PASSAGES)
     if any(" " in word for word in shard.label.vocabulary):
         raise VpematchError(f"{name} merges words; give its Docs to Corpus, or use another parser")
     return shard
@@ -69,17 +72,20 @@ def _lean_pipeline(name: str) -> "Language":
     return load(name)
 
 
-def _parse(pipeline: "Language", inputs: "Iterable[str | Doc]", batch_size: int) -> Shard:
-    docs = list(pipeline.pipe(inputs, batch_size=batch_size))
-    shard = shard_from_docs(docs)
+def _parse(pipeline: "Language", written: "Iterable[Doc]", batch_size: int) -> Shard:
+    stand_ins = list(map(StandIn.of, written))
+    docs = list(pipeline.pipe((own.shown for own in stand_ins), batch_size=batch_size))
+    shard = shard_from_docs(map(StandIn.as_written, stand_ins, docs))
     tagger: Any = dict(pipeline.pipeline).get("tagger")
     if docs and tagger is not None and len(tagger.labels) > 1:
         # This repeats only the tagger's last layer, as each Doc keeps its vectors.
         scores = np.concatenate(tagger.model.predict(docs))
         runner_up = np.argpartition(scores, -2)[:, -2]
         margin = scores.max(axis=1) - scores[np.arange(len(scores)), runner_up]
-        shard.word_table.second_tag = Strings.of(tagger.labels).take(runner_up)
-        shard.word_table.tag_margin = np.rint(10 * margin).astype(np.int32)
+        is_shown = np.concatenate([own.is_shown for own in stand_ins])
+        row = only(np.cumsum(is_shown) - 1, is_shown)
+        shard.word_table.second_tag = Strings.of(tagger.labels).take(pick(runner_up, row))
+        shard.word_table.tag_margin = pick(np.rint(10 * margin), row).astype(np.int32)
     return shard
 
 

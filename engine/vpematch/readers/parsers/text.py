@@ -1,4 +1,4 @@
-"""Raw text, to be parsed. A blank line ends a paragraph; any other line end is just a space."""
+"""Raw text, to be parsed. A blank line or a list item ends a paragraph; a line end is a space."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,14 +9,16 @@ import numpy as np
 
 from vpematch.arrays import Ints, offsets
 from vpematch.corpus.shard import Shard
+from vpematch.corpus.tables import load_table
 from vpematch.readers.base import Block, Reader, ReadOptions
 from vpematch.readers.lines import BLANK_LINE, after_last, after_last_blank_line
 from vpematch.readers.parsers import choice as parsers
-from vpematch.readers.parsers.spelling import plain_quotes, respelt
+from vpematch.readers.parsers.spelling import plain, respelt
 
 PASSAGE_CHARS = 4_000
 """A longer paragraph is parsed in parts, as a parser's memory grows with what it is given."""
 SENTENCE_END = r"""[^\W\d_]{2}(?<![A-Z][a-z])(?<!Mrs)[.?!]["'”’)]*+\s++(?=["'“‘(]*[A-Z])"""
+BEFORE_LIST_ITEM = r"[\r\n](?=[ \t]*+(?:[-*+•]|\d\d?[.)]|#{1,6}) )"
 FINAL_PRONOUN = r"(\b[a-z]+\s+I)\."
 """Tokenizers take the end of "so do I." for an initial."""
 
@@ -38,9 +40,9 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
 
 
 def _passages(text: str) -> Iterator[str]:
-    text = re.sub(FINAL_PRONOUN, r"\1 .", plain_quotes(text))
-    for paragraph in re.split(rf"{BLANK_LINE}|[\f\u2029]", text):
-        rest, start = " ".join(paragraph.split()), 0
+    text = re.sub(load_table("informal")["set_apart"], r" \g<0> ", text)
+    for paragraph in re.split(rf"{BLANK_LINE}|[\f\u2029]|{BEFORE_LIST_ITEM}", text):
+        rest, start = re.sub(FINAL_PRONOUN, r"\1 .", plain(" ".join(paragraph.split()))), 0
         while len(rest) - start > PASSAGE_CHARS:
             size = _after_last_sentence(rest[start : start + PASSAGE_CHARS]) or PASSAGE_CHARS
             yield rest[start : start + size].strip()
