@@ -155,7 +155,16 @@ def test_terms_know_where_they_were_written():
 
 
 def test_the_keywords_come_from_the_grammar():
-    assert set(keywords("rule_line")) == {"match", "tree", "view", "where", "emit", "yes", "no"}
+    assert set(keywords("rule_line")) == {
+        "match",
+        "tree",
+        "view",
+        "where",
+        "emit",
+        "replace",
+        "yes",
+        "no",
+    }
     manual = (Path(__file__).parents[1] / "docs").glob("*.md")
     described = set(re.findall(r"`(\w+) ", "".join(page.read_text("utf-8") for page in manual)))
     assert {"import", "needs", "then"} <= set(keywords()) <= described

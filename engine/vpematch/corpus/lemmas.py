@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -45,24 +46,31 @@ def lemma(word: str, tag: str) -> str:
     if tag not in table["classes"]:
         return word
     for word_class in table["classes"][tag]:
-        if found := _look_up(word, word_class):
+        if listed := look_up("lemma_lu", word, word_class):
+            found = listed.split("/")
             return word if word in found and tag in table["tags"]["uninflected"] else found[0]
-    for ending, replacement in table["endings"].get(table["classes"][tag][0], ()):
-        stem, changes = re.subn(ending, replacement, word)
+    return respelt_ending(word, table["endings"].get(table["classes"][tag][0], ()))
+
+
+def respelt_ending(word: str, endings: Iterable[Sequence[str]]) -> str:
+    """By the first regular expression that matches, and its replacement."""
+    for ending, replacement in endings:
+        stem, changes = re.subn(ending, replacement, word, count=1)
         if changes:
             return stem
     return word
 
 
-def _look_up(word: str, word_class: str) -> list[str]:
-    rows, key = _dictionary(), f"{word},{word_class},"
+def look_up(dictionary: str, word: str, word_class: str) -> str:
+    """The rest of the word's row in one of LemmInflect's dictionaries, if it has one."""
+    rows, key = _dictionary(dictionary), f"{word},{word_class},"
     row = rows[min(bisect_left(rows, key), len(rows) - 1)]
-    return row.removeprefix(key).split("/") if row.startswith(key) else []
+    return row.removeprefix(key) if row.startswith(key) else ""
 
 
 @cache
-def _dictionary() -> list[str]:
-    """LemmInflect's rows of `word,class,lemma/lemma`.
+def _dictionary(name: str) -> list[str]:
+    """LemmInflect's rows of `word,class,form/form,...`.
 
     Importing the package would import spaCy and index every row: over a second, against 20 ms.
     """
@@ -72,5 +80,5 @@ def _dictionary() -> list[str]:
     package = find_spec("lemminflect")
     if package is None or package.origin is None:
         raise VpematchError("lemmas need LemmInflect: pip install lemminflect")
-    packed = (Path(package.origin).parent / "resources" / "lemma_lu.csv.gz").read_bytes()
+    packed = (Path(package.origin).parent / "resources" / f"{name}.csv.gz").read_bytes()
     return sorted(gzip.decompress(packed).decode().splitlines())

@@ -9,7 +9,7 @@ from vpematch.corpus.view_names import VIEW_NAMES
 from vpematch.errors import PatternError
 from vpematch.language import patterns as p
 from vpematch.language import syntax as s
-from vpematch.language.diagnostics import Diagnostics
+from vpematch.language.diagnostics import Diagnostics, each_of
 from vpematch.language.expressions import Expression, Name
 from vpematch.language.lowering import lowered
 from vpematch.language.program import Example, Program, Rule
@@ -57,6 +57,7 @@ class Assembler:
         self.definitions = Definitions(named, self._query)
         self.rules = {name: each for name, each in named.items() if isinstance(each, s.RuleBlock)}
         self._patterns: dict[str, p.Node] = {}
+        self._replacing: dict[str, list[Expression] | None] = {}
         self.tallied = {
             str(rule.name): sum(len(line.fields) for line in every(rule.lines, s.FieldsLine))
             for rule in self._rules_named("tally")
@@ -161,15 +162,34 @@ class Assembler:
         return p.Query(pattern, view, condition, frozenset(map(str, used)))
 
     def scope(self, values: Mapping[str, str]) -> Scope:
+        own = self.definitions
         return Scope(
-            values, self.rules, self.definitions.query, self.definitions.words, self.tallied
+            values, self.rules, own.query, own.words, self.tallied, own.value, self._replacements
         )
+
+    def _replacements(self, written: str) -> list[Expression]:
+        query, rule = self.definitions.query(written), self.rules[written.removeprefix("%")]
+        if rule.name not in self._replacing:
+            self._replacing[rule.name] = None
+            try:
+                names = {**self._given_to(rule), **names_in(query.pattern)}
+                scope = self.scope(names)._replace(sees_matches=True)
+                lines = every(rule.lines, s.ReplaceLine)
+                checked = each_of(lambda line: scope.replacement(query, line), lines)
+            finally:
+                del self._replacing[rule.name]
+            self._replacing[rule.name] = [within_limits(each, rule.name) for each in checked]
+        if (known := self._replacing[rule.name]) is None:
+            raise error_at(written, f"`{rule.name}` is used in its own `replace` line")
+        return known
 
     def _rule(self, rule: s.RuleBlock) -> Rule:
         found = Diagnostics()
         names = self._names(rule, found)
         scope = self.scope({**self._given_to(rule), **names})
         emits = _fields(every(rule.lines, s.FieldsLine), scope, found)
+        with found:
+            self._replacements(rule.name)
         found.check()
         file, number = line_of(rule.name)
         return Rule(
@@ -237,7 +257,8 @@ class Assembler:
 
     def _stage_fields(self, keyword: str, supplied: Mapping[str, str]) -> dict[str, Typed]:
         lines = every(self.statements, s.FieldsLine, keyword)
-        return _fields(lines, self.scope({**supplied, **self.given}), self.diagnostics)
+        scope = self.scope({**supplied, **self.given})._replace(sees_matches=keyword == "report")
+        return _fields(lines, scope, self.diagnostics)
 
 
 def _fields(lines: list[s.FieldsLine], scope: Scope, found: Diagnostics) -> dict[str, Typed]:

@@ -108,9 +108,9 @@ class Builder:
     call = _listing(Call, 1)
 
     def conditional(
-        self, then: Expression, keyword: Located, condition: Expression, otherwise: Expression
+        self, then: Expression, keyword: Located, test: Expression, otherwise: Expression | None
     ) -> Term:
-        return Call(keyword, (condition, then, otherwise))
+        return Call(keyword, (test, then, otherwise) if otherwise else (test, then))
 
     def binary(self, left: Expression, operator: Located, right: Expression) -> Term:
         # A verdict may join dozens of rules, which must not count as nesting.
@@ -147,6 +147,8 @@ class Builder:
 
     # Files
     macro = s.Macro
+    named_value = s.NamedValue
+    replace_line = s.ReplaceLine
     setting = s.SettingLine
     pattern_line = s.PatternLine
     expression_line = s.ExpressionLine

@@ -17,6 +17,12 @@ from vpematch.language.signatures import STATISTICS, SUPPLIED, WORD_STRINGS
 from vpematch.language.term import Term
 
 OF_THE_HEAD = (*WORD_STRINGS, "tag_margin", "head", "governor")
+OWN_TABLES = {
+    "lemma": "lemmas",
+    "shared": "lemmas",
+    "inflect": "inflections",
+    "reworded": "spacing",
+}
 IMPLICIT = ("is_bound", "as_number")
 
 
@@ -126,8 +132,8 @@ class _Canonical(Printer):
             case Call(function=function, arguments=(first, *rest)):
                 if function in STATISTICS and isinstance(first, Constant):
                     self.reads.add(("tally", str(first.value)))
-                if function in ("lemma", "shared"):
-                    self.reads.add(("table", "lemmas"))
+                if function in OWN_TABLES:
+                    self.reads.add(("table", OWN_TABLES[function]))
                 # `x[0]` is the head of `x`.
                 may_be_zero = not (rest and isinstance(rest[0], Constant) and rest[0].value)
                 if function in OF_THE_HEAD or (function == "neighbour" and may_be_zero):

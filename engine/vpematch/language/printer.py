@@ -89,6 +89,10 @@ class Printer:
                 return f"let {line.name} = {self.text(line.body)}"
             case s.Macro():
                 return f"let {line.name} = {{ {self.text(line.body)} }}"
+            case s.NamedValue():
+                return f"define {line.name} = {self.text(line.value)}"
+            case s.ReplaceLine():
+                return f"replace {self.text(line.old)} with {self.text(line.new)}"
             case s.SettingLine():
                 return f"set {line.name} = {self.text(line.value)}"
             case s.Field():
@@ -219,9 +223,9 @@ class Printer:
                 return f"{self.operand(value, ATOM)}.{function}"
             case Call(function=function, arguments=values) if level == ATOM:
                 return f"{function}({', '.join([self.operand(each, 0) for each in values])})"
-            case Call(function="if", arguments=(test, then, otherwise)):
+            case Call(function="if", arguments=(test, then, *others)):
                 choice = f"{self.operand(then, 1)} if {self.operand(test, 1)}"
-                return f"{choice} else {self.operand(otherwise, 0)}"
+                return " else ".join([choice, *[self.operand(each, 0) for each in others]])
             case Call(function="in", arguments=(value, *words)):
                 listed = self.text(words[0]) if _is_reference(words) else self.words(words)
                 return f"{self.operand(value, level + 1)} in {listed}"
@@ -246,7 +250,9 @@ def precedence(term: Term) -> int:
             return SIGNED
         # An operator's name can also be called, as in `if(a)`, with any number of arguments.
         case Call(function=function, arguments=arguments) if function in PRECEDENCE:
-            wanted = {"if": 3, "not": 1, "in": len(arguments)}.get(function, max(len(arguments), 2))
+            wanted = {"if": min(max(len(arguments), 2), 3), "not": 1, "in": len(arguments)}.get(
+                function, max(len(arguments), 2)
+            )
             return PRECEDENCE[function] if len(arguments) == wanted else ATOM
     return ATOM
 

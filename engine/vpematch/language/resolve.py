@@ -1,7 +1,7 @@
 """Replacing each `%name` by what it stands for, on the syntax tree."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from vpematch import limits
 from vpematch.errors import PatternError
@@ -17,7 +17,7 @@ Kind = TypeVar("Kind", bound=Term)
 
 
 class Definitions:
-    """The word sets, macros and rules of a file and its imports, each resolved when first used."""
+    """What a file and its imports define, each resolved when it is first used."""
 
     def __init__(
         self, statements: Mapping[str, s.Definition], make_query: Callable[[s.RuleBlock], p.Query]
@@ -55,7 +55,18 @@ class Definitions:
             return p.Words(definition.listed) if definition.path else self.words(definition.members)
         if isinstance(definition, s.RuleBlock):
             return within_limits(self._make_query(definition), definition.name)
+        if isinstance(definition, s.NamedValue):
+            return within_limits(self._written_out(lowered(definition.value)), definition.name)
         return within_limits(self.resolve(definition.body), definition.name)
+
+    def value(self, name: str) -> Expression | None:
+        """The expression that a `define` line gives this name, if one does."""
+        if isinstance(self.statements.get(name), s.NamedValue):
+            return cast(Expression, self.lookup(name))
+        return None
+
+    def _written_out(self, term: Term) -> Term:
+        return (isinstance(term, Name) and self.value(term.name)) or term.map(self._written_out)
 
     def words(self, members: Sequence[Expression]) -> p.Words:
         own = frozenset(p.fold(str(each.value)) for each in members if isinstance(each, Constant))
@@ -118,7 +129,8 @@ class Definitions:
             hint = "make it a macro with `let`, or join the two rules with `where`"
             problem = f"`{name}` uses a candidate's captures, so it cannot describe a node"
             raise error_at(name, problem, hint)
-        assert isinstance(meaning, p.Query | p.Words)
+        if not isinstance(meaning, p.Query | p.Words):
+            raise error_at(name, f"`{name}` is a value, not a node", "test it in a `where` line")
         return meaning
 
 

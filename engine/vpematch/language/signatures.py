@@ -36,6 +36,8 @@ FUNCTIONS: dict[str, tuple[str, ...]] = {
     "length": (TEXT, NUMBER),
     "prefix": (TEXT, NUMBER, TEXT),
     "suffix": (TEXT, NUMBER, TEXT),
+    "inflect": (TEXT, TEXT, TEXT),
+    "cased": (TEXT, TEXT, TEXT),
     "not": (TRUTH, TRUTH),
     **dict.fromkeys(("abs", "log", "rank"), (NUMBER, NUMBER)),
     **dict.fromkeys(("-", "*", "/", "min", "max"), (NUMBER, NUMBER, NUMBER)),

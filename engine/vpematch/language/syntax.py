@@ -87,6 +87,14 @@ class FieldsLine(Term):
     fields: tuple[Field, ...]
 
 
+class ReplaceLine(Term):
+    """`replace old with new`"""
+
+    keyword: str
+    old: Expression
+    new: Expression
+
+
 class ExampleLine(Term):
     keyword: str
     tree: str
@@ -110,6 +118,13 @@ class Macro(Term):
     body: p.Node | p.Item
 
 
+class NamedValue(Term):
+    """`define name = value`"""
+
+    name: str
+    value: Expression
+
+
 class RuleBlock(Term):
     name: str
     description: str = ""
@@ -131,8 +146,8 @@ class Unreadable(Term):
     text: str
 
 
-Definition: TypeAlias = WordSet | Macro | RuleBlock
+Definition: TypeAlias = WordSet | Macro | NamedValue | RuleBlock
 KeywordLine: TypeAlias = (
-    NamesLine | FileLine | PatternLine | ExpressionLine | FieldsLine | ExampleLine
+    NamesLine | FileLine | PatternLine | ExpressionLine | FieldsLine | ReplaceLine | ExampleLine
 )
 Statement: TypeAlias = Definition | KeywordLine | SettingLine | Comment | Unreadable

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from vpematch.language import patterns as p
 from vpematch.language.diagnostics import Diagnostics, each_of
 from vpematch.language.expressions import Call, Constant, Expression, Name
+from vpematch.language.lowering import lowered
 from vpematch.language.signatures import (
     ATTRIBUTES,
     FUNCTIONS,
@@ -20,10 +21,11 @@ from vpematch.language.signatures import (
     YIELDING,
 )
 from vpematch.language.source import error_at, placed, suggest, unknown
+from vpematch.language.syntax import ReplaceLine
 
 Typed = tuple[Expression, str]
-OVERLOADED = ("and", "or", "if", "==", "!=", "+")
-"""Operators whose signature depends on their arguments."""
+OVERLOADED = ("and", "or", "if", "==", "!=", "+", "at")
+"""Operators and functions whose signature depends on their arguments."""
 
 
 class Scope(NamedTuple):
@@ -34,6 +36,11 @@ class Scope(NamedTuple):
     words: Callable[[Sequence[Expression]], p.Words]
     tallies: Mapping[str, int]
     """How many values each tally counts."""
+    defined: Callable[[str], Expression | None]
+    replacements: Callable[[str], Sequence[Expression]]
+    """A rule's `replace` lines, checked."""
+    sees_matches: bool = False
+    """Whether it is settled what the matches are, so that one can ask about another."""
 
     def column(self, expression: Expression) -> Typed:
         """Checked, and with a value that can be shown: a node stands for its text."""
@@ -62,14 +69,41 @@ class Scope(NamedTuple):
             return self.check(keyed)
         if expression.function in STATISTICS:
             return self._statistic(expression), NUMBER
+        if expression.function == "reworded":
+            return self._settled(self._reworded(expression), expression.function), TEXT
         function, found = expression.function, Diagnostics()
         if function not in FUNCTIONS and function not in OVERLOADED:
-            hint = suggest(function, FUNCTIONS, f"a node has {', '.join(ATTRIBUTES)}")
+            hint = suggest(
+                function, [*FUNCTIONS, "reworded"], f"a node has {', '.join(ATTRIBUTES)}"
+            )
             found.add(error_at(function, f"no function or attribute is called `{function}`", hint))
         with found:
             arguments = each_of(self.check, expression.arguments)
         found.check()
-        return self._call(function, arguments)
+        call, kind = self._call(function, arguments)
+        return self._settled(call, function) if function == "at" else call, kind
+
+    def replacement(self, query: p.Query, line: ReplaceLine) -> Expression:
+        old = _converted(self.check(lowered(line.old)), SPAN, line.keyword)
+        new = _converted(self.check(lowered(line.new)), TEXT, line.keyword)
+        return Call("replace", (query, old, new))
+
+    def _reworded(self, call: Call) -> Expression:
+        span, *rules = call.arguments
+        lines: list[Expression] = []
+        for rule in rules:
+            name = rule.name if isinstance(rule, Name) else None
+            if not name or not (own := self.replacements(name)):
+                problem = "after its span, reworded takes rules that have `replace` lines"
+                raise unknown(name or call.function, problem, "add one: replace x with text")
+            lines += own
+        return Call(call.function, (_converted(self.check(span), SPAN, call.function), *lines))
+
+    def _settled(self, call: Expression, place: str) -> Expression:
+        calls = (term for term in call.walk() if isinstance(term, Call))
+        if not self.sees_matches and any(each.function == "at" for each in calls):
+            raise error_at(place, "`at` asks about other matches, so only a `report` can use it")
+        return call
 
     def _keyed(self, call: Call) -> Call | None:
         """`x.meta.user.name` as `meta(x, "user.name")`. Without the `x` it is said of `this`."""
@@ -92,6 +126,8 @@ class Scope(NamedTuple):
             return Name(name), self.values.get(name, NODE)
         if name in self.rules and name in YIELDING:
             return self.query(name), TRUTH
+        if value := self.defined(name):
+            return self.check(value)
         if name in self.rules and name in ATTRIBUTES:
             hint = f"write %{name} for the rule, or this.{name}"
             raise error_at(name, f"`{name}` is both a rule and an attribute", hint)
@@ -139,6 +175,10 @@ class Scope(NamedTuple):
                 return TRUTH, shared, shared, shared
             case "==" | "!=":
                 return shared, shared, TRUTH
+            case "at":
+                return NODE, *[TEXT if kinds[-1] == NODE else kinds[-1]] * 2
+            case "first" | "last" if kinds == [SPAN]:
+                return SPAN, NODE
             case "+":
                 return (TEXT if shared in (TEXT, NODE) else NUMBER,) * 3
         return FUNCTIONS[function]
@@ -163,6 +203,8 @@ def _converted(typed: Typed, wanted: str, place: str) -> Expression:
     expression, kind = typed
     if kind == wanted or (kind, wanted) == (METADATA, TEXT):
         return expression
+    if (kind, wanted) == (NODE, SPAN):
+        return Call("span", (expression, expression))
     conversion = {
         (NODE, TEXT): "text",
         (NODE, TRUTH): "is_bound",

@@ -48,6 +48,7 @@ class Matcher:
         self._views: dict[str | None, Shard] = {None: shard}
         self._searchers: dict[Shard, Searcher] = {}
         self._candidates: Rows | None = None
+        self._values = NO_VALUES
         self._fired: dict[p.Query, Mask] = {}
         self._translations: dict[Shard, Rows] = {}
         self._alike: dict[frozenset[str], tuple[Ints, Ints]] = {}
@@ -119,6 +120,7 @@ class Matcher:
     ) -> Column:
         """With `shown`, the value is for the output rather than for a decision."""
         self._remember(rows)
+        self._values = values
         if shown not in self._evaluations or self._evaluations[shown].values is not values:
             me = weakref.proxy(self)
             self._evaluations[shown] = self._evaluate(
@@ -270,9 +272,17 @@ class Matcher:
         shown: bool,
     ) -> Evaluation:
         from vpematch.match.expressions.attributes import Attributes
-        from vpematch.match.expressions.evaluation import Evaluation
+        from vpematch.match.expressions.evaluation import Asking, Evaluation
         from vpematch.match.expressions.reporting import Reporting
 
         attributes = Attributes(self._searcher(rows.shard).sieve)
-        kind = Reporting if shown else Evaluation
-        return kind(rows, rivals, values, attributes, self.tallies, fired)
+        kind, me = Reporting if shown else Evaluation, weakref.proxy(self)
+
+        def ways(query: p.Query) -> tuple[Ints, Evaluation]:
+            origin, found = me._ways(query, rows, values, "all")
+            return origin, me._evaluate_matches(query, rows, values, origin, found)
+
+        def of_all(value: Expression) -> tuple[Rows, Column]:
+            return me._candidates, me.evaluate(value, me._candidates, me._values)
+
+        return kind(rows, rivals, values, attributes, self.tallies, Asking(fired, ways, of_all))

@@ -45,7 +45,9 @@ class Attributes:
         method: Callable[..., Any] = getattr(self, name)
         return method
 
-    def _span(self, nodes: Ints) -> tuple[Ints, Ints]:
+    def _span(self, nodes: "Ints | Spans") -> tuple[Ints, Ints]:
+        if isinstance(nodes, Spans):
+            return only(nodes.start, nodes.tree != NONE), only(nodes.stop, nodes.tree != NONE)
         first, stop = self.shard.word_span(nodes)
         return only(first, nodes != NONE), only(stop, nodes != NONE)
 
@@ -124,11 +126,11 @@ class Attributes:
     def head(self, nodes: Ints) -> Ints:
         return pick(self.shard.words, self._head_word(nodes))
 
-    def first(self, nodes: Ints) -> Ints:
+    def first(self, nodes: "Ints | Spans") -> Ints:
         first, stop = self._span(nodes)
         return pick(self.shard.words, only(first, first < stop))
 
-    def last(self, nodes: Ints) -> Ints:
+    def last(self, nodes: "Ints | Spans") -> Ints:
         first, stop = self._span(nodes)
         return pick(self.shard.words, only(stop - 1, first < stop))
 

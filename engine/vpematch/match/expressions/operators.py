@@ -1,11 +1,13 @@
 """The operators and functions of expressions that need no tree."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from vpematch.arrays import Floats, Ints, Mask, number_rows, only, run_starts
+from vpematch.arrays import Floats, Ints, Mask, number_rows, places_in, run_starts
+from vpematch.corpus.inflection import inflected
 from vpematch.corpus.metadata import numbers
 from vpematch.corpus.strings import Strings
 from vpematch.match.rows import Spans
@@ -22,9 +24,22 @@ def _equal(left: Any, right: Any) -> Mask:
 def _add(left: Any, right: Any) -> Any:
     if not isinstance(left, Strings):
         return left + right
+    return _of_two(str.__add__, left, right)
+
+
+def _of_two(function: Callable[[str, str], str], left: Strings, right: Strings) -> Strings:
+    present = np.flatnonzero((left.codes >= 0) & (right.codes >= 0))
+    size, left, right = len(left), left.take(present), right.take(present)
     firsts, groups = number_rows([left.codes, right.codes])
-    joined = Strings.of(map(str.__add__, left.take(firsts).tolist(), right.take(firsts).tolist()))
-    return joined.take(only(groups, (left.codes >= 0) & (right.codes >= 0)))
+    joined = Strings.of(map(function, left.take(firsts).tolist(), right.take(firsts).tolist()))
+    return joined.take(groups).take(places_in(present, size))
+
+
+def _cased(text: str, model: str) -> str:
+    """In capitals if the model is, and else with its first letter in the case of the model's."""
+    if model.isupper() and len(model) > 1:
+        return text.upper()
+    return (str.upper if model[:1].isupper() else str.lower)(text[:1]) + text[1:]
 
 
 def _choose(condition: Mask, then: Any, otherwise: Any) -> Any:
@@ -84,6 +99,8 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "max": np.fmax,
     "as_number": lambda own: numbers(own) if isinstance(own, Strings) else own.astype(float),
     "lower": lambda text: text.map(str.lower),
+    "cased": partial(_of_two, _cased),
+    "inflect": partial(_of_two, inflected),
     "length": _length,
     "prefix": lambda text, lengths: _affix(text, lengths, at_end=False),
     "suffix": lambda text, lengths: _affix(text, lengths, at_end=True),

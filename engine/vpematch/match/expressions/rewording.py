@@ -1,0 +1,57 @@
+"""The running text of spans, with some of their words replaced."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, distinct, offsets, places_in
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+from vpematch.match.rows import Spans
+from vpematch.match.running_text import running_words
+
+Change = tuple[int, int, str]
+"""The first word, one past the last, and what stands in their place."""
+
+
+class Replaced(NamedTuple):
+    """What one `replace` line asks for, in each way that its rule matches."""
+
+    rows: Ints
+    old: Spans
+    new: Strings
+
+
+def reworded(shard: Shard, spans: Spans, lines: Iterable[Replaced]) -> Strings:
+    present = np.flatnonzero(spans.tree != NONE)
+    changes: dict[int, list[Change]] = {row: [] for row in present.tolist()}
+    for rows, old, new in lines:
+        first, stop = spans.start.take(rows), spans.stop.take(rows)
+        inside = (old.tree == spans.tree.take(rows)) & (first <= old.start) & (old.stop <= stop)
+        kept = np.flatnonzero(inside & (old.tree != NONE) & (new.codes != NONE))
+        places = (own.take(kept).tolist() for own in (rows, old.start - first, old.stop - first))
+        for row, start, end, text in zip(*places, new.take(kept).tolist(), strict=True):
+            changes[row].append((start, end, text))
+    own = spans.tree.take(present)
+    trees = distinct(own)
+    words = running_words(shard, trees)
+    shifts = offsets(np.diff(shard.tree_word_start).take(trees)).take(trees.searchsorted(own))
+    shifts = shifts - shard.tree_word_start.take(own)
+    bounds = ((edge.take(present) + shifts).tolist() for edge in (spans.start, spans.stop))
+    texts = map(_changed, map(words.__getitem__, map(slice, *bounds)), changes.values())
+    return Strings.of(texts).take(places_in(present, len(spans.tree)))
+
+
+def _changed(words: list[str], changes: list[Change]) -> str:
+    """Of changes that overlap, the first is made."""
+    taken: set[int] = set()
+    for start, stop, text in changes:
+        if taken.isdisjoint(range(start, stop)):
+            taken.update(range(start, stop))
+            space = " " * words[start].startswith(" ")
+            words[start:stop] = [text and space + text] + [""] * (stop - start - 1)
+            # What follows an opening bracket or quote must still touch it.
+            if not (text or space) and stop < len(words) and not words[start - 1][-1:].isalnum():
+                words[stop] = words[stop].lstrip(" ")
+    return "".join(words).strip(" ")
