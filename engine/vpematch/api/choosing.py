@@ -39,7 +39,9 @@ class Queue:
 
     def next(self, labels: Mapping[str, FileLabels]) -> tuple[int | None, int]:
         """The best candidate's place among the results, and how many are still unlabelled."""
-        done = np.array([labels[file].complete for file, _, _ in self._words], bool)
+        done = np.array(
+            [labels[f].complete and s not in labels[f].unlabelled for f, s, _ in self._words], bool
+        )
         for file, own in labels.items():
             for word, entries in own.entries.items():
                 places = self._at_word.get((file, *word), [])

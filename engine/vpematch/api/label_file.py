@@ -16,9 +16,11 @@ from vpematch.api.why import threshold_of
 from vpematch.errors import InputError, VpematchError
 from vpematch.escapes import FORMULA, csv_cell
 from vpematch.files import check_output, writing
+from vpematch.learn.corpus_words import words_by_file
 from vpematch.learn.documents import find_documents
 from vpematch.learn.gold import Gold, Which
 from vpematch.learn.gold_file import PLACE_COLUMNS, find_header, read_lines
+from vpematch.learn.gold_offsets import Offsets
 from vpematch.learn.placing import labels_by_file
 
 LABELS = ("yes", "no", "unsure")
@@ -55,6 +57,7 @@ class LabelFile:
         self.path = open_ones[0] if open_ones else None
         if self.path:
             check_output(self.path, corpus.inputs)
+        self._stream = corpus.stream
         [self._documents] = find_documents([corpus.stream])
         self._last: tuple[Results, Queue] | None = None
 
@@ -84,7 +87,9 @@ class LabelFile:
         if not self._last or self._last[0] is not candidates:
             self._last = candidates, Queue(candidates, threshold_of(search.pack))
         queue, gold = self._last[1], Gold(*self.files)
-        labels = labels_by_file(gold, search.program, self._documents, True, Counter())
+        labels = labels_by_file(
+            gold, search.program, self._stream, self._documents, True, Counter()
+        )
         place, left = queue.next(labels)
         return None if place is None else Question(place, left, queue.which(place)._asdict())
 
@@ -99,7 +104,7 @@ class LabelFile:
         answers: Mapping[str, str] | None = None,
         which: Mapping[str, Any] | None = None,
     ) -> None:
-        """Save a label. `answers` fill the pack's own gold columns of a `yes`.
+        """Save a label, with offsets if there are any. `answers` fill a `yes`'s own columns.
 
         >>> LabelFile(Corpus.sample(), "new.tsv").add("sample/mystery.mrg", 1, 9, "yes", word="who")
         >>> Gold("new.tsv").rows()
@@ -117,6 +122,9 @@ class LabelFile:
             name: which[name] for name in Which._fields if which and which.get(name) is not None
         }
         told = {name: _guarded(str(value)) for name, value in told.items() if name not in row}
+        for name, words in words_by_file(self._stream, self._documents.find(file)[:1]).items():
+            offsets = Offsets(name, words).cells({**row, **told}) if words.has_offsets else {}
+            told |= {column: _guarded(str(value)) for column, value in offsets.items()}
         lines = self._lines() or ["# partial", "\t".join(row)]
         top, separator = find_header(lines, self._target())
         header = [name.strip().lower() for name in _cells(lines[top], separator)]

@@ -172,8 +172,11 @@ def fit(
     return fitted
 
 
-def score(pack: PackSpec, *corpora: Labelled) -> Scores:
+def score(pack: PackSpec, *corpora: Labelled, only: str | None = None) -> Scores:
     """Score each rule, the verdict and the reranker on labelled corpora.
+
+    `only` names a field of the pack's. The verdict and the reranker then accept only the matches
+    for which it is true, or has a value.
 
     >>> labelled = vpematch.Corpus.sample().labelled("gold.tsv")
     >>> print(vpematch.score("sluices.vpm", labelled).render())
@@ -181,7 +184,8 @@ def score(pack: PackSpec, *corpora: Labelled) -> Scores:
     ...
     """
     judge = _judge(pack)
-    stages = with_types(judge, _collect(judge, _checked(corpora)))
+    one_of("field", only, judge.program.kinds)
+    stages = with_types(judge, _collect(judge, _checked(corpora), only))
     seen = fitted_on(judge.model, judge.neural, next(iter(stages.values())).sites)
     return Scores(measure(stages), any(corpus.gold.partial for corpus in corpora), fitted_on=seen)
 
@@ -224,8 +228,8 @@ def _checked(corpora: Sequence[Labelled]) -> Sequence[Labelled]:
     return corpora
 
 
-def _collect(judge: Judge, corpora: Sequence[Labelled]) -> Stages:
-    stages = collect(judge, corpora)
+def _collect(judge: Judge, corpora: Sequence[Labelled], only: str | None = None) -> Stages:
+    stages = collect(judge, corpora, only)
     for corpus in corpora:
         notes = Notes()
         notes.add(ShardNotes(corpus.notes, set(), ()))

@@ -30,6 +30,7 @@ def add_score_arguments(parser: ArgumentParser) -> None:
     _add_shared_arguments(parser)
     add_model_options(parser)
     parser.add_argument("--rules-only", action="store_true", help="leave the reranker out")
+    parser.add_argument("--only", metavar="FIELD", help="count only matches with this field true")
 
 
 def _add_shared_arguments(parser: ArgumentParser) -> None:
@@ -37,6 +38,7 @@ def _add_shared_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--patterns", required=True, metavar="PACK", help="vpe, vpc, a .vpm file or a folder")
     add("--gold", required=True, action="append", metavar="FILE", help="labels; repeatable")
+    add("--categories", default="", metavar="A,B", help="of .cupt or .conllulex gold (the pack's)")
     add("--subset", action="store_true", help="ignore gold rows for files that the corpus lacks")
     add("--errors", action="store_true", help="list the errors in context")
     add("--to", choices=("text", "json", "jsonl", "html"), default="text", help="output (text)")
@@ -44,7 +46,7 @@ def _add_shared_arguments(parser: ArgumentParser) -> None:
 
 def fit(arguments: Namespace) -> int:
     pack = vpematch.load(arguments.patterns, rules_only=True)
-    corpus = open_corpus(arguments).labelled(*arguments.gold, subset=arguments.subset)
+    corpus = open_corpus(arguments).labelled(_gold(arguments), subset=arguments.subset)
     output = arguments.output or _own_model(pack.path)
     options = {name: getattr(arguments, name) for name in ("folds", "neural", "jobs")}
     with terminal.writer([*pack.files, *corpus.files]):
@@ -57,10 +59,15 @@ def fit(arguments: Namespace) -> int:
 def score(arguments: Namespace) -> int:
     names = "model", "threshold", "rules_only", "neural"
     pack = vpematch.load(arguments.patterns, **{name: getattr(arguments, name) for name in names})
-    corpus = open_corpus(arguments).labelled(*arguments.gold, subset=arguments.subset)
+    corpus = open_corpus(arguments).labelled(_gold(arguments), subset=arguments.subset)
     with terminal.writer([*pack.files, *corpus.files]):
-        terminal.write(vpematch.score(pack, corpus).render(arguments.to, errors=arguments.errors))
+        scores = vpematch.score(pack, corpus, only=arguments.only)
+        terminal.write(scores.render(arguments.to, errors=arguments.errors))
     return 0
+
+
+def _gold(arguments: Namespace) -> "vpematch.Gold":
+    return vpematch.Gold(*arguments.gold, categories=arguments.categories)
 
 
 def _own_model(pack: Path | None) -> Path:

@@ -84,6 +84,8 @@ def main(arguments: Namespace) -> int:
 
         terminal.write(f"vpematch {version('vpematch')}\n")
         return 0
+    if arguments.to == "conllu" and str(arguments.output).lower().endswith(".cupt"):
+        arguments.to = "cupt"
     _check(arguments)
     corpus = open_corpus(arguments)
     results = _results(corpus, arguments)

@@ -21,14 +21,14 @@ from vpematch.match.expressions.tallies import Tally
 from vpematch.match.matcher import Matcher
 
 
-def collect(pack: Judge, corpora: Sequence[Labelled]) -> Stages:
+def collect(pack: Judge, corpora: Sequence[Labelled], only: str | None = None) -> Stages:
     """A stage that judges types gets its tokens, which `grouping.py` turns into types."""
     parts = []
     documents = find_documents([corpus.stream for corpus in corpora])
     for number, (corpus, own) in enumerate(zip(corpora, documents, strict=True)):
         labels = _labels(corpus, pack.program, own)
         tallies = pack.tally(corpus.stream, types=True, view=corpus.view)
-        work = _Work(pack, labels, own.of_file, corpus.view, number, tallies)
+        work = _Work(pack, labels, own.of_file, corpus.view, number, tallies, only)
         lengths: dict[str, int] = {}
         outcomes = map_needing(
             [pack.program], corpus.stream, work, pack.program.lead, corpus.notes.update
@@ -51,8 +51,9 @@ def collect(pack: Judge, corpora: Sequence[Labelled]) -> Stages:
 def _labels(corpus: Labelled, program: Program, documents: Documents) -> dict[str, FileLabels]:
     gold = corpus.gold
     # Gold that names none of the files is a mistake, and no subset.
-    subset = corpus.subset and any(documents.find(entry.file) for entry in gold.entries())
-    labels = labels_by_file(gold, program, documents, subset, corpus.notes)
+    is_named = any(documents.find(entry.file) for entry in gold.entries())
+    subset = corpus.subset and (is_named or bool(gold.expression_files))
+    labels = labels_by_file(gold, program, corpus.stream, documents, subset, corpus.notes)
     return labels if gold.partial else {f: own._replace(complete=True) for f, own in labels.items()}
 
 
@@ -73,6 +74,7 @@ class _Work:
     view: str | None
     corpus: int
     tallies: Mapping[str, Tally]
+    only: str | None
 
     def __call__(self, shard: Shard) -> tuple[dict[str, int], dict[str, int], Stages]:
         if self.view:
@@ -80,6 +82,8 @@ class _Work:
         lengths = np.diff(shard.file_start)
         lengths[:1] += shard.first_sentence - 1
         matcher, notes = Matcher(shard, self.tallies), Counter(shard.notes)
-        labeller = Labeller(self.pack, self.labels, self.documents, matcher, self.corpus, notes)
+        labeller = Labeller(
+            self.pack, self.labels, self.documents, matcher, self.corpus, notes, self.only
+        )
         reached = dict(zip(shard.files, lengths.tolist(), strict=True))
         return reached, notes, dict(labeller.stages())

@@ -103,10 +103,14 @@ def find_documents(streams: Sequence[ShardStream]) -> list[Documents]:
     return [Documents(of_file[distinct.index(stream)]) for stream in streams]
 
 
+def letters(words: str) -> str:
+    """The letters and digits, which no parser or tokeniser changes."""
+    return _NO_LETTERS.sub("", normalize("NFKD", words).casefold())
+
+
 def digest(words: str) -> int:
-    """Of a sentence's letters and digits, which no parser or tokeniser changes; 0 without any."""
-    letters = _NO_LETTERS.sub("", normalize("NFKD", words).casefold())
-    return zlib.crc32(letters.encode(errors="replace"))
+    """Of a sentence's letters; 0 without any."""
+    return zlib.crc32(letters(words).encode(errors="replace"))
 
 
 def _texts(stream: ShardStream, wanted: Collection[str]) -> dict[str, Ints]:

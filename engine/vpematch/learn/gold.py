@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vpematch.errors import InputError
-from vpematch.learn.gold_file import PLACE_COLUMNS, GoldFile, read_gold_file
+from vpematch.learn.expression_file import ExpressionFile, holds_expressions, read_expression_file
+from vpematch.learn.gold_file import PLACE_COLUMNS, GoldFile, read_gold_file, read_lines
+from vpematch.learn.settings import category_names
 
 LABELS = {
     **dict.fromkeys(("yes", "y", "1", "1.0", "true"), "yes"),
@@ -48,6 +50,13 @@ class Entry:
     """By column name in lower case, without the empty ones."""
     partial: bool = False
     which: Which = Which()
+    expressions: frozenset[frozenset[int]] | None = None
+    """If it is a multiword expression: the sets of a shard's words that make a candidate right."""
+
+    @property
+    def source(self) -> str:
+        """The gold file."""
+        return self.origin.rpartition(":")[0]
 
     @property
     def file(self) -> str:
@@ -72,15 +81,27 @@ class Entry:
             raise InputError(f"{self.origin}: the label {text!r} is not yes, no or unsure{hint}")
         return LABELS[text.lower()]
 
-    def number(self, column: str) -> int:
+    def number(self, column: str, lowest: int = 1) -> int:
         text = self.cells.get(column, "")
-        if not (number := _whole(text)):
-            raise InputError(f"{self.origin}: `{column}` must be a number from 1, not {text!r}")
+        if (number := _whole(text)) is None or number < lowest:
+            raise InputError(
+                f"{self.origin}: `{column}` must be a number from {lowest}, not {text!r}"
+            )
         return number
+
+    def expected_word(self, word: str) -> str:
+        """What the row says of the corpus's `word` at its place."""
+        # Our own output has the match's words, where a spreadsheet may rewrite numbers and dates.
+        if self.is_output and word.isalpha() and "text" in self.cells:
+            return self.cells["text"].split()[0]
+        return self.cells.get("word", word)
 
 
 class Gold:
     """The labels in some gold files: tables that say which candidates are right.
+
+    A .cupt or .conllulex file lists multiword expressions. Those of the `categories` count, or
+    else those of the pack's.
 
     >>> _ = Path("few.csv").write_text("# partial\\nfile,sentence,token,label\\nmystery,1,9,Y\\n")
     >>> gold = Gold("few.csv")
@@ -88,23 +109,38 @@ class Gold:
     (True, [{'file': 'mystery', 'sentence': 1, 'token': 9, 'label': 'yes'}])
     """
 
-    def __init__(self, *sources: "str | PathLike[str] | Gold") -> None:
+    def __init__(
+        self, *sources: "str | PathLike[str] | Gold", categories: str | Iterable[str] = ()
+    ) -> None:
+        names = [categories] if isinstance(categories, str) else categories
+        self.categories = category_names(" ".join(names))
+        self.expression_files: list[ExpressionFile] = []
         self.files: list[Path] = []
         self._tables: list[GoldFile] = []
         for source in sources:
             if isinstance(source, Gold):
                 self.files += source.files
                 self._tables += source._tables
+                self.expression_files += source.expression_files
+                self.categories += source.categories
             elif isinstance(source, str | PathLike):
-                self.files.append(Path(source))
-                self._tables.append(read_gold_file(Path(source)))
+                path = Path(source)
+                self.files.append(path)
+                if holds_expressions(path, lines := read_lines(path)):
+                    self.expression_files.append(read_expression_file(path, lines))
+                else:
+                    self._tables.append(read_gold_file(path, lines))
             else:
                 raise InputError(f"gold is given as a file's path, not as {type(source).__name__}")
+        if self.categories and not self.expression_files:
+            raise InputError("categories are chosen from .cupt or .conllulex gold; this is neither")
         self.partial = any(table.partial for table in self._tables)
         """Whether any file is marked `# partial`."""
 
     def rows(self) -> list[dict[str, Any]]:
         """Each row's filled cells by column, without rows that a later one corrects.
+
+        A multiword expression, of whatever category, is a row with its `category` and `tokens`.
 
         >>> Gold("gold.tsv").rows()[-1]["file"]
         'mystery'
@@ -112,11 +148,18 @@ class Gold:
         by_file: dict[str, list[Entry]] = {}
         for entry in self.entries():
             by_file.setdefault(entry.file, []).append(entry)
-        return [
-            {**entry.cells, "sentence": sentence, "token": token, "label": entry.label}
+        rows = [
+            {**entry.cells, **_place(entry), "label": entry.label}
             for entries in by_file.values()
-            for (sentence, token), own in by_word(entries).items()
+            for own in by_word(entries, lambda entry: tuple(_place(entry).items())).values()
             for entry in own
+        ]
+        return rows + [
+            {"file": gold.path.stem, "sentence": sentence.number, "token": own.tokens[0]}
+            | {"tokens": own.tokens, "category": own.category, "label": "yes"}
+            for gold in self.expression_files
+            for sentence in gold.sentences
+            for own in sentence.expressions
         ]
 
     def entries(
@@ -127,11 +170,23 @@ class Gold:
         return [entry for table in self._tables for entry in _entries(table, answers, notes)]
 
 
-def by_word(entries: Iterable[Entry]) -> dict[tuple[int, int], list[Entry]]:
+def _place(entry: Entry) -> dict[str, Any]:
+    """As the row gives it, without a corpus to turn offsets into numbers."""
+    if "token" in entry.cells or "start_char" not in entry.cells:
+        return dict(zip(("sentence", "token"), entry.word, strict=True))
+    place = {
+        name: entry.number(name, 0) for name in ("start_char", "end_char") if name in entry.cells
+    }
+    return {**place, **{name: cell for name, cell in entry.cells.items() if name == "document"}}
+
+
+def by_word(
+    entries: Iterable[Entry], place: Callable[[Entry], Any] = lambda entry: entry.word
+) -> dict[Any, list[Entry]]:
     """One document's rows by sentence and token, with one row for each candidate."""
-    words: dict[tuple[int, int], dict[Which, Entry]] = {}
+    words: dict[Any, dict[Which, Entry]] = {}
     for entry in entries:
-        own = words.setdefault(entry.word, {})
+        own = words.setdefault(place(entry), {})
         earlier = own.get(entry.which, entry)
         # Partial files grow label by label, so there a later row is a correction.
         if earlier.label != entry.label and not entry.partial:
@@ -181,6 +236,8 @@ def _header(table: GoldFile, answers: Collection[str] | None, notes: Counter[str
             place
             for place, name in enumerate(header)
             if skipped.isdisjoint((name, table.header[place]))
+            and not name.endswith("start_char")
+            and name != "document"
             and _holds_judgements(table.column(place), is_output)
         ]
         if is_output and len(judged) == 1:
@@ -220,7 +277,7 @@ def _own_columns(table: GoldFile) -> Iterator[str]:
     start, stop = (table.header.index(n) if n in table.header else 0 for n in ("rule", "before"))
     for place, name in enumerate(table.header):
         is_data = _mostly(table.column(place), re.compile(r"(?i)true|false|[\d.]+").fullmatch)
-        if (start < place < stop and is_data) or "." in name or name in ("accepted", "start_char"):
+        if (start < place < stop and is_data) or "." in name or name == "accepted":
             yield name
 
 

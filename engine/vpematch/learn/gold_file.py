@@ -9,6 +9,7 @@ from typing import NamedTuple
 from vpematch.errors import InputError
 
 PLACE_COLUMNS = ("file", "sentence", "token")
+OFFSET_COLUMNS = ("file", "start_char")
 SEPARATORS = "\t,;|"
 
 _PARTIAL = r"(?:partial(?:ly)?|partly|incomplete)"
@@ -40,8 +41,7 @@ class GoldFile(NamedTuple):
         return [cells[place] for _, cells in self.rows]
 
 
-def read_gold_file(path: Path) -> GoldFile:
-    lines = read_lines(path)
+def read_gold_file(path: Path, lines: Sequence[str]) -> GoldFile:
     top, separator = find_header(lines, path)
     partial = _is_partial(lines[:top], path)
     (heading, titles), *others = _rows(lines, top, separator, path)
@@ -73,11 +73,11 @@ def find_header(lines: Sequence[str], path: str | Path) -> tuple[int, str]:
     for place, line in enumerate(lines):
         for separator in SEPARATORS:
             names = {name.strip().strip('"').strip().lower() for name in line.split(separator)}
-            if names.issuperset(PLACE_COLUMNS):
+            if names.issuperset(PLACE_COLUMNS) or names.issuperset(OFFSET_COLUMNS):
                 return place, separator
     raise InputError(
         f"{path}:1: no header row with the columns file, sentence and token, "
-        "separated by tabs, commas or semicolons"
+        "or file and start_char, separated by tabs, commas or semicolons"
     )
 
 

@@ -17,10 +17,19 @@ from vpematch.learn.examples import Examples, Sites
 from vpematch.learn.gold import Entry, Which
 from vpematch.learn.judge import Judge, Judged, evaluated
 from vpematch.learn.matrix import stage_columns, stage_verdict
-from vpematch.learn.placing import FileLabels, Placed, place_entries, share_out
+from vpematch.learn.placing import (
+    FileLabels,
+    Placed,
+    labelled_trees,
+    place_entries,
+    place_expressions,
+    positions,
+    share_out,
+)
 from vpematch.learn.stages import candidate_rule, stage_key
 from vpematch.learn.tables import best_rivals, sentence_texts
 from vpematch.match.columns import as_text, taken
+from vpematch.match.covered import covered_words
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Rows, Values
 
@@ -51,16 +60,25 @@ class Labeller:
     matcher: Matcher
     corpus: int
     notes: Counter[str]
+    only: str | None = None
+    """A field without which the first stage's candidates count as rejected."""
 
     def stages(self) -> Iterator[tuple[str, Examples]]:
         program = self.pack.program
+        rows = self.matcher.find(candidate_rule(program), "distinct")
         placed = place_entries(self.labels, self.matcher.shard)
-        rows, listed = self._labelled_rows(placed)
+        placed += place_expressions(self.labels, rows, self.notes)
+        placed.sort(key=lambda place: place[:2])
+        rows, listed = self._labelled_rows(rows, placed)
         site = np.cumsum(run_starts(rows.nodes)) - 1
         judged = self.pack.judge_rows(program, self.matcher, rows, site)
         hits = np.flatnonzero(listed >= 0)
         target = np.zeros(len(rows))
         target[hits] = self._credit(judged, hits, [Site(*placed[at]) for at in listed.take(hits)])
+        if any(place.entry.expressions for place in placed):
+            wanted = (placed[at].entry.expressions for at in listed.take(hits))
+            pairs = zip(covered_words(rows.take(hits)), wanted, strict=True)
+            target[hits] *= [sets is None or words in sets for words, sets in pairs]
         # Of nodes that start at one word, only one can be what its gold row means.
         owners = hits.take(best_rivals(listed.take(hits), target.take(hits)))
         passed_over = ~np.isin(site, site.take(owners))
@@ -68,29 +86,44 @@ class Labeller:
             self._note(SEVERAL, placed[at].entry)
         target[passed_over] = 0
         places = _places(rows, placed, dict(zip(listed[owners], site[owners], strict=True)))
-        yield stage_key(program, program), self._examples(judged, site, places, target)
+        first = self._examples(judged, site, places, target)
+        yield stage_key(program, program), self._narrowed(first, judged)
         if (stage := self.pack.type_stage) and stage.gold:
             tokens = self._tokens(stage, judged)
             yield stage_key(stage, program), self._examples(tokens, site, places, target)
         right = owners[target.take(owners) > 0]
         yield from self._later_stages(judged, right, [places[at] for at in site.take(right)])
 
-    def _labelled_rows(self, placed: Sequence[Placed]) -> tuple[Rows, Ints]:
+    def _narrowed(self, examples: Examples, judged: Judged) -> Examples:
+        """With every site rejected whose best rival lacks the field `only`."""
+        if self.only is None:
+            return examples
+        judged = replace(judged, accepted=np.ones(len(judged.rows), bool))
+
+        def narrowed(values: Floats) -> Floats:
+            best = best_rivals(examples.site, values)
+            field = self.pack.fields(self.matcher, judged, best)[str(self.only)].shown
+            texts = as_text(field, judged.rows.shard).tolist()
+            lacking = best[[text in (None, "", "false", "0") for text in texts]]
+            return np.where(np.isin(examples.site, examples.site.take(lacking)), 0, values)
+
+        score = narrowed(examples.score) if examples.has_scores else examples.score
+        return replace(examples, verdict=narrowed(examples.verdict), score=score)
+
+    def _labelled_rows(self, rows: Rows, placed: Sequence[Placed]) -> tuple[Rows, Ints]:
         """The candidates of which the gold says yes or no, and the place of each `yes`."""
-        shard = self.matcher.shard
-        rows = self.matcher.find(candidate_rule(self.pack.program), "distinct")
         listed = self._listed(rows, placed)
         labels = np.array([*(place.entry.label for place in placed), ""]).take(listed)
-        covered = np.array([self.labels[file].complete for file in shard.files], bool)
-        files = shard.file_of.take(rows.shard.tree_of.take(rows.nodes))
-        known = np.where(listed >= 0, labels != "unsure", covered.take(files))
+        covered = labelled_trees(self.labels, self.matcher.shard)
+        trees = rows.shard.tree_of.take(rows.nodes)
+        known = np.where(listed >= 0, labels != "unsure", covered.take(trees))
         return rows.take(np.flatnonzero(known)), np.where(labels == "yes", listed, NONE)[known]
 
     def _listed(self, rows: Rows, placed: Sequence[Placed]) -> Ints:
         """Each candidate's gold row, or NONE."""
         opens = run_starts(rows.nodes)
         nodes = rows.nodes[opens]
-        trees, tokens, ends, numbers = _positions(rows.take(np.flatnonzero(opens)))
+        trees, tokens, ends, numbers = positions(rows.take(np.flatnonzero(opens)))
         words = trees.astype(np.int64) << 32 | tokens
         labels = rows.shard.label.take(nodes).tolist()
         listed = np.full(len(nodes), NONE)
@@ -106,7 +139,7 @@ class Labeller:
         return listed.take(np.cumsum(opens) - 1)
 
     def _note(self, text: str, entry: Entry) -> None:
-        self.notes[f"{text} {entry.origin.rpartition(':')[0]}"] += 1
+        self.notes[f"{text} {entry.source}"] += 1
 
     def _tokens(self, stage: Program, first: Judged) -> Judged:
         """The first stage's candidates, with the columns of the stage that judges types."""
@@ -185,7 +218,7 @@ class Labeller:
 
 def _places(rows: Rows, placed: Sequence[Placed], site_of: dict[int, int]) -> list[Site]:
     """The sites of the rows, each with its `yes` if it has one; then each `yes` that has none."""
-    trees, tokens, _, numbers = _positions(rows.take(np.flatnonzero(run_starts(rows.nodes))))
+    trees, tokens, _, numbers = positions(rows.take(np.flatnonzero(run_starts(rows.nodes))))
     triples = zip(trees.tolist(), tokens.tolist(), numbers.tolist(), strict=True)
     places = [Site(tree, token, UNLISTED, number) for tree, token, number in triples]
     for number, place in enumerate(placed):
@@ -194,12 +227,3 @@ def _places(rows: Rows, placed: Sequence[Placed], site_of: dict[int, int]) -> li
         elif place.entry.label == "yes":
             places.append(Site(*place))
     return places
-
-
-def _positions(rows: Rows) -> tuple[Ints, Ints, Ints, Ints]:
-    """Each row's tree, and the numbers there of its first word, its last word and its node."""
-    shard = rows.shard
-    trees = shard.tree_of.take(rows.nodes)
-    token, end = shard.word_numbers(trees, *shard.word_span(rows.nodes))
-    source, nodes = shard.original(rows.nodes)
-    return trees, token, end, nodes - source.tree_start.take(trees) + 1

@@ -1,17 +1,28 @@
 """Lining gold up with a corpus: the file, the word and the candidate that each row speaks of."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from vpematch.arrays import NONE
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, Mask
 from vpematch.corpus.build import unescape_word
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
 from vpematch.language.program import Program
 from vpematch.learn.agreement import SPAN_PARTS, plain
+from vpematch.learn.corpus_words import words_by_file
 from vpematch.learn.documents import Documents, document_name
+from vpematch.learn.expression_file import Multiword
 from vpematch.learn.gold import Entry, Gold, Which, by_word
+from vpematch.learn.gold_expressions import chosen_categories, line_up
+from vpematch.learn.gold_offsets import Offsets, has_offsets
+from vpematch.match.covered import covered_words
+from vpematch.match.rows import Rows
+from vpematch.stream.shards import ShardStream
+
+LONGER = "expressions of which a candidate has only some words, which count as misses, in"
 
 
 class FileLabels(NamedTuple):
@@ -19,6 +30,10 @@ class FileLabels(NamedTuple):
     """By sentence and token."""
     complete: bool
     """Whether an unlisted candidate is a `no`."""
+    expressions: Mapping[int, Sequence[Multiword]] = {}
+    """By sentence."""
+    unlabelled: Collection[int] = ()
+    """The sentences of which `complete` does not hold."""
 
 
 class Placed(NamedTuple):
@@ -28,7 +43,12 @@ class Placed(NamedTuple):
 
 
 def labels_by_file(
-    gold: Gold, program: Program, documents: Documents, subset: bool, notes: Counter[str]
+    gold: Gold,
+    program: Program,
+    stream: ShardStream,
+    documents: Documents,
+    subset: bool,
+    notes: Counter[str],
 ) -> dict[str, FileLabels]:
     """With `subset`, the gold may name files that the corpus lacks.
 
@@ -45,10 +65,21 @@ def labels_by_file(
     for entry in entries:
         for file in files[entry.file]:
             own[file].append(entry)
-    return {
+    with_offsets = {file for file, rows in own.items() if any(map(has_offsets, rows))}
+    words = words_by_file(stream, set(own) if gold.expression_files else with_offsets)
+    for file in with_offsets & words.keys():
+        own[file] = list(Offsets(file, words[file], answers).numbered(own[file], notes))
+    labels = {
         file: FileLabels(by_word(rows), not all(row.partial for row in rows))
         for file, rows in own.items()
     }
+    if gold.expression_files:
+        categories = chosen_categories(gold.expression_files, gold.categories, program)
+        for file, found in line_up(gold.expression_files, categories, words, subset, notes).items():
+            entries_here, complete, *_ = labels[file]
+            unlabelled = () if complete else found.unlabelled
+            labels[file] = FileLabels(entries_here, True, found.by_sentence, unlabelled)
+    return labels
 
 
 def _pack(entry: Entry) -> str | None:
@@ -107,7 +138,54 @@ def place_entries(labels: Mapping[str, FileLabels], shard: Shard) -> list[Placed
             for entry in entries if sentence in sentences else ():
                 placed.append(Placed(sentence + shift, token, entry))
                 _check_word(placed[-1], shard, f"sentence {sentence} of {file}")
-    return sorted(placed, key=lambda place: place[:2])
+    return placed
+
+
+def place_expressions(
+    labels: Mapping[str, FileLabels], rows: Rows, notes: Counter[str]
+) -> Iterator[Placed]:
+    """Each expression as a `yes` for the candidate that has just its words, or for no candidate."""
+    shard = rows.shard
+    listed = {
+        sentence + shift: own
+        for file, sentences, shift in own_files(shard)
+        for sentence, own in labels[file].expressions.items()
+        if own and sentence in sentences
+    }
+    if not listed:
+        return
+    rows = rows.take(np.flatnonzero(np.isin(shard.tree_of.take(rows.nodes), list(listed))))
+    _, tokens, ends, numbers = (column.tolist() for column in positions(rows))
+    whiches = map(Which, ends, shard.label.take(rows.nodes).tolist(), numbers)
+    candidates = dict(zip(covered_words(rows), zip(tokens, whiches, strict=True), strict=True))
+    for tree, expressions in listed.items():
+        words = shard.numbered_words(tree).tolist()
+        sets = [frozenset(words[token - 1] for token in own.tokens) for own in expressions]
+        for own, covered in zip(expressions, sets, strict=True):
+            nowhere = min(own.tokens, default=1), Which(NONE, None, NONE)
+            token, which = candidates.get(covered, nowhere) if covered else nowhere
+            # Rivals may be right for two expressions that share a word, so either will do.
+            entry = Entry(own.origin, {}, which=which, expressions=frozenset(sets))
+            if covered not in candidates and any(other < covered for other in candidates):
+                notes[f"{LONGER} {entry.source}"] += 1
+            yield Placed(tree, token, entry)
+
+
+def labelled_trees(labels: Mapping[str, FileLabels], shard: Shard) -> Mask:
+    """Those in which an unlisted candidate is a `no`."""
+    known = np.array([labels[file].complete for file in shard.files], bool).take(shard.file_of)
+    for file, sentences, shift in own_files(shard):
+        known[[number + shift for number in labels[file].unlabelled if number in sentences]] = False
+    return known
+
+
+def positions(rows: Rows) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each row's tree, and the numbers there of its first word, its last word and its node."""
+    shard = rows.shard
+    trees = shard.tree_of.take(rows.nodes)
+    token, end = shard.word_numbers(trees, *shard.word_span(rows.nodes))
+    source, nodes = shard.original(rows.nodes)
+    return trees, token, end, nodes - source.tree_start.take(trees) + 1
 
 
 def _check_word(place: Placed, shard: Shard, where: str) -> None:
@@ -120,10 +198,7 @@ def _check_word(place: Placed, shard: Shard, where: str) -> None:
     if words[token - 1] == NONE:
         raise InputError(f"{entry.origin}: token {token} in {where} is no word of the text")
     word = shard.label.vocabulary[shard.label.codes[shard.words[words[token - 1]]]]
-    expected = entry.cells.get("word", word)
-    # Our own output has the match's words, of which a spreadsheet may rewrite numbers and dates.
-    if entry.is_output and word.isalpha() and "text" in entry.cells:
-        expected = entry.cells["text"].split()[0]
+    expected = entry.expected_word(word)
     if plain(word) not in (plain(expected), plain(unescape_word(expected))):
         raise InputError(f"{entry.origin}: token {token} in {where} is {word!r}, not {expected!r}")
 

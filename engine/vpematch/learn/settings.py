@@ -36,14 +36,29 @@ SETTINGS = {
     "threshold": Setting(-1.0, 0, 1),
     "seed": Setting(0, 0, 2**31 - 1, "seed"),
 }
+CATEGORIES = "categories"
+
+
+def category_names(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def pack_categories(program: Program) -> list[str]:
+    """The kinds of multiword expression that the pack looks for."""
+    return category_names(str(program.settings.get(CATEGORIES, "")))
 
 
 def read_settings(program: Program) -> dict[str, float]:
     settings = {name: setting.default for name, setting in SETTINGS.items()}
     where = program.path or program.name
     for name, value in program.settings.items():
+        if name == CATEGORIES:
+            if not isinstance(value, str):
+                raise PatternError(f'{where}: `set {name}` takes names in quotes, as in "VID IAV"')
+            continue
         if name not in SETTINGS:
-            raise PatternError(f"{where}: no setting `{name}`; there are {', '.join(SETTINGS)}")
+            names = ", ".join([*SETTINGS, CATEGORIES])
+            raise PatternError(f"{where}: no setting `{name}`; there are {names}")
         default, lowest, highest, _ = SETTINGS[name]
         if not isinstance(value, Real) or not lowest <= float(value) <= highest:
             raise PatternError(f"{where}: `set {name}` takes {lowest:g} to the limit, {highest:g}")

@@ -92,3 +92,5 @@ class Found:
     pack: str | None = None
     score: "Floats | None" = None
     fired: Mapping[str, Mask] = field(default_factory=dict)
+    category: str = field(default="", kw_only=True)
+    """What the pack calls its matches as multiword expressions."""

@@ -86,6 +86,14 @@ WRITERS = {
     "conllu": Writer(
         "conllu.render", mender="conllu.UniqueIds", by_sentence=True, is_corpus=True, is_raw=True
     ),
+    "cupt": Writer(
+        "cupt.render",
+        "cupt.header",
+        mender="conllu.UniqueIds",
+        by_sentence=True,
+        is_corpus=True,
+        is_raw=True,
+    ),
     "iob": Writer("iob.render", by_sentence=True, is_corpus=True, is_raw=True),
     "html": Writer("page.matches", "page.opening", "page.closing", "tables.html", in_turn=True),
 }

@@ -9,10 +9,11 @@ from vpematch.readers.lines import Lines, split_lines
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 BLANK = "_"
+PARSEME = "PARSEME:MWE"
 HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
 SYNONYMS = {"UPOSTAG": "UPOS", "XPOSTAG": "XPOS"}
 USUAL_EXTRAS = {
-    1: ("PARSEME:MWE",),
+    1: (PARSEME,),
     9: ("SMWE", "LEXCAT", "LEXLEMMA", "SS", "SS2", "WMWE", "WCAT", "WLEMMA", "LEXTAG"),
 }
 """The further columns of .cupt and .conllulex files, which need not name them."""
