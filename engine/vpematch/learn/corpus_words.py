@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, spread
+from vpematch.corpus.metadata import ids
 from vpematch.corpus.shard import Shard
 from vpematch.stream.shards import ShardStream
 
@@ -42,10 +43,9 @@ def words_by_file(stream: ShardStream, wanted: Collection[str]) -> dict[str, Fil
 def _words(wanted: Collection[str], shard: Shard) -> list[tuple[str, FileWords]]:
     table, places = shard.word_table, np.arange(len(shard.words))
     trees = spread(np.diff(shard.tree_word_start))[0]
-    ids = shard.documents(trees).id
     columns = (
         np.array(shard.label.take(shard.words).tolist(), object),
-        np.array(ids.tolist() if ids else [None] * len(trees), object),
+        np.array(ids(shard, trees)["document"].tolist(), object),
         shard.sentence_of.take(trees),
         shard.word_numbers(trees, places, places + 1)[0],
         *(

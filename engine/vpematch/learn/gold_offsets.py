@@ -16,6 +16,8 @@ from vpematch.learn.corpus_words import FileWords
 from vpematch.learn.gold import Entry
 
 START, END = "start_char", "end_char"
+NEAR = 500
+"""How many words from a match its captures are sought."""
 SPLIT = "rows whose word the corpus splits, which were taken for its first part, in"
 CUT = "spans that run over the end of a sentence of the corpus, and were cut there, in"
 
@@ -87,11 +89,47 @@ class Offsets:
                 cells |= {"text": words.text[first]} if entry.is_output else {}
                 cells |= {"word": words.text[first]} if "word" in entry.cells else {}
                 which = which._replace(end=end)
+                if entry.is_output and entry.word != (int(sentence), int(token)):
+                    cells |= self._followed(entry, first)
             elif f"{prefix}sentence" not in self._answers and sentence != cells.get("sentence"):
                 token = "0"  # A bare number is of the row's own sentence, so none can agree.
             cells |= {f"{prefix}sentence": sentence, f"{prefix}token": token}
             cells |= {f"{prefix}end": str(end or token)} if prefix else {}
         return replace(entry, cells=cells, which=which)
+
+    def _followed(self, entry: Entry, first: int) -> dict[str, str]:
+        """Our CSV has no offsets for captures and spans, so their words are sought nearby."""
+        words, cells = self._words, {}
+        for name in (n.removesuffix("_token") for n in entry.cells if n.endswith("_token")):
+            if f"{name}_token" not in self._answers or f"{name}_{START}" in entry.cells:
+                continue
+            text = entry.cells.get(f"{name}_text", "").split()
+            token, end = entry.number(f"{name}_token"), entry.number(f"{name}_end", 0)
+            runs = list(self._runs("".join(text), first)) if len(text) == end - token + 1 else []
+            if not runs:
+                raise InputError(
+                    f"{entry.origin}: the words are numbered otherwise in {self._file}, and "
+                    f"`{name}` was not found by its text; add a column `{name}_{START}`"
+                )
+            is_here = entry.cells.get(f"{name}_sentence") in (None, entry.cells["sentence"])
+            guess = first + (token - entry.number("token")) * is_here
+            start, last = min(runs, key=lambda run: abs(run[0] - guess))
+            is_bare = f"{name}_sentence" not in self._answers
+            is_apart = is_bare and words.sentence[start] != words.sentence[first]
+            cells[f"{name}_sentence"] = str(words.sentence[start])
+            cells[f"{name}_token"] = "0" if is_apart else str(words.token[start])
+            cells[f"{name}_end"] = str(words.token[start] + last - start)
+        return cells
+
+    def _runs(self, text: str, near: int) -> Iterator[tuple[int, int]]:
+        """The first and last word of each run that spells the text."""
+        top = max(near - NEAR, 0)
+        spelt = list(map(_spelling, self._words.text[top : near + NEAR]))
+        places = {at: top + n for n, at in enumerate(accumulate(map(len, spelt), initial=0))}
+        whole, wanted = "".join(spelt), _spelling(text)
+        for at, start in places.items():
+            if wanted and whole.startswith(wanted, at) and at + len(wanted) in places:
+                yield start, places[at + len(wanted)] - 1
 
     def _span(self, entry: Entry, prefix: str, notes: Counter[str]) -> tuple[int, int | None]:
         words, start = self._words, entry.number(prefix + START, 0)
@@ -152,8 +190,8 @@ class Offsets:
         word = self._words.text[first]
         expected = entry.expected_word(word)
         following = self._words.text[first : first + len(expected) + 1]
-        joined = list(accumulate(plain(unescape_word(text)) for text in following))
-        wanted = plain(unescape_word("".join(expected.split())))
+        joined = list(accumulate(map(_spelling, following)))
+        wanted = _spelling("".join(expected.split()))
         if wanted not in joined:
             raise InputError(
                 f"{entry.origin}: the word at {entry.cells[START]} in {self._file} "
@@ -161,6 +199,10 @@ class Offsets:
             )
         if wanted != joined[0] and " " not in expected:
             notes[f"{SPLIT} {entry.source}"] += 1
+
+
+def _spelling(word: str) -> str:
+    return plain(unescape_word(word))
 
 
 def _number(cell: object) -> int:
