@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from reading import conllu, read, trees, words
 
+from vpematch.corpus.governors import projective
 from vpematch.corpus.tables import load_table
-from vpematch.readers.dependencies.arcs import projective
 
 UD = {
     "Ann/NNP/4/nsubj might/MD/4/aux have/VB/4/aux left/VBN/0/root ././4/punct": (

@@ -56,13 +56,10 @@ def test_a_document_may_be_announced_loosely(opening):
 
 
 def test_arcs_are_basic_and_enhanced_and_join_words_only():
-    table = arcs(read(SECOND + FIRST))
-    rows = zip(table.dependent, table.head, table.relation.tolist(), table.is_enhanced, strict=True)
-    assert [row for row in rows if row[0] in (1, 6)] == [
-        (1, -1, "root", False),
-        (6, 3, "obl", False),
-        (6, 3, "obl:in", True),
-    ]
+    for enhanced, relation in ((False, "obl"), (True, "obl:in")):
+        table = arcs(read(SECOND + FIRST), enhanced)
+        rows = zip(table.dependent, table.head, table.relation.tolist(), strict=True)
+        assert [row for row in rows if row[0] in (1, 6)] == [(6, 3, relation)]
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 3, 4])

@@ -42,6 +42,14 @@ class Builder:
     def chain(self, operator: Located, via: p.Description, target: p.Node) -> Term:
         return p.Relation(operator, target, via=via)
 
+    def arc(self, marks: str | None, test: p.Test | None, closing: Located, target: p.Node) -> Term:
+        label = p.ArcLabel(test or p.AnyLabel(), *(mark in (marks or "") for mark in "!@E"))
+        opening = "-[" if ">" in closing else "<-["
+        return p.Relation(closing.rewritten(opening + closing), target, arc=label)
+
+    def value_list(self, text: Located) -> Term:
+        return s.LabelList(tuple(re.findall(r'"(?:[^"\\]|\\.)+"|[^|\s]+', text)))
+
     def bare_regex(self, text: Located) -> Term:
         return p.Description(self.regex(text))
 
@@ -71,6 +79,9 @@ class Builder:
 
     def attribute(self, opening: Located, test: p.Test) -> Term:
         return p.Attribute(opening.rewritten(opening[1:-1]), test)
+
+    def feature(self, opening: Located, key: Located, test: p.Test | None) -> Term:
+        return p.Attribute(opening.rewritten(opening[1:-1]), test or p.AnyLabel(), key)
 
     # Sequences
     choice = _listing(p.Choice)

@@ -11,6 +11,12 @@ RELATION = r"[<>$.,:][<>$.,:+`#=-]*"
 # The end of the text before the fault, the start of the text after it, and the hint.
 HINTS = [
     (r"\A\s*", r"\s*\Z", "a pattern starts with a label, such as VP < MD"),
+    (r"-\[\s*", r"\^", "negation is written with !, as in -[!punct]->"),
+    (r"-\[[^\]]*", r"\]|\s*\Z|=", "an arc is written A -[obj]-> B, or B <-[obj]- A"),
+    (r"\s", "->", "an arc of any relation is written -[]->"),
+    (r"\]->?\+?\s*", "", "an arc needs a node after it, such as %upos(NOUN) or __"),
+    (r"%(feat|misc)\([^)]*", r"!", "negation comes first: !%feat(Case=Dat)"),
+    (r"%(feat|misc)\([^)]*", "", "each test has one name: %feat(Case=Dat) == %feat(Number=Sing)"),
     (r"[!?]\s*", r"[!?]", "a relation can be negated (!) or optional (?), not both"),
     (r"@\s*", "!", "negation comes first: !@NP"),
     (r"\|?", r"\|\|?\s*[<>$.,]", "one bar joins relations: A < B | < C"),

@@ -41,13 +41,17 @@ def _lowered(term: Term) -> Term:
         case p.Node(description=p.Description(test=s.OneOf(patterns=patterns))):
             either = p.Either(tuple(p.Relation("==", pattern) for pattern in patterns))
             return p.ANYTHING.but(constraint=p.all_of(either, new.constraint))
+        case p.Relation(arc=p.ArcLabel(test=p.Labels(members=members)) as label):
+            return new.but(arc=_arc_label(label, members, new.operator))
         case p.Relation():
             return _relation(new)
         case p.Regex(source=source):
             compiled(source)
         case p.All(items=items) if items:
             return p.all_of(*items)
-        case p.Attribute(test=test) if not isinstance(test, p.Labels | p.Regex | p.Reference):
+        case p.Attribute(test=test, key="") if not isinstance(
+            test, p.Labels | p.Regex | p.Reference
+        ):
             raise error_at(new.name, f"%{new.name}() takes labels, a regex or a word set")
         case s.Children(targets=targets):
             each = (p.Relation("<", target, place) for place, target in enumerate(targets, 1))
@@ -105,6 +109,15 @@ def _relation(relation: p.Relation) -> p.Relation:
     if number == 0:
         raise error_at(written, "counting starts at 1", 'to find the word 0, write "0"')
     return relation.but(operator=operator, number=-number if minus else number)
+
+
+def _arc_label(label: p.ArcLabel, members: frozenset[str], place: str) -> p.ArcLabel:
+    """Grew writes `E:` before each relation of a list."""
+    plain = frozenset(member.removeprefix("E:") for member in members)
+    if plain != members and not label.enhanced:
+        hint = "write E: first, and join the two kinds with a bar: -[obj]-> A | -[E:obj]-> A"
+        raise error_at(place, "a list is of basic arcs or of enhanced ones", hint)
+    return label.but(test=p.Labels(plain))
 
 
 def _captured(item: p.Item, name: str) -> p.Item:

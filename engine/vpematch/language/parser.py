@@ -16,6 +16,7 @@ import lark
 from lark import Lark, Token, Transformer, UnexpectedInput
 
 from vpematch import limits
+from vpematch.corpus.features import LISTS
 from vpematch.errors import Diagnostic, PatternError
 from vpematch.language import syntax as s
 from vpematch.language.builder import Builder
@@ -27,6 +28,9 @@ from vpematch.language.signatures import WORD_STRINGS
 from vpematch.language.source import Located, Source, Span
 from vpematch.language.term import Term
 from vpematch.resources import GRAMMARS, cache_folder
+
+YIELDING_TESTS = (*LISTS, "multiword")
+"""In a file that defines one of these names, `%misc(A)` is the file's own `%misc`, and then A."""
 
 _reading: ContextVar["_Reading"] = ContextVar("reading")
 """Lark's callbacks are fixed when the parser is made, and this is how they know their place."""
@@ -114,7 +118,9 @@ class _Reading:
             problem = f"longer than the limit of {limits.PATTERN_CHARACTERS:,} characters"
             raise source.error(0, problem)
         self.source, self.goal, self.start = source, goal, start
-        self.parser = _parser().parse_interactive(source.text[start:], goal)
+        defined = re.findall(r"(?m)^[ \t]*(?:words|let|rule)\s+(\w+)", source.text)
+        parser = _parser(*(name for name in YIELDING_TESTS if name in defined))
+        self.parser = parser.parse_interactive(source.text[start:], goal)
         self.stack = self.parser.parser_state.value_stack
         self.starts: list[int] = []
         """Where each symbol on the parser's stack starts."""
@@ -235,12 +241,15 @@ def _tables_file(grammar: str) -> str | None:
 
 
 @cache
-def _parser() -> Lark:
+def _parser(*defined: str) -> Lark:
     builder = Builder()
     methods = {name: _callback(getattr(builder, name)) for name in dir(Builder) if name[0] != "_"}
     grammar = (GRAMMARS / "patterns.lark").read_text("utf-8")
+    for blank, names in (("WORD_STRINGS", WORD_STRINGS), ("WORD_LISTS", LISTS)):
+        left = "|".join(name for name in names if name not in defined)
+        grammar = grammar.replace(blank, left or "(?!)")
     return Lark(
-        grammar.replace("WORD_STRINGS", "|".join(WORD_STRINGS)),
+        grammar,
         parser="lalr",
         start=["file", "pattern", "expression"],
         transformer=type("Callbacks", (Transformer,), methods)(),

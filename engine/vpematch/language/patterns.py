@@ -40,6 +40,8 @@ class Attribute(Term):
 
     name: str
     test: Test
+    key: str = ""
+    """The `Case` of `%feat(Case=Dat)`."""
 
 
 class Reference(Term):
@@ -134,14 +136,24 @@ class Maybe(Term):
     item: Constraint
 
 
+class ArcLabel(Term):
+    """What stands in the brackets of `-[obj]->`."""
+
+    test: Test = AnyLabel()
+    negated: bool = False
+    subtypes: bool = False
+    enhanced: bool = False
+
+
 class Relation(Term):
     operator: str
-    """As written, such as `<2` or `$.`, until it is lowered."""
+    """As written, such as `<2` or `$.`, until it is lowered. An arc's has empty brackets."""
     target: Node
     number: int = 0
     """The child, the leaf, or how many earlier sentences."""
     via: Description | Node | None = None
     """What a chain passes through; a node where that is a macro."""
+    arc: ArcLabel | None = None
 
     @once
     def reach(self) -> int:
@@ -218,7 +230,12 @@ Constraint: TypeAlias = All | Either | Not | Maybe | Relation | Sequence | Short
 
 ANYTHING = Node(Description(AnyLabel()))
 UNIT = Step(ANYTHING, True)
+CROSSES = "><"
 QUANTIFIERS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
+
+
+def follows_arcs(term: Term) -> bool:
+    return isinstance(term, Relation) and (term.arc is not None or term.operator == CROSSES)
 
 
 def conjuncts(constraint: Constraint) -> tuple[Constraint, ...]:

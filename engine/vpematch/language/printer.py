@@ -129,6 +129,12 @@ class Printer:
             case p.Labels(members=members):
                 # A label in quotes is a member both with them and without.
                 return "|".join(sorted(map(_label, members - set(map(_quoted, members)))))
+            case p.Relation(arc=p.ArcLabel() as arc):
+                operator = term.operator.replace("[]", f"[{self.text(arc)}]")
+                return f"{operator} {self.target(term.target)}"
+            case p.ArcLabel(test=test):
+                marks = "E:" * term.enhanced + "!" * term.negated + "@" * term.subtypes
+                return marks + ("" if isinstance(test, p.AnyLabel) else self.text(test))
             case p.Relation():
                 via = f"({self.text(term.via)})" if term.via else ""
                 return f"{term.operator}{term.number or ''}{via} {self.target(term.target)}"
@@ -145,6 +151,9 @@ class Printer:
                 return f"{term.operator}{{ {self.text(term.body)}{skipping} }}"
             case p.Regex():
                 return f"/{term.source}/"
+            case p.Attribute(key=key, test=test) if key:
+                value = "" if isinstance(test, p.AnyLabel) else f"={self.text(test)}"
+                return f"%{term.name}({key}{value})"
             case p.Attribute():
                 return f"%{term.name}({self.text(term.test)})"
             case p.Reference():

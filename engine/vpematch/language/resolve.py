@@ -7,6 +7,7 @@ from vpematch import limits
 from vpematch.errors import PatternError
 from vpematch.language import patterns as p
 from vpematch.language import syntax as s
+from vpematch.language.arc_ends import with_word_ends
 from vpematch.language.diagnostics import Diagnostics, each_of
 from vpematch.language.expressions import Constant, Expression, Name
 from vpematch.language.lowering import lowered
@@ -91,11 +92,13 @@ class Definitions:
         with found:
             written = lowered(written)
         # Looking them up first finds every bad one, and keeps the recursion shallow.
-        names = [term.name for term in written.walk() if isinstance(term, p.Reference)]
+        terms = list(written.walk())
+        names = [term.name for term in terms if isinstance(term, p.Reference)]
         with found:
             each_of(self.lookup, names)
         found.check()
-        return self._resolve(written) if names else written
+        resolved = self._resolve(written) if names else written
+        return with_word_ends(resolved) if any(map(p.follows_arcs, terms)) else resolved
 
     def _resolve(self, term: Term) -> Term:
         match term:
@@ -114,7 +117,7 @@ class Definitions:
                     raise error_at(term.operator, "the nodes along a chain cannot have names")
                 plainest = via if via.constraint.parts else via.description
                 return term.but(target=self._resolve(term.target), via=plainest)
-            case p.Attribute(test=p.Reference(name=name)):
+            case p.Attribute(test=p.Reference(name=name)) | p.ArcLabel(test=p.Reference(name=name)):
                 return term.but(test=self._word_set(name))
             case p.Reference(name=name):
                 return self._test(name)

@@ -1,5 +1,6 @@
 """What each function of the expression language takes and gives."""
 
+from vpematch.corpus.features import LISTS
 from vpematch.corpus.schema import WORD_ATTRIBUTES
 
 NODE, TEXT, NUMBER, TRUTH, SPAN = "node", "text", "number", "truth", "span"
@@ -17,10 +18,10 @@ ATTRIBUTES = {
     **WORD_ATTRIBUTES,
 }
 
-YIELDING = ("document", "sentence_id")
+YIELDING = ("document", "sentence_id", "multiword")
 """Attributes that give way to a rule of the same name, which older pattern files may have."""
 
-KEYED = {"meta": METADATA}
+KEYED = {"meta": METADATA, **dict.fromkeys(LISTS, TEXT)}
 """Families of attributes whose names the input chooses: `x.meta.genre` is `meta(x, "genre")`."""
 
 # The last member is the result.

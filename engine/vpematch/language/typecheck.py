@@ -107,6 +107,14 @@ class Scope(NamedTuple):
 
     def _keyed(self, call: Call) -> Call | None:
         """`x.meta.user.name` as `meta(x, "user.name")`. Without the `x` it is said of `this`."""
+        match call:
+            # In `x.feat.Number[psor]` the brackets are part of the name.
+            case Call(function="neighbour", arguments=(Call() as inner, Name(name=layer))) if (
+                keyed := self._keyed(inner)
+            ):
+                node, name = keyed.arguments
+                assert isinstance(name, Constant)
+                return keyed.but(arguments=(node, Constant(f"{name.value}[{layer}]")))
         chain: list[str] = []
         owner: Expression = call
         while isinstance(owner, Call) and len(owner.arguments) == 1 and _is_attribute(owner):

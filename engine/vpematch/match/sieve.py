@@ -42,7 +42,8 @@ class Sieve:
         return Heads(self.shard)
 
     def relation(self, written: p.Relation) -> TreeRelation:
-        return relation_for(written, lambda: self.heads, self.nodes, self.fits)
+        arcs = self.words.dependencies
+        return relation_for(written, lambda: self.heads, arcs, self.nodes, self.fits)
 
     def nodes(self, pattern: p.Node) -> Ints:
         """All nodes that match, in order. Rules that share a sub-pattern share its result."""

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask
+from vpematch.arrays import NONE, Ints, Mask, distinct
+from vpematch.corpus.features import LISTS, each_value, feature
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
+from vpematch.match.dependencies import Dependencies
 from vpematch.match.labels import CodeSet, fitting, fitting_codes, folded
 from vpematch.once import once
 
@@ -19,6 +21,8 @@ class WordFacts:
         self._shard = shard
         self._code_sets: dict[WordTest, CodeSet] = {}
         self._masks: dict[p.Node, Mask] = {}
+        self._features: dict[tuple[str, str], Strings] = {}
+        self.dependencies = Dependencies(shard)
 
     @once
     def _forms(self) -> Strings:
@@ -38,6 +42,12 @@ class WordFacts:
             return self._tags if name == "tag" else self._forms
         return getattr(self._shard.word_table, name) or Strings.missing(len(self._shard.words))
 
+    def feature(self, kind: str, name: str) -> Strings:
+        """Each word's value in its `feat` or its `misc`."""
+        if (kind, name) not in self._features:
+            self._features[kind, name] = feature(self._column(LISTS[kind]), name)
+        return self._features[kind, name]
+
     def values(self, name: str, words: Ints) -> Strings:
         """Missing where the word is NONE, or the input does not give this attribute."""
         if name != "lemma":
@@ -51,16 +61,18 @@ class WordFacts:
     def passes(self, test: WordTest, words: "Ints | None") -> Mask:
         """None stands for all words."""
         name, asked = ("word", test) if isinstance(test, p.Words) else (test.name, test.test)
-        if isinstance(asked, p.Labels) and name in ("word", "lemma"):
+        if isinstance(asked, p.Labels) and name in ("word", "lemma", "multiword"):
             asked = p.Words(frozenset(map(p.fold, asked.members)))
         if name == "lemma":
             words = np.arange(len(self._shard.words)) if words is None else words
             return fitting(asked, self.values(name, words))
-        column = self._column(name)
+        key = test.key if isinstance(test, p.Attribute) else ""
+        column = self.feature(name, key) if key else self._column(name)
         if test not in self._code_sets:
             if isinstance(asked, p.Words) and name == "word":
                 asked = p.Labels(asked.members)
-            self._code_sets[test] = CodeSet(fitting_codes(asked, column), len(column.vocabulary))
+            codes = (_fitting_values if key else fitting_codes)(asked, column)
+            self._code_sets[test] = CodeSet(codes, len(column.vocabulary))
         return self._code_sets[test].among(
             column.codes if words is None else column.codes.take(words)
         )
@@ -86,6 +98,14 @@ class WordFacts:
         assert isinstance(constraint, p.Either)
         found: Mask = np.logical_or.reduce([self._meets(item) for item in constraint.items])
         return found
+
+
+def _fitting_values(test: p.Test, values: Strings) -> Ints:
+    if isinstance(test, p.AnyLabel):
+        return np.arange(len(values.vocabulary))
+    parts = list(map(each_value, values.vocabulary))
+    owners = np.arange(len(parts)).repeat(list(map(len, parts)))
+    return distinct(owners[fitting(test, Strings.of(part for own in parts for part in own))])
 
 
 def fits_only_words(pattern: p.Node) -> bool:

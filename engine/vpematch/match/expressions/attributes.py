@@ -9,6 +9,7 @@ import numpy as np
 from vpematch.arrays import NONE, Floats, Ints, Mask, number_rows, only, pick, spread
 from vpematch.corpus import moves
 from vpematch.corpus.categories import basic_category
+from vpematch.corpus.features import LISTS
 from vpematch.corpus.labels import otherwise
 from vpematch.corpus.metadata import file_names, ids, metadata
 from vpematch.corpus.schema import WORD_ATTRIBUTES
@@ -40,6 +41,8 @@ class Attributes:
             return partial(moves.then, MOVES[name], self.shard)
         if name in WORD_STRINGS:
             return lambda nodes: self.sieve.words.values(name, self._head_word(nodes))
+        if name in LISTS:
+            return partial(self._feature, name)
         if name in WORD_ATTRIBUTES:
             return partial(self._numeric_attribute, name)
         method: Callable[..., Any] = getattr(self, name)
@@ -137,6 +140,9 @@ class Attributes:
     def governor(self, nodes: Ints) -> Ints:
         trees, tokens = self._tree(nodes), self._word_number("governor", nodes)
         return self._word_in_tree(self.shard.tree_word_start.take(trees) + tokens - 1, trees)
+
+    def _feature(self, kind: str, nodes: Ints, name: Strings) -> Strings:
+        return self.sieve.words.feature(kind, name.vocabulary[0]).take(self._head_word(nodes))
 
     def _numeric_attribute(self, name: str, nodes: Ints) -> Floats:
         numbers = self._word_number(name, nodes)

@@ -8,6 +8,8 @@ from vpematch.corpus import moves
 from vpematch.corpus.heads import Heads
 from vpematch.corpus.moves import Move
 from vpematch.language import patterns as p
+from vpematch.match.dependencies import Dependencies
+from vpematch.match.relations.arcs import Crosses, Governs
 from vpematch.match.relations.chains import Hops, Path
 from vpematch.match.relations.distant import (
     Anywhere,
@@ -43,6 +45,7 @@ FIXED: dict[str, TreeRelation] = {
 def relation_for(
     written: p.Relation,
     heads: Callable[[], Heads],
+    dependencies: Dependencies,
     nodes: Callable[[p.Node], Ints],
     fits: Callable[[p.Node, Ints], Mask],
 ) -> TreeRelation:
@@ -52,6 +55,10 @@ def relation_for(
         return OneMove(partial(moves.nth_leaf, number), None)
     if operator in FIXED:
         return FIXED[operator]
+    if operator == p.CROSSES:
+        return Crosses(dependencies)
+    if written.arc:
+        return Governs(dependencies, written.arc, operator[0] == "-", operator[-1] == "+")
     if operator in (",,", ":"):
         return Follows(number) if operator == ",," else Anywhere(number)
     via = p.Node(written.via) if isinstance(written.via, p.Description) else written.via

@@ -8,13 +8,13 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, end_to_end, only, pick, spread
 from vpematch.corpus.build import BRACKET_ESCAPES
+from vpematch.corpus.governors import depths
 from vpematch.corpus.labels import extracted, masked, overlay, passing
 from vpematch.corpus.schema import WordTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import Phrases
 from vpematch.corpus.strings import Strings
 from vpematch.readers.base import Block, Reader, ReadOptions
-from vpematch.readers.dependencies.arcs import depths
 from vpematch.readers.dependencies.comments import given_phrases, read_comments, with_gaps
 from vpematch.readers.dependencies.conversion import Parsed, best_tags, universal_relation
 from vpematch.readers.dependencies.plus import BLANK

@@ -13,6 +13,7 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, only
 from vpematch.corpus.ancestors import climb
+from vpematch.corpus.governors import with_one_root
 from vpematch.corpus.labels import extracted, filled, masked, otherwise, overlay, passing, without
 from vpematch.corpus.schema import WordTable
 from vpematch.corpus.shard import Shard
@@ -20,7 +21,6 @@ from vpematch.corpus.spans import NO_TAG, Phrases, from_phrases
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import load_table
 from vpematch.once import once
-from vpematch.readers.dependencies.arcs import with_one_root
 from vpematch.readers.dependencies.conditions import Facts
 from vpematch.readers.dependencies.phrases import build_phrases
 

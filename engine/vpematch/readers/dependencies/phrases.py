@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, distinct, offsets, pick, run_starts
+from vpematch.corpus.governors import extents, first_of_run, projective
 from vpematch.corpus.spans import Phrases
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import load_table
-from vpematch.readers.dependencies.arcs import extents, first_of_run, projective
 from vpematch.readers.dependencies.conditions import Facts
 
 STACK = 16

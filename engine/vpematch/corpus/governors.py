@@ -48,7 +48,7 @@ def projective(head: Ints) -> Ints:
     """Each word hung from its lowest ancestor that dominates all the words between the two."""
     depth = depths(head)
     lifted, unsure = head.copy(), np.flatnonzero(head >= 0)
-    joins = _Minima(_depths_of_joins(head, depth))
+    joins = Minima(_depths_of_joins(head, depth))
     while len(unsure):
         above = lifted.take(unsure)
         highest = joins.within(np.minimum(unsure, above), np.maximum(unsure, above))
@@ -57,7 +57,7 @@ def projective(head: Ints) -> Ints:
     return lifted
 
 
-class _Minima:
+class Minima:
     """The least of any run of values in constant time, so that long arcs are cheap too."""
 
     def __init__(self, values: Ints) -> None:
@@ -67,7 +67,7 @@ class _Minima:
     def within(self, start: Ints, stop: Ints) -> Ints:
         row = np.frexp(stop - start)[1] - 1
         rows = list(self.table)
-        while len(rows) <= row.max():
+        while len(rows) <= row.max(initial=0):
             rows.append(np.minimum(rows[-1], np.roll(rows[-1], -(1 << len(rows) - 1))))
         if len(rows) > len(self.table):
             self.table = np.stack(rows)

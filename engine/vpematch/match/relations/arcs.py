@@ -1,0 +1,108 @@
+"""Relations between words by their dependencies. A tag or a phrase stands for one of its words."""
+
+import numpy as np
+
+from vpematch.arrays import Ints, Mask, distinct, marks
+from vpematch.corpus import moves
+from vpematch.corpus.governors import Minima
+from vpematch.corpus.shard import Shard
+from vpematch.language import patterns as p
+from vpematch.match.batches import check_rows
+from vpematch.match.dependencies import Dependencies
+from vpematch.match.relations.links import Links, TreeRelation
+from vpematch.once import once
+
+
+class WordRelation(TreeRelation):
+    def __init__(self, dependencies: Dependencies) -> None:
+        self.word_of = dependencies.word_of
+
+    def pairs(self, words: Ints) -> tuple[Ints, Ints]:
+        """Rows of `words`, each with a word that it is related to: once, and in the right order."""
+        raise NotImplementedError
+
+    def links(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
+        rows, words = self.pairs(self.word_of(shard, nodes))
+        arrived, found = Links.keyed(self.word_of(shard, targets), targets)(words).pairs()
+        return Links.of_pairs(len(nodes), [(rows.take(arrived), found)])
+
+
+class Governs(WordRelation):
+    """By one arc or a chain of them, from head to dependent or the other way."""
+
+    def __init__(
+        self, dependencies: Dependencies, label: p.ArcLabel, downward: bool, repeated: bool
+    ) -> None:
+        super().__init__(dependencies)
+        dependent, head, _ = dependencies.arcs(label)
+        self.start, self.goal = (head, dependent) if downward else (dependent, head)
+        self.repeated, self.is_tree = repeated, not label.enhanced
+
+    def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
+        size = len(shard.words)
+        is_target = marks(self.word_of(shard, targets), size)
+        frontier = self.start.compress(is_target.take(self.goal))
+        reached = marks(frontier, size)
+        if self.repeated:
+            back, frontier = Links.keyed(self.goal, self.start), distinct(frontier)
+            while len(frontier):
+                earlier = back(frontier).pairs()[1]
+                frontier = distinct(earlier.compress(~reached.take(earlier)))
+                reached[frontier] = True
+        return reached.take(self.word_of(shard, nodes))
+
+    def around(self, shard: Shard, nodes: Ints) -> "Ints | None":
+        if self.repeated:
+            return None
+        is_start = marks(self.word_of(shard, nodes), len(shard.words))
+        return moves.trail(moves.parent, shard, shard.words.take(self.goal[is_start[self.start]]))
+
+    def pairs(self, words: Ints) -> tuple[Ints, Ints]:
+        """The nearest by arcs come first, and those equally near go from left to right."""
+        onward, size = Links.keyed(self.start, self.goal), self.goal.max(initial=0) + 1
+        rows, rounds, total = np.arange(len(words)), list[Ints](), 0
+        while not rounds or (self.repeated and len(rows)):
+            moved, words = onward(words).pairs()
+            found = distinct(rows.take(moved) * size + words)
+            # Enhanced arcs may go round in a circle, or reach one word by several paths.
+            if rounds and not self.is_tree:
+                found = found[~np.isin(found, np.concatenate(rounds))]
+            rounds.append(found)
+            check_rows(total := total + len(found))
+            rows, words = np.divmod(found, size)
+        return np.divmod(np.concatenate(rounds), size)
+
+
+class Crosses(WordRelation):
+    """The arcs into the two words cross: each has just one end strictly within the other."""
+
+    def __init__(self, dependencies: Dependencies) -> None:
+        super().__init__(dependencies)
+        self.arcs = dependencies.arcs(p.ArcLabel())
+
+    @once
+    def _crossed(self) -> tuple[Ints, Ints, Ints]:
+        """The dependent, left end and right end of each arc that some other crosses. Few are."""
+        dependent, head, _ = self.arcs
+        left, right = np.minimum(dependent, head), np.maximum(dependent, head)
+        size = right.max(initial=0) + 1
+        leftmost, rightmost = np.arange(size), np.arange(size)
+        np.minimum.at(leftmost, right, left)
+        np.maximum.at(rightmost, left, right)
+        long = np.flatnonzero(right - left > 1)
+        dependent, left, right = dependent.take(long), left.take(long), right.take(long)
+        crossed = Minima(leftmost).within(left + 1, right) < left
+        crossed |= -Minima(-rightmost).within(left + 1, right) > right
+        return dependent[crossed], left[crossed], right[crossed]
+
+    def pairs(self, words: Ints) -> tuple[Ints, Ints]:
+        dependent, left, right = self._crossed
+        rows, own = Links.keyed(dependent, np.arange(len(dependent)))(words).pairs()
+        ends, low, high = np.concatenate([left, right]), left.take(own), right.take(own)
+        order = np.argsort(ends)
+        bounds = (ends.take(order).searchsorted(bound) for bound in (low + 1, high))
+        within, other = Links.between(order % max(len(left), 1), *bounds).pairs()
+        leaves = (left.take(other) < low.take(within)) | (right.take(other) > high.take(within))
+        rows, found = rows.take(within[leaves]), dependent.take(other[leaves])
+        ordered = np.lexsort((found, rows))
+        return rows.take(ordered), found.take(ordered)
