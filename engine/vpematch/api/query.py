@@ -79,7 +79,7 @@ class ShardSearch:
     def counts(self) -> list[int]:
         searches = self.query.searches
         if self.query.filters or any(search.program.candidates for search in searches):
-            return [len(found.rows) for found in self.founds()]
+            return [len(found.rows) for _, _, found in self._find((), bool(self.query.filters))]
         pairs = ((matcher, rule) for search, matcher in self.matchers for rule in search.rules)
         return [matcher.count(rule, self.query.ways) for matcher, rule in pairs]
 
@@ -102,18 +102,25 @@ class ShardSearch:
         asked += [(self.shard, term.but(arguments=_without_rules(term))) for term in calls]
         return shard_notes(self.shard, asked)
 
-    def _find(self, values: Sequence[Value] = ()) -> Iterator[tuple[int, Matcher, Found]]:
+    def _find(
+        self, values: Sequence[Value] = (), has_fields: bool = True
+    ) -> Iterator[tuple[int, Matcher, Found]]:
         self._values = values = [*values, *(value for value, _ in self.query.filters)]
         for place, (search, matcher) in enumerate(self.matchers):
             own = (self._rule(search.program, matcher, rule) for rule in search.rules)
-            for found in [self._pack(search.pack, matcher, values)] if search.pack else own:
+            for found in (
+                [self._pack(search.pack, matcher, values, has_fields)] if search.pack else own
+            ):
                 for value, wanted in self.query.filters:
                     found = value.keep(wanted, place, matcher, found)
                 yield place, matcher, found
 
-    def _pack(self, pack: Judge, matcher: Matcher, values: Sequence[Value]) -> Found:
-        if self.query.rejected and not any(value.is_of_later_stage for value in values):
-            # Later stages are slow on so many rows, and mean little on rejected ones.
+    def _pack(
+        self, pack: Judge, matcher: Matcher, values: Sequence[Value], has_fields: bool
+    ) -> Found:
+        is_optional = self.query.rejected or not has_fields
+        if is_optional and not any(value.is_of_later_stage for value in values):
+            # Later stages change no count, and on rejected rows they are slow and mean little.
             pack = replace(pack, program=replace(pack.program, stages=()))
         return _telling_first(pack.program, pack.find(matcher, self.query.rejected))
 

@@ -14,6 +14,8 @@ from vpematch.once import once
 from vpematch.report.text_columns import Escape, Piece, Texts, join_lines, of_strings
 
 CONTEXT_WORDS = 60
+RESOLVED = "resolved"
+"""The field in which a pack gives a match's whole sentence, reworded."""
 
 
 def spans_of(shard: Shard, nodes: Ints) -> Spans:

@@ -10,7 +10,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.escapes import in_html, printable
 from vpematch.match.rows import Found, Spans
-from vpematch.report.batch import Batch, Text, context_of, span_fields, spans_of
+from vpematch.report.batch import RESOLVED, Batch, Text, context_of, span_fields, spans_of
 from vpematch.report.fields import Names, sentence_places
 from vpematch.report.text_columns import Escape, Piece, of_array, of_floats, of_strings, texts, when
 
@@ -19,6 +19,8 @@ Marks = tuple[str, str]
 
 CAPTURE_COLOURS = 6
 MOST_FIRED = 3
+FORM = ".form"
+"""A pack's field `x.form` is shown in place of the words of its span `x`."""
 
 
 class Style(NamedTuple):
@@ -130,9 +132,11 @@ def _coloured(
 def _filled(found: Found, text: Text, style: Style) -> list[Piece]:
     """What a pack says is understood at the match, such as an antecedent."""
     pieces: list[Piece] = []
-    for spans in span_fields(found).values() if found.pack else ():
-        present = spans.tree >= 0
-        pieces += [when(present, style.filled[0]), text.of(spans), when(present, style.filled[1])]
+    for name, spans in span_fields(found).items() if found.pack else ():
+        present, words = spans.tree >= 0, text.of(spans)
+        if isinstance(form := found.fields.get(name + FORM), Strings):
+            words = np.where(form.codes >= 0, of_strings(form, style.escape), words)
+        pieces += [when(present, style.filled[0]), words, when(present, style.filled[1])]
     return pieces
 
 
@@ -152,7 +156,10 @@ def _details(found: Found, text: Text, style: Style) -> list[Piece]:
     pieces: list[Piece] = [style.details[0], escape(found.pack or found.rule)]
     if found.score is not None:
         pieces += [" ", of_floats(found.score, show="{:.2f}".format)]
+    in_sentence = {RESOLVED, *(name + FORM for name in span_fields(found))} if found.pack else ()
     for name, column in found.fields.items():
+        if name in in_sentence:
+            continue
         if isinstance(column, Strings):
             pieces += [f" {escape(name)}=", of_strings(column, escape)]
         elif not isinstance(column, Spans):
