@@ -179,3 +179,10 @@ def test_our_output_and_our_labels_are_lined_up_by_offsets(run):
     labels.add(corpus, 2, 2, "yes", word="up", answers={"verb_token": "1"})
     with_offsets("a.conllu", *WHOLE)
     assert counts(corpus, "own.csv")[:3] == counts(corpus, "new.tsv")[:3] == (1, 1, 1)
+
+
+def test_a_match_has_the_packs_first_category_and_overlaps_are_numbered(run):
+    write("x.cupt", cupt(["on/RP/* come/VB/* in/RP/*"]))
+    lines = run("x.cupt", "--patterns", "p.vpm", "--to", "cupt").stdout.splitlines()
+    codes = [line.split("\t")[10] for line in lines if line[:1].isdigit()]
+    assert codes == ["1:VPC.full", "1;2:VPC.full", "2"]

@@ -14,6 +14,7 @@ from vpematch.language.expressions import Call
 from vpematch.language.patterns import Query
 from vpematch.language.program import Program, Rule
 from vpematch.language.term import Term
+from vpematch.learn.settings import pack_categories
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Found
 
@@ -122,7 +123,8 @@ class ShardSearch:
         if is_optional and not any(value.is_of_later_stage for value in values):
             # Later stages change no count, and on rejected rows they are slow and mean little.
             pack = replace(pack, program=replace(pack.program, stages=()))
-        return _telling_first(pack.program, pack.find(matcher, self.query.rejected))
+        found = _telling_first(pack.program, pack.find(matcher, self.query.rejected))
+        return replace(found, category=next(iter(pack_categories(pack.program)), ""))
 
     def _rule(self, program: Program, matcher: Matcher, rule: Rule) -> Found:
         if rule.given and program.candidates:
