@@ -23,13 +23,13 @@ def lemmas(shard: Shard, wanted: "Ints | None" = None) -> Strings:
     lacking = np.flatnonzero(given.codes == NONE)
     if not len(lacking):
         return given
-    # A word and its tag are both node labels, so one number names the pair.
-    names = [*shard.label.vocabulary, ""]
-    words = shard.label.codes.take(shard.words.take(wanted.take(lacking))).astype(np.int64)
+    # One number names each pair of a word and a tag.
+    forms, names = shard.forms.vocabulary, [*shard.label.vocabulary, ""]
+    words = shard.forms.codes.take(wanted.take(lacking)).astype(np.int64)
     pairs = words * len(names) + shard.tags.codes.take(wanted.take(lacking)) % len(names)
     kinds = distinct(pairs)
     found = Strings.of(
-        lemma(names[kind // len(names)], names[kind % len(names)]) for kind in kinds.tolist()
+        lemma(forms[kind // len(names)], names[kind % len(names)]) for kind in kinds.tolist()
     )
     found = found.take(np.searchsorted(kinds, pairs))
     return overlay(given, lacking, found) if given.vocabulary else found

@@ -110,6 +110,11 @@ class Shard:
         return numbers
 
     @once
+    def forms(self) -> Strings:
+        """Each word as text."""
+        return self.label.take(self.words)
+
+    @once
     def tags(self) -> Strings:
         """Each word's tag: the label of the node above it."""
         return self.label.take(self.parent.take(self.words))

@@ -44,7 +44,7 @@ def _words(wanted: Collection[str], shard: Shard) -> list[tuple[str, FileWords]]
     table, places = shard.word_table, np.arange(len(shard.words))
     trees = spread(np.diff(shard.tree_word_start))[0]
     columns = (
-        np.array(shard.label.take(shard.words).tolist(), object),
+        np.array(shard.forms.tolist(), object),
         np.array(ids(shard, trees)["document"].tolist(), object),
         shard.sentence_of.take(trees),
         shard.word_numbers(trees, places, places + 1)[0],

@@ -122,7 +122,7 @@ def _texts(stream: ShardStream, wanted: Collection[str]) -> dict[str, Ints]:
 
 
 def _digests(wanted: Collection[str], shard: Shard) -> list[tuple[str, list[int]]]:
-    words, starts = shard.label.take(shard.words).tolist(), shard.tree_word_start.tolist()
+    words, starts = shard.forms.tolist(), shard.tree_word_start.tolist()
     return [
         (file, [digest("".join(words[a:b])) for a, b in pairwise(starts[first : stop + 1])])
         for file, (first, stop) in zip(shard.files, pairwise(shard.file_start), strict=True)

@@ -46,7 +46,7 @@ def read_expression_file(path: Path, lines: Sequence[str]) -> ExpressionFile:
     rows = Lines([Block(str(path), text)])
     standardise(rows)
     origins = [rows.place(at) for at, row in enumerate(rows.text) if re.match(r"\s*\d+\s", row)]
-    words, misc = shard.label.take(shard.words).tolist(), shard.word_table.misc
+    words, misc = shard.forms.tolist(), shard.word_table.misc
     items = [
         dict(item.partition("=")[::2] for item in (cell or "").split("|"))
         for cell in (misc.tolist() if misc else [""] * len(words))

@@ -197,7 +197,7 @@ def _check_word(place: Placed, shard: Shard, where: str) -> None:
         raise InputError(f"{entry.origin}: no token {token}: {where} has {len(words)} words")
     if words[token - 1] == NONE:
         raise InputError(f"{entry.origin}: token {token} in {where} is no word of the text")
-    word = shard.label.vocabulary[shard.label.codes[shard.words[words[token - 1]]]]
+    word = shard.forms.vocabulary[shard.forms.codes[words[token - 1]]]
     expected = entry.expected_word(word)
     if plain(word) not in (plain(expected), plain(unescape_word(expected))):
         raise InputError(f"{entry.origin}: token {token} in {where} is {word!r}, not {expected!r}")

@@ -34,7 +34,7 @@ def sentence_texts(shard: Shard, trees: Ints) -> Strings:
     """Each tree's words, between tabs, with `*` for each that `--reparse` left out."""
     used, places = np.unique(trees, return_inverse=True)
     starts = shard.tree_word_start
-    words = shard.label.take(shard.words).tolist()
+    words = shard.forms.tolist()
     if (left_out := shard.word_table.words_left_out) is not None:
         gaps = np.diff(left_out.clip(0), prepend=0)
         firsts = starts[starts < len(words)]

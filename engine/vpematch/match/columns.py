@@ -5,7 +5,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, number_rows, only, pick
+from vpematch.arrays import NONE, Ints, Mask, number_rows, only
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.match.rows import Column, Given, Reported, Spans, Truths, Values
@@ -70,9 +70,9 @@ def decided(value: Given) -> Column:
 def span_text(shard: Shard, start: Ints, stop: Ints) -> Strings:
     """The words of each span, with spaces between; missing where it starts at NONE."""
     if np.all((stop - start == 1) | (start == NONE)):
-        return shard.label.take(pick(shard.words, start))
+        return shard.forms.take(start)
     firsts, groups = number_rows([start, stop])
-    words = shard.label.take(shard.words).tolist()
+    words = shard.forms.tolist()
     bounds = zip(start.take(firsts).tolist(), stop.take(firsts).tolist(), strict=True)
     texts = Strings.of(" ".join(words[first:last]) for first, last in bounds)
     return texts.take(only(groups, start != NONE))

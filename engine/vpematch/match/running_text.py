@@ -18,7 +18,7 @@ def running_words(shard: Shard, trees: Ints) -> list[str]:
     """The words of these distinct trees in a row, each after its space if it has one."""
     sentence, place = spread(np.diff(shard.tree_word_start).take(trees))
     words = shard.tree_word_start.take(trees).take(sentence) + place
-    forms = shard.label.take(shard.words.take(words))
+    forms = shard.forms.take(words)
     is_tight, is_known = _as_given(shard, words, sentence)
     if not is_known.all():
         is_tight = np.where(is_known, is_tight, _as_usual(forms, shard.tags.take(words)))

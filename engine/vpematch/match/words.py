@@ -26,8 +26,8 @@ class WordFacts:
 
     @once
     def _forms(self) -> Strings:
-        label = self._shard.label
-        return Strings.of(folded(label.vocabulary)).take(label.codes.take(self._shard.words))
+        forms = self._shard.forms
+        return Strings.of(folded(forms.vocabulary)).take(forms.codes)
 
     @once
     def _tags(self) -> Strings:

@@ -123,7 +123,7 @@ class Text:
         shown = np.zeros(shard.tree_count, bool)
         shown[trees] = True
         places = np.flatnonzero(shown.repeat(np.diff(shard.tree_word_start)))
-        words = of_strings(shard.label.take(shard.words.take(places)), escape).tolist()
+        words = of_strings(shard.forms.take(places), escape).tolist()
         widths = np.zeros(len(shard.words), np.int32)
         widths[places] = np.fromiter(map(len, words), np.int32, len(words)) + 1
         self._string = " ".join(words)

@@ -142,7 +142,7 @@ def _filled(found: Found, text: Text, style: Style) -> list[Piece]:
 
 def _is_clitic(shard: Shard, words: Ints) -> Mask:
     """Whether each is written as part of the word before, so that nothing may come between."""
-    forms = shard.label.take(shard.words.take(words, mode="clip")).compact()
+    forms = shard.forms.take(words.clip(0, len(shard.words) - 1)).compact()
     return np.array([bool(re.match(r"\w?['’]\w", form)) for form in forms.tolist()], bool)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vpematch.arrays import NONE, pick
+from vpematch.arrays import NONE
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import VpematchError
@@ -92,7 +92,7 @@ def _cells(field: Field, shard: Shard, text: Text) -> list[Piece]:
 def _opening(spans: Spans, shard: Shard) -> Piece:
     """Words are always quoted, and their first says whether they could be a formula."""
     worded = (spans.tree >= 0) & (spans.stop > spans.start)
-    first = shard.label.take(pick(shard.words, np.where(worded, spans.start, NONE))).compact()
+    first = shard.forms.take(np.where(worded, spans.start, NONE)).compact()
 
     def opening(rest: str) -> Texts:
         return of_strings(first, lambda word: "\"'" if FORMULA.match(word + rest) else '"', '"')

@@ -37,7 +37,7 @@ def _rows(shard: Shard) -> Texts:
     chunks = np.flatnonzero((phrase_labels(chunked).codes >= 0) & (chunked.parent >= 0))
     label: Strings = chunked.label.take(chunked.parent.take(chunked.words - 1))
     chunk_tags = _tags(len(label), *chunked.word_span(chunks), of_strings(label, _cell))
-    words = of_strings(chunked.label.take(chunked.words), _cell)
+    words = of_strings(chunked.forms, _cell)
     rows: Texts = words + " " + of_strings(chunked.tags, _cell) + " " + chunk_tags
     return rows
 
