@@ -176,7 +176,7 @@ def test_a_model_that_appears_is_used_and_options_change_a_loaded_pack(tmp_path)
         (lambda: vpematch.load(["vpe"]), "not as list"),
         (lambda: vpematch.load("vpe")(["Ann sings."]), "use pipe"),
         (lambda: vpematch.load("vpe").pipe("Ann sings."), "call the pack"),
-        (lambda: list(vpematch.load("vpe").pipe([float("nan")])), "fillna"),
+        (lambda: list(vpematch.load("vpe").pipe([b"Ann sings."])), "not bytes"),
         (lambda: vpematch.load("vpe").pipe({"a": "Ann sings."}), "values"),
         (lambda: vpematch.load("vpe", parser=3), "a parser"),
         (lambda: Corpus.sample().run("vpe", rule=3), "a rule's name"),

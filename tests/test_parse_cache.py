@@ -20,7 +20,7 @@ The old man has picked up his hat, but I can’t.
 She said that the dog, which was very small, would sleep in the kitchen. What did you buy?
 """
 TABLES = ("phrases", "dependencies-spacy", "dependencies-ud", "dependencies-tiger", "informal")
-PINNED = {"version": 1, "tables": 523185471, "text": 3268659621, "tokens": 1738732868}
+PINNED = {"version": 1, "tables": 523185471, "text": 1618072671, "tokens": 1738732868}
 
 
 @pytest.fixture(autouse=True)

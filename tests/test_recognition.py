@@ -100,17 +100,16 @@ NAMED = [
     ("Normal Form", "-" * 40 + "\n\nPlain sentence:\n---------------\n    Ada rows.\n"),
     ("OntoNotes", "#begin document (a); part 000\na 0 0 [WORD] NN (TOP(NP*)) - - - - * -\n"),
     ("coreference", "#begin document (a); part 0\na\t0\t0\tAda\t_\t(1)\na\t0\t1\trows\t_\t_\n"),
-    ("JSON", f'{{"id": 1, "text": "{LONG}"}}\n'),
+    ("JSON", f'{{"id": 1, "body": "{LONG}"}}\n'),
     ("JSON", '[["She", "PRP"], ["can", "MD"]]'),
     ("JSON", "[('She', 'PRP'), ('can', 'MD')]"),
-    ("comma", f"id,text\n17,{LONG}\n18,{LONG}\n19,{LONG}\n"),
+    ("comma", f"id,body\n17,{LONG}\n18,{LONG}\n19,{LONG}\n"),
     ("comma", "word;tag\nShe;PRP\ncan;MD\n"),
     ("comma", "She,PRP\ncan,MD\nswim,VB\n"),
-    ("tab-separated", f"id\ttext\n17\t{LONG}\n"),
+    ("tab-separated", f"id\ttweet\n17\t{LONG}\n"),
     ("tab-separated", f"{LONG}\tpositive\n{LONG}\tnegative\n"),
     ("tab-separated", "the\tDT\t5000\nof\tIN\t3000\n"),
-    ("subtitles", f"1\n00:00:01,000 --> 00:00:02,000\n{LONG}\n{LONG}\n"),
-    ("subtitles", f"WEBVTT\n\n00:01.000 --> 00:02.000\n{LONG}\n"),
+    ("subtitles", f"[Script Info]\nTitle: {LONG}\n"),
     ("HTML", f"<!DOCTYPE html>\n<p>\n{LONG}\n{LONG}\n"),
     ("XML", f"<p>{LONG}</p>"),
     ("XML", f"<text>\n{LONG}\n{LONG}\n{LONG}\n{LONG}\n{LONG}\n</text>"),
@@ -225,10 +224,10 @@ def test_trees_behind_a_prefix_are_trees():
 
 
 def test_an_extension_refuses_what_would_pass_for_prose(tmp_path):
-    for name in ("a.csv", "a.srt", "a.html"):
+    for name, message in {"a.csv": "no column", "a.srt": "times", "a.html": "seems to"}.items():
         (tmp_path / name).write_text(LONG)
-        with pytest.raises(InputError, match="seems to be"):
-            Corpus(tmp_path / name)
+        with pytest.raises(InputError, match=message):
+            Corpus(tmp_path / name).size()
         listing = list_inputs([str(tmp_path / name)], ReadOptions("text"), {})
         assert listing.sources[0].format == "text"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -22,6 +22,7 @@ from vpematch.errors import VpematchError
 from vpematch.readers import FORMATS
 from vpematch.readers.base import ReadOptions
 from vpematch.resources import PATTERNS
+from vpematch.stream.decoding import Pipe
 from vpematch.stream.shards import ShardStream
 
 if TYPE_CHECKING:
@@ -54,6 +55,8 @@ class Corpus(Searched):
         skip_bad: bool = False,
         parser: str | None = None,
         reparse: bool = False,
+        text_column: str | None = None,
+        id_column: str | None = None,
         cache: bool = True,
         jobs: int | None = None,
         scheduler: str | None = None,
@@ -63,7 +66,8 @@ class Corpus(Searched):
     ) -> None:
         parser = string("a parser", parser or ReadOptions.parser)
         encoding = string("an encoding", encoding or ReadOptions.encoding)
-        options = ReadOptions(format, encoding, skip_bad, parser, reparse)
+        columns = (name and string("a column's name", name) for name in (text_column, id_column))
+        options = ReadOptions(format, encoding, skip_bad, parser, reparse, *columns)
         one_of("format", format, FORMATS)
         self._jobs = known_jobs(jobs)
         sources = list(sources_of(source, options))
@@ -71,10 +75,10 @@ class Corpus(Searched):
         def stream(paths: list[Any]) -> ShardStream:
             return ShardStream(paths, options, cache, jobs, scheduler, progress, keep)
 
-        if all(isinstance(own, str) for own in sources):
+        if all(isinstance(own, str | Pipe) for own in sources):
             super().__init__(stream(sources), tell)
             return
-        parts = [stream([own]) if isinstance(own, str) else own for own in sources]
+        parts = [stream([own]) if isinstance(own, str | Pipe) else own for own in sources]
         shards = ([own] if isinstance(own, Shard) else own.shards() for own in parts)
         super().__init__(ShardStream.of([shard for own in shards for shard in own], jobs), tell)
         self.stream.inputs = [f for own in parts if not isinstance(own, Shard) for f in own.inputs]
@@ -90,6 +94,33 @@ class Corpus(Searched):
 
         options = ReadOptions(format, parser=string("a parser", parser or ReadOptions.parser))
         return cls(read_text(string("text", text), options))
+
+    @classmethod
+    def from_texts(
+        cls,
+        texts: Iterable[Any],
+        ids: Iterable[Any] | None = None,
+        *,
+        parser: str | None = None,
+        cache: bool = True,
+        jobs: int | None = None,
+        keep: bool = True,
+        tell: Callable[[str], None] = warnings.warn,
+    ) -> Corpus:
+        """Prose in any iterable, such as a pandas column. Each text is a document.
+
+        Without `ids` they are numbered from 1. A missing text, such as NaN, is an empty one.
+
+        >>> tweets = vpematch.Corpus.from_texts(["I fish.", None, "Ann can."], ids=[7, 8, 9])
+        >>> [(match.document, match.start_char) for match in tweets.search("MD")]
+        [('9', 4)]
+        """
+        from vpematch.api.records import json_lines
+
+        lines = Pipe("<texts>", json_lines(texts, ids))
+        return cls(
+            lines, format="jsonl", parser=parser, cache=cache, jobs=jobs, keep=keep, tell=tell
+        )
 
     @classmethod
     def sample(cls) -> Corpus:

@@ -1,6 +1,7 @@
 """What a corpus can be made from: paths, and Python's own objects, which become shards."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -10,19 +11,22 @@ from typing import Any
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
 from vpematch.readers.base import ReadOptions
+from vpematch.stream.decoding import Pipe
 from vpematch.stream.shards import ShardStream
 
 DOCS_A_SHARD = 1_000
+CELLS_TRIED = 20
+FOR_PROSE = "for prose, use Corpus.from_texts(texts)"
 ENGLISH = ("en", "xx", "")
 """The languages of Docs that may be English."""
 
 
-def sources_of(source: Any, options: ReadOptions) -> Iterator[str | Shard | ShardStream]:
+def sources_of(source: Any, options: ReadOptions) -> Iterator[str | Pipe | Shard | ShardStream]:
     """Paths, shards, and the streams of other corpora."""
     used: Counter[str] = Counter()
     for kind, run in groupby(_members(source), kind_of):
         if kind == "path":
-            yield from map(os.fspath, run)
+            yield from map(_path, run)
         elif kind == "corpus" and not options.reparse:
             yield from (corpus.stream for corpus in run)
         elif kind == "doc":
@@ -39,7 +43,7 @@ def kind_of(value: Any) -> str:
     """Empty for a collection of sources."""
     if isinstance(value, str) and value.lstrip().startswith("(") and value.rstrip()[-1] == ")":
         return "path" if os.path.exists(value) else "text"  # noqa: PTH110
-    if isinstance(value, str | os.PathLike):
+    if isinstance(value, str | os.PathLike | Pipe):
         return "path"
     if isinstance(value, Shard):
         return "shard"
@@ -51,6 +55,16 @@ def kind_of(value: Any) -> str:
     return next((kind for method, kind in marks.items() if hasattr(value, method)), "")
 
 
+def _path(source: Any) -> str | Pipe:
+    if isinstance(source, Pipe):
+        return source
+    # What has several words and no extension is hardly the name of a missing file.
+    is_prose = isinstance(source, str) and re.search(r"\w\W*\s+\S*\w", source)
+    if is_prose and not re.search(r"\.\w{1,8}$|^\S*[/\\]", source) and not os.path.lexists(source):
+        raise InputError(f"there is no file called {source[:50]!r}; {FOR_PROSE}")
+    return str(os.fspath(source))
+
+
 def _members(source: Any) -> Iterator[Any]:
     try:
         kind = kind_of(source)
@@ -58,11 +72,23 @@ def _members(source: Any) -> Iterator[Any]:
         raise InputError(f"NLTK cannot find this corpus: {error}") from None
     if kind:
         yield source
+    elif hasattr(source, "columns"):
+        raise InputError(f"a corpus is made from one column of a table; {FOR_PROSE}")
+    elif hasattr(source, "dtype") and isinstance(source, Iterable) and not _are_sources(source):
+        raise InputError(f"this column does not hold the paths of files; {FOR_PROSE}")
     elif isinstance(source, Iterable):
         for member in source:
             yield from _members(member)
     else:
         raise InputError(f"a corpus cannot be made from a {type(source).__name__}")
+
+
+def _are_sources(column: Iterable[Any]) -> bool:
+    """Whether any of its first cells is a tree, a Doc or a file that exists."""
+    kinds = [(kind_of(cell), cell) for cell in islice(column, CELLS_TRIED)]
+    return not kinds or any(
+        os.path.lexists(cell) if kind == "path" else kind for kind, cell in kinds
+    )
 
 
 def _shards(kind: str, run: Iterable[Any], name: str, options: ReadOptions) -> Iterable[Shard]:

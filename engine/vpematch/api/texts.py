@@ -1,28 +1,30 @@
 """Running a pack on texts that are in memory, one at a time or in batches."""
 
-import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
 from itertools import groupby, islice, pairwise
 from typing import Any
 
 from vpematch.api.query import Search
+from vpematch.api.records import one_by_one, text_of
 from vpematch.api.results import Results, Searched
 from vpematch.api.searches import results_of
 from vpematch.api.sources import kind_of, sources_of
 from vpematch.corpus.select import concatenate, some_trees
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
-from vpematch.readers.base import Block, ReadOptions
-from vpematch.readers.formats import reader_for
+from vpematch.readers.base import ReadOptions
+from vpematch.readers.records.record import parse_apart
 from vpematch.stream.shards import ShardStream
 
 PROSE = "<text>"
 BATCH_LENGTH = 500_000
 """A batch ends early once its texts are so long together, which bounds its memory."""
-UNREADABLE = re.compile(r"[\ud800-\udfff]")
-"""Halves of characters, as JSON that was cut short leaves them."""
+TAKES = (
+    "for many texts use pipe, and for files Corpus(path); "
+    "a pack runs on a string, a spaCy Doc or Span, an nltk.Tree or a Corpus"
+)
 
 
 def one_text(text: Any, parser: str) -> Searched:
@@ -33,9 +35,7 @@ def each_text(pack: Search, texts: Iterable[Any], size: int, parser: str) -> Ite
     is_one = isinstance(texts, str | bytes | Searched) or _annotated_kind(texts)
     if is_one or not isinstance(texts, Iterable):
         raise InputError("pipe takes an iterable of texts; for one text or a corpus, call the pack")
-    if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # These would give their keys.
-        raise InputError("pipe takes the texts themselves: a table's column, or a dict's values")
-    return _in_batches(pack, iter(texts), size, parser)
+    return _in_batches(pack, one_by_one(texts, "the texts of a pipe"), size, parser)
 
 
 def _in_batches(pack: Search, texts: Iterator[Any], size: int, parser: str) -> Iterator[Results]:
@@ -78,28 +78,13 @@ def _shard(texts: Sequence[Any], parser: str) -> Shard:
         runs = [texts] if kind == "doc" else texts
         shards = [own for run in runs for own in sources_of(run, options) if isinstance(own, Shard)]
         return replace(concatenate(shards), files=shards[0].files[:1] * len(texts))
-    shard = reader_for("text").read([Block(PROSE, _prose(text)) for text in texts], options)
+    shard = parse_apart((text_of(text, TAKES) for text in texts), options)
     return replace(shard, files=(PROSE,) * len(texts))
 
 
 def _annotated_kind(text: object) -> str | None:
     kind = None if isinstance(text, str) else kind_of(text)
     return kind if kind in ("doc", "trees") else None
-
-
-def _prose(text: object) -> str:
-    if text is None or isinstance(text, float):
-        raise InputError(
-            f'a text is {text}; put "" for a missing one, as pandas\'s fillna("") does'
-        )
-    if not isinstance(text, str):
-        raise InputError(
-            "a pack runs on a string, a spaCy Doc or Span, an nltk.Tree or a Corpus, "
-            f"not on {type(text).__name__}; for many texts use pipe, and for files Corpus(path)"
-        )
-    text = UNREADABLE.sub("\ufffd", text)
-    # A byte order mark is no word, and yet offsets must count it.
-    return " " + text[1:] if text.startswith("\ufeff") else text
 
 
 def _searched(shard: Shard) -> Searched:

@@ -35,8 +35,14 @@ def add_corpus_options(parser: ArgumentParser) -> None:
         metavar="FORMAT",
         help=f"{', '.join(FORMATS)}, where extension and content do not settle it",
     )
+    add("--text-column", metavar="NAME", help="in CSV and JSON lines: the text to read (text)")
+    add("--id-column", metavar="NAME", help="and each record's id (id, or else the row's number)")
     add("--encoding", default="utf-8-sig", metavar="E", help="the files' encoding (UTF-8)")
-    add("--skip-bad", action="store_true", help="skip trees that cannot be read, and say so")
+    add(
+        "--skip-bad",
+        action="store_true",
+        help="skip trees and rows that cannot be read, and say so",
+    )
     add("--parser", metavar="NAME", help="for raw text and --reparse: a spaCy model, or charniak")
     add("--reparse", action="store_true", help="set annotation aside, and parse the words anew")
     add("--no-cache", action="store_true", help="neither read nor write the cache")
@@ -68,6 +74,8 @@ def open_corpus(arguments: Namespace, keep: bool = False) -> Corpus:
         skip_bad=arguments.skip_bad,
         parser=arguments.parser,
         reparse=arguments.reparse,
+        text_column=arguments.text_column,
+        id_column=arguments.id_column,
         cache=not arguments.no_cache,
         jobs=arguments.jobs,
         scheduler=arguments.scheduler,

@@ -99,6 +99,13 @@ class SentenceTable(Table):
     last_rows: Strings | None = None
     """CoNLL-U's lines for empty nodes after the last word."""
 
+    # The first sentence of each excerpt of raw text has these; see `readers/source.py`.
+    source: Strings | None = None
+    text_start: "Ints | None" = None
+    text_end: "Ints | None" = None
+    quoting: Strings | None = None
+    first_char: "Ints | None" = None
+
 
 @dataclass(eq=False)
 class DocumentTable(Table):

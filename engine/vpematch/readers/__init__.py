@@ -9,7 +9,12 @@ FORMATS = {
     "tagged": "tagged",
     "tokens": "parsers.tokens",
     "text": "parsers.text",
+    "srt": "parsers.subtitles",
+    "lines": "records.plain",
+    "csv": "records.tables",
+    "jsonl": "records.json_lines",
 }
 """Each with the module that reads it. They stand here so that `--help` need not load NumPy."""
-FORMAT_IDS = {"conllu": ("document", "sentence_id")}
+RECORD_FORMATS = ("lines", "csv", "jsonl")
+FORMAT_IDS = {"conllu": ("document", "sentence_id"), **dict.fromkeys(RECORD_FORMATS, ("document",))}
 """The ids that a format can give. A table's header must be known before all files are read."""

@@ -39,6 +39,9 @@ class ReadOptions:
     """For tokens and raw text: a spaCy model's name or folder, or `charniak`."""
     reparse: bool = False
     """Whether the parser gets the words of annotated input too."""
+    text_column: str | None = None
+    id_column: str | None = None
+    """For records; None leaves it to the usual names."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ class Reader:
     """For readers that run a parser: what else the trees depend on, for the cache's key."""
     recognises: Callable[[str], bool] = lambda _opening: False
     """For formats that a signature in grammars/formats.toml cannot describe."""
+    last_break_with: Callable[[ReadOptions, str, str], int] | None = None
+    """Takes the place of `last_break` where the options bear on it."""
 
 
 def as_letters(text: str) -> Ints:

@@ -16,6 +16,9 @@ EXTENSIONS = {
     ".iob": "iob",
     ".tok": "tokens",
 }
+RECORD_EXTENSIONS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+MAY_BE_RECORDS = (*RECORD_EXTENSIONS, ".json", ".tab", ".tsv")
+"""Gold, metadata and results have these extensions too, so the content decides."""
 
 
 def reader_for(format_name: str) -> Reader:
@@ -39,12 +42,18 @@ def split_extensions(name: str) -> tuple[str, str | None]:
     return last, None
 
 
-def kind_by_content(opening: str, extension: str = "") -> Kind:
+def kind_by_content(opening: str, extension: str = "", options: ReadOptions | None = None) -> Kind:
     from vpematch.readers.recognition import recognise
 
     if not opening.strip():
         return Kind("brackets")
-    return recognise(opening, extension, lambda name, text: reader_for(name).recognises(text))
+    kind = recognise(opening, extension, lambda name, text: reader_for(name).recognises(text))
+    options = options or ReadOptions()
+    if extension in MAY_BE_RECORDS or kind.advice == "records" or options.text_column:
+        from vpematch.readers.records.recognition import as_records
+
+        return as_records(opening, kind, options)
+    return kind
 
 
 def format_by_content(text: str, name: str = "<text>") -> str:

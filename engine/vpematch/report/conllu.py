@@ -11,7 +11,8 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, end_to_end, run_starts, spread
 from vpematch.corpus.labels import filled, masked, otherwise, overlay, passing
 from vpematch.corpus.lemmas import lemmas
-from vpematch.corpus.schema import WordTable
+from vpematch.corpus.metadata import ids
+from vpematch.corpus.schema import WordTable, document_starts
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.readers.dependencies.comments import CONSTITUENCY, EMPTY_AFTER, EMPTY_BEFORE
@@ -77,11 +78,14 @@ def _comments(shard: Shard, among_files: bool) -> Texts:
         search = re.compile(rf"(?m)^#\s*{key}").search
         return trees[[not search(text) for text in comments.take(trees)]]
 
+    if shard.has_documents and not _was_conllu(shard):
+        starts = worded[run_starts(shard.document_start.take(worded))]
+        comments[starts] = _headings(shard, starts) + comments[starts]
     files = shard.files or ("",) * (len(shard.file_start) - 1)
     if len(trees := lacking(r"sent_id\s*=", worded)):
         stems = Strings.of(files).map(lambda name: _joined(PurePath(name).stem))
-        ids = of_strings(stems.take(shard.file_of.take(trees)), str) + "-"
-        comments[trees] += "# sent_id = " + ids + of_integers(shard.sentence_of.take(trees)) + "\n"
+        stem = of_strings(stems.take(shard.file_of.take(trees)), str) + "-"
+        comments[trees] += "# sent_id = " + stem + of_integers(shard.sentence_of.take(trees)) + "\n"
     if len(trees := lacking(r"text\s*=", worded)):
         comments[trees] += "# text = " + _texts(shard, trees) + "\n"
     if shard.word_table.governor is None and len(worded):
@@ -94,6 +98,15 @@ def _comments(shard: Shard, among_files: bool) -> Texts:
             comments[tree] = f"# newdoc id = {name}\n{comments[tree]}"
     comments += _gaps(shard, worded, firsts)
     return comments
+
+
+def _headings(shard: Shard, trees: Ints) -> Texts:
+    """The comments that open each tree's document, if that starts in this shard."""
+    names = of_strings(ids(shard, trees)["document"], lambda name: f"# newdoc id = {_cell(name)}\n")
+    own = shard.documents(trees).comments or Strings.missing(len(trees))
+    lines = of_strings(own, lambda lines: re.sub("(?m)^# ", "# meta::", lines) + "\n")
+    is_new = np.isin(shard.document_start.take(trees), document_starts(shard.sentence_table))
+    return np.where(is_new & (shard.document_start.take(trees) >= shard.lead), names + lines, "")
 
 
 def _gaps(shard: Shard, worded: Ints, firsts: Ints) -> Texts:
@@ -131,7 +144,7 @@ def _is_joined_to_next(shard: Shard) -> Mask:
         return passing(table.misc, lambda misc: NO_SPACE in misc.split("|"))
     if table.start_char is not None and table.end_char is not None:
         joined[:-1] = table.end_char[:-1] == table.start_char[1:]
-        ends = shard.tree_word_start.take(shard.file_start)
+        ends = shard.tree_word_start.take(shard.document_start)
         joined[ends[ends > 0] - 1] = False
     return joined
 

@@ -134,7 +134,8 @@ def recipe(batch: FileGroup, options: ReadOptions) -> bytes:
     """
     version = batch.reader.parser_version
     maker = (PARSE_VERSION, options.parser, version(options)) if version else _code_digest()
-    return repr((maker, batch.format, options.skip_bad)).encode()
+    columns = options.text_column, options.id_column
+    return repr((maker, batch.format, options.skip_bad, columns)).encode()
 
 
 def content_key(how: bytes, blocks: Sequence[Block], options: ReadOptions) -> str:

@@ -3,9 +3,10 @@
 import codecs
 import threading
 import weakref
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from importlib import import_module
+from io import BytesIO
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 
@@ -23,16 +24,21 @@ COPIED_ANYWAY = 16 << 20
 class Pipe:
     """Input that can be read only once, copied to a temporary file for any later pass."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, content: Iterable[bytes] | None = None) -> None:
+        """With `content`, it is that which is copied, at once, and the name is only a name."""
         from tempfile import SpooledTemporaryFile
 
         is_standard = name == STANDARD_INPUT
-        # Unbuffered, or a thread waiting on it would hold a lock that Python needs to exit.
-        self._pipe = open(0 if is_standard else name, "rb", 0, closefd=not is_standard)  # noqa: SIM115
+        self._pipe: BinaryIO = BytesIO()
+        if content is None:
+            # Unbuffered, or a thread waiting on it would hold a lock that Python needs to exit.
+            self._pipe = open(0 if is_standard else name, "rb", 0, closefd=not is_standard)  # noqa: SIM115
         self._copy = SpooledTemporaryFile(COPIED_ANYWAY)  # noqa: SIM115
         for file in (self._pipe, self._copy):
             weakref.finalize(self, file.close)
-        self._name, self._bytes_read, self._lock = name, 0, threading.Lock()
+        self.size = sum(map(self._copy.write, content or ()))
+        """0 where it is not known."""
+        self.name, self._bytes_read, self._lock = name, self.size, threading.Lock()
         self.is_copying = True
 
     def read_at(self, offset: int, size: int) -> bytes:
@@ -41,7 +47,7 @@ class Pipe:
                 self._copy.seek(offset)
                 if chunk := self._copy.read(size):
                     return chunk
-                raise InputError(f"{self._name}: a pipe cannot be read again; save it to a file")
+                raise InputError(f"{self.name}: a pipe cannot be read again; save it to a file")
             if self._pipe.closed or not (chunk := self._pipe.read(size)):
                 self._pipe.close()
                 return b""

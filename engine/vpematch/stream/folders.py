@@ -6,8 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from vpematch.errors import InputError
+from vpematch.readers import RECORD_FORMATS
 from vpematch.readers.base import ReadOptions
-from vpematch.readers.formats import EXTENSIONS, split_extensions
+from vpematch.readers.formats import EXTENSIONS, MAY_BE_RECORDS, split_extensions
 from vpematch.stream.decoding import InputFile
 from vpematch.stream.opened import Opened
 
@@ -104,6 +105,7 @@ class _Choice:
         self._pass_over("paperwork", self._unknown(_name, PAPERWORK), unless_all=False)
         media = self._unknown(_extension, MEDIA)
         self._pass_over("programs, media or office documents", media, unless_all=False)
+        self._by_records()
         # With only notes beside them, these are the corpus, and must be refused by name.
         data = self._unknown(_extension, DATA)
         if data and _without(self.files, [*data, *self._unknown(_name, ASIDE)]):
@@ -111,6 +113,32 @@ class _Choice:
         documents = self._unknown(_extension, DOCUMENT)
         if len(documents) <= len(self.files) - len(documents):
             self._pass_over("documentation", documents)
+
+    def _by_records(self) -> None:
+        """Tables of text are the corpus if they are asked for, or if little else could be."""
+        tables = [f for f in self.files if _extension(f) in MAY_BE_RECORDS]
+        if not tables or self.options.format not in (None, "csv", "jsonl"):
+            return
+        apart = [*self._unknown(_name, ASIDE), *self._unknown(_extension, f"{DATA}|{DOCUMENT}")]
+        apart += [file for file in self.files if _name(file).lower().startswith(RESULT)]
+        others = _without(self.files, [*tables, *apart])
+        is_asked = self.options.format or self.options.text_column
+        could_be = is_asked or not any(file.format for file in others)
+        # The others are passed over by name if they are not the corpus.
+        doubtful = tables if could_be else _without(tables, apart)
+        kinds = {file: Opened(file, self.options).kind for file in doubtful}
+        records = [file for file in kinds if kinds[file].format in RECORD_FORMATS]
+        others += [f for f in _without(doubtful, [*records, *apart]) if kinds[f].format]
+        named = [
+            file
+            for file in records
+            if not _name(file).lower().startswith(RESULT) and not re.fullmatch(ASIDE, _name(file))
+        ] or records * (not others)
+        size, other_size = (sum(file.size for file in files) for files in (named, others))
+        if could_be and named and (is_asked or len(named) > len(others) or size > 20 * other_size):
+            self._pass_over("not among the records", _without(self.files, named))
+        else:
+            self._pass_over("data in other formats", records)
 
     def _unknown(self, part: Callable[[InputFile], str], pattern: str) -> list[InputFile]:
         """The files that have no corpus's extension, and this in their name."""
@@ -125,7 +153,7 @@ class _Choice:
             is_odd = not has_usual or extension != usual or name.startswith(RESULT)
             is_known = self.options.format or file.format in ("brackets", "tokens")
             if is_odd or not is_known:
-                self.opened[file] = Opened(file, self.options.encoding)
+                self.opened[file] = Opened(file, self.options)
             if is_odd:
                 self.odd.add(file)
 
@@ -166,7 +194,7 @@ class _Choice:
 
     def _by_company(self) -> None:
         """A folder is one of prose or one of annotation, as most of its files are."""
-        prose = self._whose(lambda o: o.kind.format == "text")
+        prose = self._whose(lambda o: o.kind.format in ("text", "srt"))
         foreign = self._whose(lambda o: not o.kind.format)
         annotated = _without(self.files, [*prose, *foreign])
         twins = set(map(_stem, annotated)) if prose else set()

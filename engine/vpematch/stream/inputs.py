@@ -31,15 +31,16 @@ def list_inputs(paths: Sequence[str], options: ReadOptions, pipes: dict[str, Pip
     listing = Listing([], Counter(), time.time_ns())
     for path in paths:
         try:
-            status = None if path == STANDARD_INPUT else os.stat(path)  # noqa: PTH116
+            status = None if path in (STANDARD_INPUT, *pipes) else os.stat(path)  # noqa: PTH116
             if status and stat.S_ISDIR(status.st_mode):
                 files = [_file(entry.path, entry.stat()) for entry in _walk(path, frozenset())]
                 listing.sources.extend(corpus_files(path, files, options, listing.notes))
             elif status and stat.S_ISREG(status.st_mode):
                 listing.sources.append(_with_format(_file(path, status), options))
             else:
-                pipes[path] = pipes.get(path) or Pipe(path)
-                listing.sources.append(_with_format(InputFile(path, pipe=pipes[path]), options))
+                pipe = pipes[path] = pipes.get(path) or Pipe(path)
+                source = InputFile(path, size=pipe.size, pipe=pipe)
+                listing.sources.append(_with_format(source, options))
         except OSError as error:
             raise InputError(f"{error.filename or path}: {error.strerror}") from None
     return listing
@@ -54,7 +55,7 @@ def _file(path: str, status: os.stat_result) -> InputFile:
 def _with_format(source: InputFile, options: ReadOptions) -> InputFile:
     if options.format:
         return source._replace(format=options.format)
-    return source if source.format else Opened(source, options.encoding).readable()
+    return source if source.format else Opened(source, options).readable()
 
 
 def _walk(folder: str, above: frozenset[str]) -> list[os.DirEntry[str]]:

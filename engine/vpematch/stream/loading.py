@@ -104,7 +104,7 @@ class Loader(NamedTuple):
             return
         kind = PARSED if batch.is_parsed else SHARD
         submit = partial(executor.submit, apart=batch.is_parsed)
-        for part, blocks in islice(parts(batch, self.options.encoding), len(done), None):
+        for part, blocks in islice(parts(batch, self.options), len(done), None):
             part.key = content_key(how, blocks, self.options) + kind if cache else ""
             done.append(part)
             shard = cache.load(part.key) if cache else None

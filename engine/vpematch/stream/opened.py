@@ -1,19 +1,25 @@
 """Looking into a file, to learn what it is."""
 
-from vpematch.readers.formats import kind_by_content, reader_for, split_extensions
+from vpematch.readers.base import ReadOptions
+from vpematch.readers.formats import (
+    RECORD_EXTENSIONS,
+    kind_by_content,
+    reader_for,
+    split_extensions,
+)
 from vpematch.readers.kinds import PROSE, UNKNOWN, Kind
 from vpematch.stream.decoding import InputFile, blocks, sample, undecodable
 
 
 class Opened:
-    def __init__(self, source: InputFile, encoding: str) -> None:
-        self.source, self._encoding = source, encoding
-        self.sample = sample(source, encoding)
+    def __init__(self, source: InputFile, options: ReadOptions) -> None:
+        self.source, self._encoding = source, options.encoding
+        self.sample = sample(source, options.encoding)
         self.is_empty = not self.sample.text.strip()
-        extension = split_extensions(source.name)[0]
-        kind = (
-            Kind(source.format) if source.format else kind_by_content(self.sample.text, extension)
-        )
+        self._extension = split_extensions(source.name)[0]
+        kind = Kind(source.format)
+        if not source.format:
+            kind = kind_by_content(self.sample.text, self._extension, options)
         # What looks like nothing in particular may be prose in another encoding.
         is_garbled = kind == UNKNOWN or ("\0" in self.sample.text and kind.advice != "document")
         self.kind = PROSE if is_garbled and not self.sample.decodes and not kind.format else kind
@@ -30,8 +36,12 @@ class Opened:
 
     def readable(self) -> InputFile:
         """The file with its format, unless it must be refused."""
-        if not self.kind.format:
+        format_name = self.kind.format
+        # The reader of records can say which columns there are.
+        if not format_name and not self.kind.is_result:
+            format_name = RECORD_EXTENSIONS.get(self._extension, "")
+        if not format_name:
             raise self.kind.refusal(self.source.name)
         if not self.sample.decodes:
             raise undecodable(self.source, self._encoding)
-        return self.source._replace(format=self.kind.format)
+        return self.source._replace(format=format_name)

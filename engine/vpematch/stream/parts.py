@@ -3,13 +3,14 @@
 import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate, groupby
 from operator import attrgetter
 from typing import NamedTuple
 from zlib import crc32
 
-from vpematch.readers.base import Block, Reader
+from vpematch.readers.base import Block, Reader, ReadOptions
 from vpematch.readers.formats import reader_for
 from vpematch.stream.decoding import InputFile, blocks
 from vpematch.stream.inputs import Listing
@@ -98,7 +99,7 @@ def batches(listing: Listing, reparse: bool = False) -> Iterator[FileGroup]:
 
 def _weight(source: InputFile) -> int:
     if source.pipe:
-        return GUESS_FOR_PIPE
+        return source.size or GUESS_FOR_PIPE
     return source.size * USUAL_COMPRESSION if source.compression else source.size
 
 
@@ -106,9 +107,11 @@ def _rank(name: str) -> int:
     return crc32(os.fsencode(name.rpartition(os.sep)[2]))
 
 
-def parts(batch: FileGroup, encoding: str) -> Iterator[tuple[Part, list[Block]]]:
+def parts(batch: FileGroup, options: ReadOptions) -> Iterator[tuple[Part, list[Block]]]:
     reader = batch.reader
-    for group in _groups(batch, reader, encoding):
+    if reader.last_break_with:
+        reader = replace(reader, last_break=partial(reader.last_break_with, options))
+    for group in _groups(batch, reader, options.encoding):
         if reader.parser_version:
             # Parsing is slow, so each file is parsed and cached by itself, and joined later.
             for part, block in group:

@@ -33,7 +33,7 @@ class ShardStream:
 
     def __init__(
         self,
-        paths: Sequence[str | os.PathLike[str]],
+        paths: Sequence[str | os.PathLike[str] | Pipe],
         options: ReadOptions = ReadOptions(),  # noqa: B008
         cache: bool = True,
         jobs: int | None = None,
@@ -45,9 +45,9 @@ class ShardStream:
         self.cache = Cache(mapped=not keep) if cache else None
         self._options, self._keep = options, keep
         self._jobs, self._scheduler = jobs or usable_cores(), scheduler
-        self._paths = [os.fspath(path) for path in paths]
+        self._paths = [own.name if isinstance(own, Pipe) else os.fspath(own) for own in paths]
         self.folders = [path.resolve() for path in map(Path, self._paths) if path.is_dir()]
-        self._pipes: dict[str, Pipe] = {}
+        self._pipes = {own.name: own for own in paths if isinstance(own, Pipe)}
         self._kept: dict[int, list[Loaded]] = {}
         """By lead."""
         self._has_run = False

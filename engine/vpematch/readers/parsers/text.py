@@ -14,6 +14,7 @@ from vpematch.readers.base import Block, Reader, ReadOptions
 from vpematch.readers.lines import BLANK_LINE, after_last, after_last_blank_line
 from vpematch.readers.parsers import choice as parsers
 from vpematch.readers.parsers.spelling import plain, respelt
+from vpematch.readers.source import Excerpt, with_source
 
 PASSAGE_CHARS = 4_000
 """A longer paragraph is parsed in parts, as a parser's memory grows with what it is given."""
@@ -36,7 +37,9 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
     shard.word_table.end_char = places.take(bounds[1:] - 1) + 1
     solid = "".join("".join(block.text.split()) for block in blocks)
     spellings = map(solid.__getitem__, map(slice, bounds.tolist(), bounds[1:].tolist()))
-    return replace(respelt(shard, spellings), file_start=file_start)
+    shard = replace(respelt(shard, spellings), file_start=file_start)
+    excerpts = [Excerpt.whole(block.text, block.first_char) for block in blocks]
+    return with_source(shard, excerpts, file_start)
 
 
 def _passages(text: str) -> Iterator[str]:

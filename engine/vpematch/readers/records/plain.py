@@ -1,0 +1,16 @@
+"""A record on each line. Its id is its line's number, so blank lines count."""
+
+import re
+from collections.abc import Iterator
+
+from vpematch.readers.base import Block, ReadOptions
+from vpematch.readers.records.record import LINE, Entry, reader_of
+
+
+def _entries(block: Block, _options: ReadOptions) -> Iterator[Entry]:
+    for line in re.finditer(LINE, block.text):
+        text = line[0].rstrip("\r\n")
+        yield Entry(line.start(), text, line.start(), line.start() + len(text))
+
+
+READER = reader_of(_entries)

@@ -1,0 +1,128 @@
+"""What the formats of records share: finding a column, bad rows, and parsing each text apart."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from vpematch.arrays import NONE, marks, offsets
+from vpematch.corpus.build import with_empty_trees
+from vpematch.corpus.labels import without
+from vpematch.corpus.metadata import as_comments
+from vpematch.corpus.schema import DocumentTable
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+from vpematch.errors import InputError
+from vpematch.readers.base import Block, Reader, ReadOptions, count_line_ends
+from vpematch.readers.lines import after_last_line
+from vpematch.readers.parsers import choice as parsers
+from vpematch.readers.parsers import text as prose
+from vpematch.readers.source import Excerpt, with_source
+
+TEXT, ID = "text", "id"
+"""The columns that are read where no option names others."""
+LINE = r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++"
+NAMES_LISTED = 12
+
+
+class Entry(NamedTuple):
+    """A record, with its places in its block."""
+
+    start: int
+    text: str = ""
+    text_start: int = 0
+    text_end: int = 0
+    quoting: str = ""
+    cells: Mapping[str, str] = {}
+    """Its other columns."""
+    fault: str = ""
+    """Why it cannot be read, if so."""
+
+
+Entries = Callable[[Block, ReadOptions], Iterable[Entry]]
+
+
+def reader_of(entries: Entries) -> Reader:
+    return Reader(
+        partial(_read, entries), after_last_line, parsers.SHARD_CHARS, parsers.parser_version
+    )
+
+
+def column_called(wanted: str, names: Iterable[str]) -> str | None:
+    """In any letter case, unless one is spelt exactly so."""
+    alike = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
+    return wanted if wanted in alike else next(iter(alike), None)
+
+
+def lacking_column(names: Sequence[str], options: ReadOptions) -> str:
+    """What is wrong with these columns, if anything."""
+    asked = {"text": options.text_column or TEXT, "id": options.id_column}
+    for role, wanted in asked.items():
+        if wanted and column_called(wanted, names) is None:
+            listed = ", ".join(repr(name[:40]) for name in names[:NAMES_LISTED] if name)
+            return (
+                f"no column is called {wanted!r}; "
+                f"name the one that holds the {role} with --{role}-column ({listed or 'none'})"
+            )
+    return ""
+
+
+def readable(text: str) -> str:
+    """As long as it was, without what JSON or Python can hold but no text has.
+
+    Those are halves of characters, which a text that was cut short leaves, NULs, and a byte-order
+    mark at the start.
+    """
+    return re.sub("\0|^\ufeff", " ", re.sub(r"[\ud800-\udfff]", "\ufffd", text))
+
+
+def parse_apart(texts: Iterable[str], options: ReadOptions) -> Shard:
+    """A file for each text, with offsets into that text. They are parsed in one batch."""
+    return prose.read([Block("", readable(text)) for text in texts], options)
+
+
+def _read(entries: Entries, blocks: Sequence[Block], options: ReadOptions) -> Shard:
+    """A record without words has one empty sentence, so that the others keep their numbers."""
+    found = [list(entries(block, options)) for block in blocks]
+    notes = sum(map(partial(_faults, options), blocks, found), Counter[str]())
+    records = list(chain(*found))
+    shard = parse_apart((record.text for record in records), options)
+    sentences = np.diff(shard.file_start)
+    starts = offsets(sentences.clip(1))
+    file_start = starts.take(offsets(np.array(list(map(len, found)), int)))
+    shard = with_empty_trees(shard, (sentences > 0).repeat(sentences.clip(1)), file_start)
+    shard = with_source(shard, list(chain(*map(_excerpts, blocks, found))), starts)
+    shard.sentence_table.opens_document = np.where(marks(starts[:-1], starts[-1])[:-1], 1, NONE)
+    table = _documents(records, options.id_column or ID)
+    return replace(shard, document_table=table, notes=shard.notes | notes)
+
+
+def _faults(options: ReadOptions, block: Block, entries: Sequence[Entry]) -> Counter[str]:
+    bad = [entry for entry in entries if entry.fault]
+    if bad and not options.skip_bad:
+        line = block.first_line + count_line_ends(block.text[: bad[0].start])
+        raise InputError(f"{block.file}:{line}: {bad[0].fault} (--skip-bad leaves such rows out)")
+    return Counter(f"bad rows skipped in {block.file}" for _ in bad)
+
+
+def _excerpts(block: Block, entries: Sequence[Entry]) -> list[Excerpt]:
+    """The first takes in the header, and each the blank rows after it."""
+    cuts = [0, *(entry.start for entry in entries[1:]), len(block.text)]
+    return [
+        Excerpt(block.text[top:end], own.text_start - top, own.text_end - top, own.quoting)
+        for own, top, end in zip(entries, cuts, cuts[1:], strict=False)
+    ]
+
+
+def _documents(records: Sequence[Entry], id_column: str) -> DocumentTable:
+    ids, comments = [], []
+    for record in records:
+        cells = dict(record.cells)
+        ids.append(readable(cells.pop(column_called(id_column, cells) or "", "")).strip())
+        comments.append(readable(as_comments(cells)))
+    return DocumentTable(without(Strings.of(ids), ""), without(Strings.of(comments), ""))

@@ -1,0 +1,93 @@
+"""Keeping raw text as the input has it, so that it can be given back with changes."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, only, pick, places_in
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+
+JSON = "json"
+TIMES_OF_CUE = r"(?s)[\r\n].*-->[^\r\n]*+[\r\n]++"
+"""What stands between two subtitles, which a change that spans them must leave there."""
+
+
+class Excerpt(NamedTuple):
+    """A stretch of the input that holds one text: a record's row, or a block of prose."""
+
+    source: str
+    text_start: int
+    text_end: int
+    """Where in the source the text is spelt."""
+    quoting: str = ""
+    """JSON, or the separator of a table; empty where the text stands as it is."""
+    first_char: int = 0
+    """The offset that the text's first character has."""
+
+    @classmethod
+    def whole(cls, text: str, first_char: int = 0) -> "Excerpt":
+        return cls(text, 0, len(text), "", first_char)
+
+    @property
+    def spelling(self) -> str:
+        return self.source[self.text_start : self.text_end]
+
+    def edited(self, edits: Iterable[tuple[int, int, str]]) -> str:
+        text, done, pieces = self._decoded(), 0, []
+        for start, end, new in sorted(edits):
+            start, end = start - self.first_char, end - self.first_char
+            pieces += [text[done:start], new, *re.findall(TIMES_OF_CUE, text[start:end])]
+            done = end
+        spelling = self._encoded("".join(pieces) + text[done:])
+        return self.source[: self.text_start] + spelling + self.source[self.text_end :]
+
+    def _decoded(self) -> str:
+        if self.quoting == JSON:
+            return str(json.loads(self.spelling)) if self._is_quoted else self.spelling
+        return self.spelling[1:-1].replace('""', '"') if self._is_quoted else self.spelling
+
+    def _encoded(self, text: str) -> str:
+        if self.quoting == JSON:
+            return json.dumps(text, ensure_ascii=self.source.isascii())
+        if self._is_quoted or (self.quoting and re.search(f'^"|[{self.quoting}\r\n]', text)):
+            return '"' + text.replace('"', '""') + '"'
+        return text
+
+    @property
+    def _is_quoted(self) -> bool:
+        return bool(self.quoting) and self.spelling.startswith('"')
+
+
+def with_source(shard: Shard, excerpts: Sequence[Excerpt], starts: Ints) -> Shard:
+    """`starts` has each excerpt's first tree, and then the number of trees."""
+    rows = places_in(only(starts[:-1], np.diff(starts) > 0), shard.tree_count + 1)[:-1]
+    table = replace(shard.sentence_table)
+    for name, kind in Excerpt.__annotations__.items():
+        own = [getattr(excerpt, name) for excerpt in excerpts]
+        column = Strings.of(own).take(rows) if kind is str else pick(np.array(own, int), rows)
+        setattr(table, name, column)
+    return replace(shard, sentence_table=table)
+
+
+def given_back(shard: Shard, edits: Iterable[tuple[int, int, int, str]]) -> str | None:
+    """The shard's own stretch of its files, or None if it was not read from raw text.
+
+    Each edit is a tree, a `start_char`, an `end_char` and what is to stand between those. Edits
+    do not overlap. Only the cells that they change are spelt anew.
+    """
+    table = shard.sentence_table
+    if table.source is None:
+        return None
+    firsts = np.flatnonzero(table.source.codes[shard.lead :] != NONE) + shard.lead
+    changes = defaultdict(list)
+    for tree, start, end, new in edits:
+        changes[int(firsts.searchsorted(tree, "right")) - 1].append((start, end, new))
+    columns = (getattr(table, name).take(firsts).tolist() for name in Excerpt._fields)
+    excerpts = enumerate(map(Excerpt._make, zip(*columns, strict=True)))
+    return "".join(own.edited(changes[at]) if at in changes else own.source for at, own in excerpts)
