@@ -15,8 +15,9 @@ from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import Phrases
 from vpematch.corpus.strings import Strings
 from vpematch.readers.base import Block, Reader, ReadOptions
+from vpematch.readers.dependencies.checks import check_enhanced, check_shapes
 from vpematch.readers.dependencies.comments import given_phrases, read_comments, with_gaps
-from vpematch.readers.dependencies.conversion import Parsed, best_tags, universal_relation
+from vpematch.readers.dependencies.conversion import ROOT, Parsed, best_tags, universal_relation
 from vpematch.readers.dependencies.plus import BLANK
 from vpematch.readers.dependencies.rows import SentenceLines
 from vpematch.readers.lines import Lines, after_last_blank_line, refuse
@@ -31,12 +32,13 @@ WRONG_WIDTH = "a CoNLL-U row needs ten columns, or those that its file names, sp
 NOT_A_NUMBER = -2
 
 
-def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
+def read(blocks: Sequence[Block], options: ReadOptions, flat: bool = False) -> Shard:
+    """With `flat`, no phrases are made from the dependencies."""
     source = SentenceLines(Lines(blocks))
-    return source.lines.read_sound(partial(_read_sound, source), source.paragraph, options)
+    return source.lines.read_sound(partial(_read_sound, source, flat), source.paragraph, options)
 
 
-def _read_sound(source: SentenceLines, sound: Mask) -> Shard:
+def _read_sound(source: SentenceLines, flat: bool, sound: Mask) -> Shard:
     is_row = source.is_row & sound
     refuse(np.flatnonzero(is_row & ~source.is_whole), WRONG_WIDTH)
     rows, columns = np.flatnonzero(is_row), source.columns(is_row)
@@ -44,7 +46,7 @@ def _read_sound(source: SentenceLines, sound: Mask) -> Shard:
     words = np.flatnonzero(is_word)
     parsed = _parsed(source, rows.take(words), {k: v.take(words) for k, v in columns.items()})
     with_trees, given = given_phrases(source, parsed, sound)
-    phrases = parsed.phrases()
+    phrases = Phrases.roots(ROOT, parsed.tree_word_start) if flat else parsed.phrases()
     if len(with_trees):
         kept = np.flatnonzero(~np.isin(parsed.sentence.take(phrases.start), with_trees))
         phrases = Phrases.join([phrases.take(kept), given])
@@ -66,6 +68,8 @@ def _parsed(source: SentenceLines, rows: Ints, columns: dict[str, Strings]) -> P
     governor = np.where(given["head"].codes == NONE, NONE, _numbers(given["head"], NOT_A_NUMBER))
     astray = (governor == NOT_A_NUMBER) | (governor > sizes.take(sentence))
     refuse(rows[astray], "HEAD must be 0, _ or the ID of a word in this sentence")
+    check_shapes(source.lines, rows, given)
+    check_enhanced(rows, given["deps"], place + 1, sizes.take(sentence))
     # Where it has not parsed, Stanza hangs each word from the one before, by no relation.
     is_real = (governor != place) | (given["deprel"].codes != NONE)
     governor[np.bincount(sentence, is_real).take(sentence) == 0] = NONE
@@ -129,7 +133,9 @@ def multiword_starts(shard: Shard) -> Ints:
 
 def _as_words(forms: Strings) -> Strings:
     """Forms are literal, but for spelt-out brackets and white space, which no tree could show."""
-    if not any(form.isspace() or form in BRACKET_ESCAPES for form in forms.vocabulary):
+    if BRACKET_ESCAPES.keys().isdisjoint(forms.vocabulary) and not any(
+        map(str.isspace, forms.vocabulary)
+    ):
         return forms
     return forms.map(lambda form: BLANK if form.isspace() else BRACKET_ESCAPES.get(form, form))
 

@@ -1,34 +1,56 @@
 """Telling apart the lines of CoNLL-U: rows, comments, and the sentences that they belong to."""
 
-from itertools import compress, islice, pairwise, repeat
+from itertools import pairwise
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, only, run_starts
-from vpematch.corpus.labels import overlay
-from vpematch.corpus.strings import Coder, Strings
+from vpematch.arrays import NONE, Ints, Mask, end_to_end, only, places_in, run_starts
+from vpematch.corpus.strings import Strings
+from vpematch.readers.brackets.labels import KEY_BYTES, label_keys, number_labels
 from vpematch.readers.dependencies.plus import COLUMNS, standardise
 from vpematch.readers.lines import Lines
 
-ROWS_AT_ONCE = 1_000
-"""Few enough for their cells to stay in the processor's cache."""
+TAB, NEWLINE, HASH, ZERO = b"\t\n#0"
+
+
+class Cells:
+    """Lines as bytes, cut at their tabs."""
+
+    def __init__(self, text: list[str]) -> None:
+        whole = "\n".join([*text, "\0" * 2 * KEY_BYTES])
+        self._letters = bytearray(whole, "utf-8", "surrogatepass")
+        letters = np.frombuffer(self._letters, np.uint8)
+        ends = np.flatnonzero(letters - TAB <= NEWLINE - TAB)
+        self._starts = end_to_end(0, ends + 1)
+        self._firsts = end_to_end(0, np.flatnonzero(letters.take(ends) == NEWLINE) + 1)
+        self.width = np.diff(self._firsts)
+        self.initial = letters.take(self._starts.take(self._firsts[:-1]))
+        """Each line's first byte, which is NEWLINE if it is empty."""
+        letters[ends] = 0
+
+    def column(self, lines: Ints, place: int) -> Strings:
+        starts = self._starts.take(self._firsts.take(lines) + place)
+        codes, cells = number_labels(self._letters, starts, *label_keys(self._letters, starts))
+        vocabulary = b"\n".join(cells).decode(errors="surrogatepass").split("\n")
+        return Strings.of(vocabulary).take(codes)
 
 
 class SentenceLines:
     def __init__(self, lines: Lines) -> None:
         standardise(lines)
         self.lines, text = lines, lines.text
-        tabs = np.fromiter(map(str.count, text, repeat("\t")), np.int32, len(text))
-        initial = np.array(text, "U1")
-        suspect = (tabs != len(COLUMNS) - 1) | ~np.strings.isdigit(initial)
-        for line in np.flatnonzero(suspect & (initial != "#") & (initial != "")).tolist():
+        cells = Cells(text)
+        suspect = (cells.width != len(COLUMNS)) | (cells.initial - ZERO > 9)
+        untidy = np.flatnonzero(suspect & (cells.initial != HASH) & (cells.initial != NEWLINE))
+        for line in untidy.tolist():
             text[line] = _tidied(text[line])
-            tabs[line], initial[line] = text[line].count("\t"), text[line][:1]
-        self.is_row = (initial != "#") & (initial != "")
-        self.is_whole = tabs == len(COLUMNS) - 1
-        self.comments = np.flatnonzero(initial == "#")
+        self._cells = cells = Cells(text) if len(untidy) else cells
+        is_blank = cells.initial == NEWLINE
+        self.is_row = (cells.initial != HASH) & ~is_blank
+        self.is_whole = cells.width == len(COLUMNS)
+        self.comments = np.flatnonzero(cells.initial == HASH)
         self._comment_starts = np.array([text[line] for line in self.comments.tolist()], "U32")
-        self.paragraph = lines.paragraphs(initial == "")
+        self.paragraph = lines.paragraphs(is_blank)
         # Comments alone are a sentence only if they say so; a file's header is none.
         counted = self.is_row.copy()
         counted[self.comments_opening("# sent_id")] = True
@@ -41,12 +63,8 @@ class SentenceLines:
 
     def columns(self, is_row: Mask) -> dict[str, Strings]:
         """By their names in lower case."""
-        rows, coders = compress(self.lines.text, is_row.tolist()), [Coder() for _ in COLUMNS]
-        while some := "\t".join(islice(rows, ROWS_AT_ONCE)):
-            cells = some.split("\t")
-            for place, coder in enumerate(coders):
-                coder.add(cells[place :: len(COLUMNS)])
-        return {name.lower(): own.strings() for name, own in zip(COLUMNS, coders, strict=True)}
+        rows = np.flatnonzero(is_row)
+        return {name.lower(): self._cells.column(rows, n) for n, name in enumerate(COLUMNS)}
 
     def sentence_of(self, lines: Ints) -> Ints:
         """A header goes with the sentence below it; what ends a file, with its last sentence."""
@@ -66,7 +84,7 @@ class SentenceLines:
         starts = np.flatnonzero(run_starts(owners))
         text = [self.lines.text[line].rstrip() for line in lines.tolist()]
         joined = Strings.of("\n".join(text[a:b]) for a, b in pairwise([*starts.tolist(), None]))
-        return overlay(Strings.missing(count), owners.take(starts), joined)
+        return joined.take(places_in(owners.take(starts), count))
 
 
 def _tidied(line: str) -> str:
