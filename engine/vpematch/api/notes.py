@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vpematch.api.annotation_notes import AnnotationNotes, annotation_notes
 from vpematch.arrays import NONE
 from vpematch.corpus.categories import basic_category, codes_in_category, starting_with
 from vpematch.corpus.metadata import metadata, metadata_names, numbers
@@ -29,6 +30,7 @@ SOURCES = {
     "dep": "dependencies",
     "governor": "dependencies",
     "upos": "universal tags",
+    "multiword": "multiword tokens",
     "sentence_id": "ids of sentences",
 }
 
@@ -48,6 +50,11 @@ class ShardNotes(NamedTuple):
     """Likewise for the names of metadata."""
     known: Set[str] = frozenset()
     """The names that it does have, if any is unknown."""
+    annotation: AnnotationNotes = AnnotationNotes()
+
+    def of_one_text(self) -> "ShardNotes":
+        """One text lacks most labels and relations, and that is no sign of a mistake."""
+        return self._replace(missing=set(), annotation=AnnotationNotes())
 
 
 def shard_notes(shard: Shard, asked: Iterable[tuple[Shard, Term]]) -> ShardNotes:
@@ -55,7 +62,8 @@ def shard_notes(shard: Shard, asked: Iterable[tuple[Shard, Term]]) -> ShardNotes
     missing: set[str] = set()
     passed_over: set[tuple[str, str]] = set()
     names, attributes, keys, numeric = set[str | None](), set[str](), set[str](), set[str]()
-    for view, term in ((view, term) for view, whole in asked for term in whole.walk()):
+    terms = [(view, term) for view, whole in asked for term in whole.walk()]
+    for view, term in terms:
         match term:
             case p.Description(test=p.Labels(members=members)):
                 names |= members
@@ -96,7 +104,10 @@ def shard_notes(shard: Shard, asked: Iterable[tuple[Shard, Term]]) -> ShardNotes
     for key in sorted(numeric):
         if count := int(np.isnan(numbers(_given(values[key]))).sum()):
             notes[f"sentences whose `meta.{key}` is no number, and so is missing as one"] = count
-    return ShardNotes(notes, missing, vocabulary, passed_over, unquoted, lacking, unknown, known)
+    annotation = annotation_notes(shard, (term for _, term in terms))
+    return ShardNotes(
+        notes, missing, vocabulary, passed_over, unquoted, lacking, unknown, known, annotation
+    )
 
 
 def _given(column: Strings | None) -> Strings:
@@ -120,6 +131,7 @@ class Notes:
             seen.lacking & shard.lacking,
             seen.unknown & shard.unknown,
             seen.known | shard.known,
+            seen.annotation.then(shard.annotation),
         )
 
     def messages(self) -> Iterator[str]:
@@ -127,6 +139,7 @@ class Notes:
             yield f"{note}: {count:,}"
         if self._seen:
             yield from _of_labels(self._seen)
+            yield from self._seen.annotation.messages(_near)
             for name in sorted(self._seen.lacking):
                 what = SOURCES.get(name, "second choices of tag")
                 yield f"the corpus has no {what}, so `{name}` is missing for every word"

@@ -366,7 +366,7 @@ class Results:
         with closing(outcomes):
             for result, noted in outcomes:
                 # One text lacks most labels, and that is no sign of a mistake.
-                notes.add(noted._replace(missing=set()) if self.corpus.is_one_text else noted)
+                notes.add(noted.of_one_text() if self.corpus.is_one_text else noted)
                 yield result
         for message in notes.messages():
             self.corpus.tell(message)
