@@ -1,8 +1,10 @@
 """Marked passages as one more fitting set: tokens/ and vpe.tsv.
 
-A model wrote and labelled those in written/, and ellipsis/teach.py makes others. A line is a
-passage. `^` follows a trigger, `^t` that of a tag question, `^p` that of a pseudogap and `^u` a
-doubtful one; the antecedent is the last [bracketed] run before it. No other auxiliary is a trigger.
+A model wrote and labelled those in written/ and antecedents/, and ellipsis/teach.py makes others.
+A line is a passage. `^` follows a trigger, `^t` that of a tag question, `^p` that of a pseudogap
+and `^u` a doubtful one. No other auxiliary is a trigger. The antecedent is the last [bracketed] run
+before it, or else the first after it; `^>` takes the next run, and `^0` has no antecedent.
+A bar ends a sentence that has no final punctuation.
 """
 
 import re
@@ -13,15 +15,17 @@ WRITTEN = Path(__file__).parent / "written"
 HEADER = "file sentence token word label kind antecedent_sentence antecedent_token antecedent_end"
 MARKS = {
     "^": ("yes", "vpe"),
+    "^>": ("yes", "vpe"),
+    "^0": ("yes", "vpe"),
     "^t": ("yes", "tag"),
     "^p": ("yes", "pseudogap"),
     "^u": ("unsure", ""),
 }
 NEGATIONS = ("n't", "nt", "not")
-SENTENCE_BREAK = re.compile(r'(?:(?<=[.?!])|(?<=[.?!]"))\s+(?=["\[]*[A-Z])')
+SENTENCE_BREAK = re.compile(r'(?:(?<=[.?!])|(?<=[.?!]"))\s+(?=["\[]*[A-Z])| \| ')
 TOKEN = re.compile(
-    r"""\^[tpu]? | --+ | :\) | \w+(?=n't) | n't | '(?:s|re|m|ve|d|ll)\b | \bcan(?=not)
-    | \b(?:did|do|ca|have|is|was)(?=nt\b) | \b(?:gon|wan)(?=na\b) | \w+(?:[-:]\w+)* | [!?]+ | \S""",
+    r"""\^[tpu0>]? | --+ | :\) | \w+(?=n't) | n't | '(?:s|re|m|ve|d|ll)\b | \bcan(?=not)
+    | \b(?:did|do|ca|have|is|was)(?=nt\b) | \bgon(?=na\b) | \w+(?:[-:]\w+)* | [!?]+ | \S""",
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -41,7 +45,8 @@ def write_set(passages: Path, folder: Path) -> None:
 
 def read_passage(passage: str, sentences: list[list[str]]) -> Iterator[tuple[object, ...]]:
     """Adds to `sentences`, and yields a gold row for each trigger."""
-    antecedent: tuple[object, ...] = ("", "", "")
+    runs: list[tuple[object, ...]] = []
+    triggers = []
     for sentence in SENTENCE_BREAK.split(passage):
         words: list[str] = []
         sentences.append(words)
@@ -49,9 +54,13 @@ def read_passage(passage: str, sentences: list[list[str]]) -> Iterator[tuple[obj
             if token == "[":
                 start = len(words) + 1
             elif token == "]":
-                antecedent = len(sentences), start, len(words)
+                runs.append((len(sentences), start, len(words)))
             elif token in MARKS:
                 place = len(words) - (words[-1].lower() in NEGATIONS)
-                yield len(sentences), place, words[place - 1], *MARKS[token], *antecedent
+                run = len(runs) if token == "^>" else max(len(runs) - 1, 0)
+                triggers.append((token, run, (len(sentences), place, words[place - 1])))
             else:
                 words.append(token)
+    for mark, run, trigger in triggers:
+        antecedent = ("none",) * 3 if mark == "^0" else runs[run] if runs else ("",) * 3
+        yield *trigger, *MARKS[mark], *antecedent
