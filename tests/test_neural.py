@@ -78,6 +78,38 @@ def test_why_gives_the_grounds_of_the_pass_that_decided(bells):
         assert site.reasons[0]["column"] == "(encoder)"
 
 
+SPANS = """\
+rule before
+  match __ $-- A=own
+candidates before
+feature own.token
+gold source = span(own, own)
+report source = span(own, own)
+report source.score = score
+"""
+
+
+def test_attention_finds_the_span_that_the_rules_do_not(bells, tmp_path, monkeypatch):
+    monkeypatch.setenv("VPEMATCH_ENCODER", str(bells[0] / "encoder"))
+    chance, trees = random.Random(0), []
+    rows = ["file,sentence,token,source_sentence,source_token,source_end"]
+    for number in range(1, 201):
+        first, second = chance.sample(["loud", "soft"], 2)
+        place = 2 if first == "loud" else 3
+        trees.append(f"(S (V ring{number}) (A {first}) (A {second}) (BELL bell) (BELL bell))\n")
+        rows.append(f"bells,{number},4,{number},{place},{place}")
+    (tmp_path / "bells.mrg").write_text("".join(trees))
+    (tmp_path / "gold.csv").write_text("\n".join(rows))
+    (tmp_path / "bells.vpm").write_text(PACK + 'then "spans.vpm"')
+    (tmp_path / "spans.vpm").write_text(SPANS)
+    labelled = vpematch.Corpus(tmp_path / "bells.mrg").labelled(tmp_path / "gold.csv")
+    model = tmp_path / "bells.model"
+    fitted = vpematch.fit(tmp_path / "bells.vpm", labelled, neural=True, output=model)
+    assert fitted.scores.stages[1].final.accuracy > 0.9
+    assert search(tmp_path, neural=True).count_by("source")["loud"] > 180
+    assert search(tmp_path).count_by("source")["loud"] < 130
+
+
 def test_another_encoder_is_refused(bells, tmp_path, monkeypatch):
     monkeypatch.setenv("VPEMATCH_ENCODER", save_encoder(tmp_path, 1))
     with pytest.raises(vpematch.VpematchError, match="differs"):
@@ -142,7 +174,8 @@ def test_a_window_is_running_text_and_stays_within_its_lead(tmp_path):
         "(S (VB Row) (. !)) (S (`` ``) (PRP I) (MD ca) (RB n’t) (, ,) (NN Per) ('' ''))", "utf-8"
     )
     [shard] = vpematch.Corpus(tmp_path / "two.mrg").stream.shards()
-    assert windows(shard, np.array([4]), 0) == [(' "I can\'t, Per"', 4)]
+    [(text, places, number)] = windows(shard, np.array([4]), 0)
+    assert (text, places[number]) == (' "I can\'t, Per"', 4)
     assert windows(shard, np.array([0, 4]), 1) == [(" Row!", 1), (' Row! "I can\'t, Per"', 9)]
 
 

@@ -122,7 +122,7 @@ class Fit:
         return replace(self, _stages=stages)
 
     def with_neural(self, *, jobs: int | None = None) -> Fit:
-        """With a neural pass as well, whose scores the first stage then has.
+        """With a neural pass as well, whose scores the first stage and any for spans then have.
 
         It needs the `neural` extra, and downloads the encoder on first use.
 
@@ -133,8 +133,13 @@ class Fit:
 
         first, jobs = self.matrix(), known_jobs(jobs)
         second, scored = fit_neural(first.examples, first.fold, first.weight, self._corpora, jobs)
-        model = replace(self.model, stages={**self.model.stages, NEURAL: second})
+        models = {**self.model.stages, NEURAL: second}
         stages = {**self._stages, first.key: replace(first, examples=scored)}
+        for key, later in self._stages.items():
+            if later.model and later.chooses_span and later.can_learn:
+                stages[key] = later = later.with_neural()
+                models |= later.model.stages if later.model else {}
+        model = replace(self.model, stages=models)
         return Fit(recorded(model, scored, neural=True), stages, self._corpora)
 
 

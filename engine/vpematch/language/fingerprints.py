@@ -78,6 +78,8 @@ class _Parts:
 
     def _add_report(self, name: str, owner: Program, reader: Program) -> None:
         value = owner.reports.get(name)
+        if not value and name == "accepted":  # It is true of all that a later stage is fitted on.
+            return
         is_outcome = not value or any(t == Name(n) for t in value.walk() for n in SUPPLIED)
         # In fitting, and where there is no model, verdicts decide the outcome and choose a rival.
         chosen = owner.candidates.query if owner.candidates else None

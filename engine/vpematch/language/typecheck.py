@@ -64,6 +64,10 @@ class Scope(NamedTuple):
             case Call(function="in", arguments=(value, *words)):
                 text = _converted(self.check(value), TEXT, expression.function)
                 return p.Fits(text, self.words(words)), TRUTH
+            case Call(function=member, arguments=(Name(name=owner),)) if (
+                f"{owner}.{member}" in self.values and member not in FUNCTIONS
+            ):
+                return self._name(f"{owner}.{member}")
         assert isinstance(expression, Call)
         if keyed := self._keyed(expression):
             return self.check(keyed)
@@ -179,6 +183,8 @@ class Scope(NamedTuple):
         match function:
             case "and" | "or":
                 return (TRUTH,) * (len(kinds) + 1)
+            case "if" if len(kinds) == 2:
+                return TRUTH, kinds[1], kinds[1]
             case "if":
                 return TRUTH, shared, shared, shared
             case "==" | "!=":

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from vpematch.arrays import Floats
+from vpematch.arrays import NONE, Floats, Mask
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
@@ -13,6 +13,8 @@ from vpematch.match.columns import as_text
 from vpematch.match.rows import Column, Spans
 
 SPAN_PARTS = ("sentence", "token", "end")
+NO_SPAN = "none"
+"""In each of a span's cells, it says that there is none. Empty cells say nothing."""
 # Spreadsheets curl apostrophes, and take a leading one for their own mark.
 _APOSTROPHES = str.maketrans("", "", "'’")
 
@@ -40,6 +42,16 @@ def agreement(values: Mapping[str, Column], entries: Sequence[Entry], shard: Sha
             spelt = zip(as_text(value, shard).tolist(), entries, strict=True)
             credit *= [_agrees(name.lower(), value, text, entry) for text, entry in spelt]
     return credit
+
+
+def denials(values: Mapping[str, Column], entries: Sequence[Entry]) -> Mask:
+    """Which entries say that one of the spans does not exist, so that no candidate is right."""
+    names = [name.lower() for name, value in values.items() if isinstance(value, Spans)]
+    return np.array([any(_denies(name, entry) for name in names) for entry in entries], bool)
+
+
+def _denies(name: str, entry: Entry) -> bool:
+    return all(entry.cells.get(f"{name}_{part}", "").lower() == NO_SPAN for part in SPAN_PARTS)
 
 
 def _agrees(name: str, value: Column, text: str, entry: Entry) -> bool:
@@ -70,6 +82,8 @@ def _span(name: str, entry: Entry) -> tuple[int, ...]:
     columns = [f"{name}_{part}" for part in SPAN_PARTS]
     if not any(column in entry.cells for column in columns):
         return 0, 0, 0
+    if _denies(name, entry):
+        return NONE, 0, 0
     sentence, first, last = map(entry.number, columns)
     if last < first:
         raise InputError(f"{entry.origin}: `{name}_end` comes before `{name}_token`")

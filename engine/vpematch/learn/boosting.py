@@ -8,9 +8,10 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from vpematch.arrays import Floats, Ints
+from vpematch.arrays import Floats, Ints, run_starts
 from vpematch.corpus.strings import Strings
 from vpematch.language.fingerprints import fingerprints
+from vpematch.learn.calibration import Calibration
 from vpematch.learn.examples import Examples
 from vpematch.learn.matrix import Categories, Matrix, encode, find_categories
 from vpematch.learn.measures import best_threshold
@@ -59,7 +60,11 @@ def fit_stage(
         list(cores.map(hold_out, np.unique(row_fold).tolist()))
         final = wait_for_final()
     vote = 0.0 if examples.program.group else settings["verdict_vote"]
-    scored = replace(examples, score=shifted(scores, votes(examples.verdict, vote)))
+    scores, calibration = shifted(scores, votes(examples.verdict, vote)), None
+    if later and not run_starts(examples.site).all():
+        calibration = Calibration.fit(scores, examples.site, examples.target, weight)
+        scores = calibration.of(scores, examples.site)
+    scored = replace(examples, score=scores)
     threshold = settings["threshold"]
     if threshold < 0:
         threshold = best_threshold(scored, weight, later)
@@ -69,7 +74,7 @@ def fit_stage(
     if not later:  # The two predict alike, but only `binary` stops early on a settled candidate.
         trees = trees.replace("objective=cross_entropy", "objective=binary sigmoid:1")
     model = StageModel(fingerprints(examples.program), threshold, names, known, trees)
-    return replace(model, vote=vote), replace(scored, threshold=threshold)
+    return replace(model, vote=vote, calibration=calibration), replace(scored, threshold=threshold)
 
 
 class _Learner:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -14,11 +14,11 @@ from vpematch.arguments import known_jobs
 from vpematch.arrays import Floats, Ints, marks
 from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError, VpematchError
-from vpematch.learn.examples import Examples, join_examples
+from vpematch.learn.examples import Examples, Labelled, join_examples
 from vpematch.learn.measures import accepted_rows, best_threshold
 from vpematch.learn.model import VERDICT, Model
 from vpematch.learn.scoring import StageScores, measure_stage
-from vpematch.learn.stages import FIRST
+from vpematch.learn.stages import FIRST, NEURAL
 from vpematch.learn.tables import Feature
 
 Arrays: TypeAlias = "dict[str, np.ndarray[Any, Any]]"
@@ -52,6 +52,8 @@ class CandidateMatrix:
     has_gold: bool = True
     model: Model | None = None
     """After `fit`: a model of just this stage."""
+    corpora: Sequence[Labelled] = ()
+    """What it was made from, unless it joins two matrices."""
 
     def __len__(self) -> int:
         return len(self.examples)
@@ -196,6 +198,27 @@ class CandidateMatrix:
             self, examples=scored, model=recorded(model, scored) if self.key == FIRST else model
         )
 
+    def with_neural(self) -> CandidateMatrix:
+        """After `fit`, for a later stage that chooses a span: with its neural pass as well.
+
+        >>> spans = vpematch.matrix("vpe", labelled, stage="antecedent")  # doctest: +SKIP
+        >>> model = vpematch.load("vpe").model | spans.fit().with_neural().model  # doctest: +SKIP
+        """
+        from vpematch.learn.attention_fitting import fit_span_pass
+
+        if not (self.model and self.chooses_span and self.corpora):
+            raise VpematchError(
+                "with_neural follows `fit`, on one matrix of a later stage whose gold is a span"
+            )
+        second, scored = fit_span_pass(self.examples, self.fold, self.weight, self.corpora)
+        stage = replace(self.model.stages[self.key], extra={NEURAL: second.stored()})
+        return replace(self, examples=scored, model=Model({self.key: stage}))
+
+    @property
+    def chooses_span(self) -> bool:
+        """Whether it is of a later stage whose gold is a span."""
+        return self.is_later and self.examples.extent is not None
+
     def scored_by(self, model: Model) -> CandidateMatrix:
         """With the scores and the threshold of a model that has this stage.
 
@@ -208,7 +231,7 @@ class CandidateMatrix:
         own, stage = self.examples, model.stages.get(self.key)
         if stage is None:
             raise VpematchError(f"the model was not fitted for the stage {own.program.name}")
-        score = stage.predict({**own.columns, VERDICT: own.verdict}, len(own))
+        score = stage.among_rivals({**own.columns, VERDICT: own.verdict}, own.site)
         return replace(self, examples=replace(own, score=score, threshold=stage.threshold))
 
     def tuned(self) -> CandidateMatrix:

@@ -7,7 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
+from copy import deepcopy
+from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,7 +25,8 @@ PINNED = {DEFAULT_ENCODER: "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
 """The commit on the hub, for a model that records none."""
 HUB_SECONDS = 10
 """How long the hub may take to answer before it is taken to be out of reach."""
-WORDS_BEFORE, WORDS_AFTER = 22, 10
+WINDOW = 22, 10
+"""The words before the one in question, and after it."""
 WORD_CHARS = 24
 """A longer word, such as an address, is cut, so that every window fits the encoder."""
 LAYERS = 3
@@ -39,16 +41,21 @@ JOINS_RIGHT = ("``", "“", "(", "[")
 
 class TextWindow(NamedTuple):
     text: str
-    place: int
-    """The first character of the word that it is about."""
+    places: tuple[int, ...]
+    """The first character of each word."""
+    number: int
+    """The word that it is about."""
 
 
-def windows(shard: Shard, words: Ints, lead: int) -> list[TextWindow]:
+def windows(
+    shard: Shard, words: Ints, lead: int, size: tuple[int, int] = WINDOW
+) -> list[TextWindow]:
     """The text around each word, back into `lead` earlier sentences of its document at most."""
+    before, after = size
     trees = shard.tree_of.take(shard.words.take(words))
     first_trees = np.maximum(trees - lead, shard.document_start.take(trees))
-    starts = np.maximum(words - WORDS_BEFORE, shard.tree_word_start.take(first_trees))
-    stops = np.minimum(words + WORDS_AFTER + 1, shard.tree_word_start.take(trees + 1))
+    starts = np.maximum(words - before, shard.tree_word_start.take(first_trees))
+    stops = np.minimum(words + after + 1, shard.tree_word_start.take(trees + 1))
     return [
         _untokenised(shard.label.take(shard.words[start:stop]).tolist(), word - start)
         for start, word, stop in zip(starts.tolist(), words.tolist(), stops.tolist(), strict=True)
@@ -57,15 +64,14 @@ def windows(shard: Shard, words: Ints, lead: int) -> list[TextWindow]:
 
 def _untokenised(words: Sequence[str], number: int) -> TextWindow:
     """Encoders learnt from running text, so "did n't ," is put back together."""
-    text, place = "", 0
+    text, places = "", []
     for count, word in enumerate(words):
         plain = word.replace("’", "'")[:WORD_CHARS]
         if not JOINS_LEFT.fullmatch(plain) and not (count and words[count - 1] in JOINS_RIGHT):
             text += " "
-        if count == number:
-            place = len(text)
+        places.append(len(text))
         text += PLAIN_QUOTES.get(plain, plain)
-    return TextWindow(text.encode(errors="replace").decode(), place)
+    return TextWindow(text.encode(errors="replace").decode(), tuple(places), number)
 
 
 class Encoder:
@@ -97,6 +103,7 @@ class Encoder:
         """Tells this encoder from another of the same shape."""
         self.network = network.to(torch.bfloat16) if is_bf16_quick else network
         self.width = config.hidden_size * min(LAYERS, config.num_hidden_layers + 1)
+        self.heads = config.num_hidden_layers * config.num_attention_heads
 
     def states(self, texts: Sequence[TextWindow]) -> Matrix:
         """A row for each window: the last layers' states at its word, side by side."""
@@ -104,21 +111,47 @@ class Encoder:
 
         states = np.zeros((len(texts), self.width), np.float32)
         by_length = defaultdict(list)  # Windows of one length need no padding.
-        for row, (text, place) in enumerate(texts):
+        for row, (text, places, number) in enumerate(texts):
             pieces = self.tokenizer(text)
             ids = pieces["input_ids"]
-            at = pieces.char_to_token(place) or 0
+            at = pieces.char_to_token(places[number]) or 0
             start = max(0, at - self.tokenizer.model_max_length // 2)
             ids = ids[start : start + self.tokenizer.model_max_length]
             by_length[len(ids)].append((row, ids, at - start))
         for alike in by_length.values():
             for first in range(0, len(alike), BATCH_WINDOWS):
-                rows, batch, places = map(list, zip(*alike[first:][:BATCH_WINDOWS], strict=True))
+                rows, batch, own = map(list, zip(*alike[first:][:BATCH_WINDOWS], strict=True))
                 with torch.inference_mode():
                     output = self.network(torch.tensor(batch), output_hidden_states=True)
-                layers = [h[range(len(rows)), places] for h in output.hidden_states[-LAYERS:]]
+                layers = [h[range(len(rows)), own] for h in output.hidden_states[-LAYERS:]]
                 states[rows] = torch.cat(layers, dim=1).float().numpy()
         return states
+
+    def attention(self, window: TextWindow) -> tuple[Matrix, Ints]:
+        """How much each head attends from the window's word to each piece of the text, by piece.
+
+        With it come the pieces at which the words start, and the one after them. They stop where
+        the encoder's room does.
+        """
+        import torch
+
+        pieces = self.tokenizer(window.text, truncation=True)
+        ids = pieces["input_ids"]
+        room = max(stop for _, stop in pieces.encodings[0].offsets)
+        starts = [pieces.char_to_token(place) or 0 for place in window.places if place < room]
+        if window.number >= len(starts):
+            return np.zeros((0, self.heads), np.float32), np.zeros(0, int)
+        with torch.inference_mode():
+            layers = self._attentive(torch.tensor([ids]), output_attentions=True).attentions
+        looks = torch.cat([layer[0, :, starts[window.number]] for layer in layers])
+        return looks.T.float().numpy(), np.array([*starts, len(ids) - 1])
+
+    @cached_property
+    def _attentive(self) -> Any:
+        """The same weights, run in the slower way that shows the attention."""
+        network = deepcopy(self.network, {id(own): own for own in self.network.parameters()})
+        network.set_attn_implementation("eager")
+        return network
 
 
 def chosen_encoder(default: str = DEFAULT_ENCODER) -> str:

@@ -91,6 +91,8 @@ class Examples:
     score: Floats
     """From the pack's model, or by cross-validation; NaN without either."""
     threshold: float = np.nan
+    extent: "Ints | None" = None
+    """If the gold asks for a span: its start and stop, in words from the candidate's first."""
 
     def __len__(self) -> int:
         return len(self.site)
@@ -114,6 +116,7 @@ class Examples:
             verdict=self.verdict.take(rows),
             answer=self.answer.take(rows),
             score=self.score.take(rows),
+            extent=None if self.extent is None else self.extent[rows],
         )
 
     def at(self, kept: Mask) -> "Examples":
@@ -139,4 +142,5 @@ def join_examples(parts: Sequence[Examples]) -> Examples:
         verdict=np.concatenate([part.verdict for part in parts]),
         answer=Strings.join([part.answer for part in parts]),
         score=np.concatenate([part.score for part in parts]),
+        extent=None if parts[0].extent is None else join([part.extent for part in parts]),
     )

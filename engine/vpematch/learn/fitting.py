@@ -50,7 +50,8 @@ def _matrix(
 ) -> CandidateMatrix:
     weight = np.array([corpus.weight for corpus in corpora], float).take(examples.sites.corpus)
     columns = {name: column for name, column in examples.columns.items() if name != VERDICT}
-    return CandidateMatrix(replace(examples, columns=columns), key, is_later, fold, weight)
+    examples = replace(examples, columns=columns)
+    return CandidateMatrix(examples, key, is_later, fold, weight, corpora=corpora)
 
 
 def _check_learnable(first: CandidateMatrix, partial: bool) -> None:

@@ -10,9 +10,10 @@ import numpy as np
 from vpematch.arrays import Floats, Ints, Mask, places_in
 from vpematch.corpus import views
 from vpematch.corpus.shard import Shard
-from vpematch.errors import VpematchError
+from vpematch.errors import InputError, VpematchError
 from vpematch.language.expressions import Expression
 from vpematch.language.program import Program
+from vpematch.learn.extents import extents
 from vpematch.learn.matrix import stage_columns, stage_verdict
 from vpematch.learn.model import VERDICT, Model, StageModel
 from vpematch.learn.stages import (
@@ -91,9 +92,7 @@ class Judge:
         program, checked = as_fitted(model, program)
         checked.prepare()
         if neural:
-            from vpematch.learn.neural import prepare
-
-            prepare(checked, program.name)
+            _prepare_neural(checked, program.name)
         return cls(program, checked, threshold, neural)
 
     @property
@@ -167,7 +166,15 @@ class Judge:
         columns = stage_columns(stage, matcher, rows, given)
         if (model := self.stage_model(stage)) and model.vote:
             columns = {**columns, VERDICT: stage_verdict(stage, matcher, rows, given)}
-        score, threshold, opinions = self._predict(stage, rows, columns)
+        score, threshold, opinions = self._predict(stage, rows, site, columns)
+        if self.neural and model and score is not None and NEURAL in model.extra:
+            from vpematch.learn.attention import SpanPass
+
+            second = SpanPass.read(model.extra[NEURAL])
+            extent = extents(rows, evaluated(stage.gold, matcher, rows, given).values())
+            assert extent is not None
+            score = second.rescore(rows, site, extent, score, stage.lead)
+            threshold = second.threshold
         strength = stage_verdict(stage, matcher, rows, given) if score is None else score
         best = best_rivals(site, strength)
         accepted = np.zeros(len(rows), bool)
@@ -175,13 +182,13 @@ class Judge:
         return Judged(stage, rows, given, columns, score, threshold, best, accepted, opinions)
 
     def _predict(
-        self, stage: Program, rows: Rows, columns: Table
+        self, stage: Program, rows: Rows, site: Ints, columns: Table
     ) -> "tuple[Floats | None, float, Table]":
         """Each row's score and the lowest that accepts, if the stage has a model."""
         model = self.stage_model(stage)
         if model is None:
             return None, np.nan, {}
-        score, threshold = model.predict(columns, len(rows)), model.threshold
+        score, threshold = model.among_rivals(columns, site), model.threshold
         opinions: Table = {}
         if stage is self.program and self.neural and self.model:
             from vpematch.learn.neural import rescore
@@ -233,6 +240,23 @@ class Judge:
             parts.append(self.fields(matcher, judged, judged.best))
         winner = places_in(np.concatenate(owners), len(earlier))
         return {name: take(own, winner) for name, own in join(parts).items()}
+
+
+def _prepare_neural(model: Model, pack_name: str) -> None:
+    """Load the encoder before any worker is forked, so that they share it."""
+    from vpematch.learn.attention import SpanPass
+    from vpematch.learn.neural import Head
+
+    if NEURAL not in model.stages:
+        raise VpematchError(f"{pack_name}'s model has no neural pass: `fit --neural` makes one")
+    later = [own.extra[NEURAL] for own in model.stages.values() if NEURAL in own.extra]
+    try:
+        passes: list[Head | SpanPass] = [Head.read(model.stages[NEURAL].extra)]
+        passes += map(SpanPass.read, later)
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"{pack_name}'s model has a broken neural pass; fit it again") from None
+    for each in passes:
+        each.open()
 
 
 def evaluated(

@@ -12,8 +12,9 @@ from vpematch.arrays import NONE, Floats, Ints, run_starts
 from vpematch.corpus.strings import Strings
 from vpematch.language.expressions import Constant
 from vpematch.language.program import Program
-from vpematch.learn.agreement import agreement, gold_columns
+from vpematch.learn.agreement import agreement, denials, gold_columns
 from vpematch.learn.examples import Examples, Sites
+from vpematch.learn.extents import extents
 from vpematch.learn.gold import Entry, Which
 from vpematch.learn.judge import Judge, Judged, evaluated
 from vpematch.learn.matrix import stage_columns, stage_verdict
@@ -31,7 +32,7 @@ from vpematch.learn.tables import best_rivals, sentence_texts
 from vpematch.match.columns import as_text, taken
 from vpematch.match.covered import covered_words
 from vpematch.match.matcher import Matcher
-from vpematch.match.rows import Rows, Values
+from vpematch.match.rows import Column, Rows, Values
 
 UNLISTED = Entry("", {"label": "no"})
 SEVERAL = (
@@ -188,7 +189,7 @@ class Labeller:
         answers = map("\t".join, zip(*spelt, strict=True)) if spelt else [""] * len(rows)
         return Examples(
             program=stage,
-            sites=self._sites(places, gold_columns(values)),
+            sites=self._sites(places, values),
             site=site,
             columns=judged.columns,
             target=target,
@@ -196,12 +197,14 @@ class Labeller:
             answer=Strings.of(answers),
             score=np.full(len(rows), np.nan) if judged.score is None else judged.score,
             threshold=judged.threshold,
+            extent=extents(rows, values.values()),
         )
 
-    def _sites(self, places: Sequence[Site], names: Sequence[str]) -> Sites:
-        shard = self.matcher.shard
+    def _sites(self, places: Sequence[Site], values: Mapping[str, Column]) -> Sites:
+        shard, names = self.matcher.shard, gold_columns(values)
+        entries = [place.entry for place in places]
         trees = np.array([place.tree for place in places], int)
-        cells = (place.entry.cells for place in places)
+        cells = (entry.cells for entry in entries)
         files = Strings.of(shard.files).take(shard.file_of.take(trees))
         return Sites(
             corpus=np.full(len(places), self.corpus),
@@ -211,7 +214,7 @@ class Labeller:
             token=np.array([place.token for place in places], int),
             node=np.array([place.node for place in places], int),
             text=sentence_texts(shard, trees),
-            wanted=np.array([place.entry is not UNLISTED for place in places], bool),
+            wanted=np.array([e is not UNLISTED for e in entries], bool) & ~denials(values, entries),
             expected=Strings.of("\t".join(row.get(name, "") for name in names) for row in cells),
         )
 

@@ -14,10 +14,11 @@ import numpy as np
 
 from vpematch import limits
 from vpematch.arguments import probability
-from vpematch.arrays import Floats
+from vpematch.arrays import Floats, Ints
 from vpematch.errors import InputError, LimitError
 from vpematch.files import File, Replaceable, writing
 from vpematch.language.editions import edition_of
+from vpematch.learn.calibration import Calibration
 from vpematch.learn.fit_record import FitRecord
 from vpematch.learn.matrix import MOST_CATEGORIES, Categories, Matrix, encode
 from vpematch.learn.tables import Feature, Table
@@ -47,6 +48,13 @@ class StageModel:
     """Plain data for a column that no rule gives, such as the weights of a neural head."""
     vote: float = 0.0
     """What the verdict adds to the trees' log-odds, or takes away. It needs a VERDICT column."""
+    calibration: Calibration | None = None
+    """For a later stage whose candidates have rivals."""
+
+    def among_rivals(self, columns: Table, site: Ints) -> Floats:
+        """The scores of all the rows of some sites."""
+        score = self.predict(columns, len(site))
+        return self.calibration.of(score, site) if self.calibration else score
 
     def predict(self, columns: Table, size: int) -> Floats:
         score = predict(_booster(self.trees), encode(columns, self.columns, self.categories, size))
@@ -171,6 +179,7 @@ def _stored(stage: StageModel) -> dict[str, object]:
     return {
         "threshold": stage.threshold,
         "vote": stage.vote,
+        "calibration": stage.calibration,
         "columns": stage.columns,
         "categories": stage.categories,
         "extra": stage.extra,
@@ -187,6 +196,7 @@ def _restored(stored: Mapping[str, Any], trees: str, version: int) -> StageModel
         trees,
         dict(stored.get("extra", {})),
         float(stored.get("vote", 0)),
+        Calibration._make(map(float, own)) if (own := stored.get("calibration")) else None,
     )
 
 
@@ -194,6 +204,7 @@ def _is_well_formed(stage: StageModel) -> bool:
     codes = (code for known in stage.categories.values() for code in known.values())
     return (
         0 <= stage.threshold <= 1
+        and bool(np.isfinite(stage.calibration or 0).all())
         and all(isinstance(name, str) for name in stage.columns)
         and all(isinstance(code, int) and 0 <= code <= MOST_CATEGORIES for code in codes)
         and is_sound(stage.trees.removesuffix(LAST_LINE), len(stage.columns))

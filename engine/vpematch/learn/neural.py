@@ -1,15 +1,16 @@
 """A second pass over the first model's short list, with an encoder's score as one more column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import NONE, Floats, Ints, only
-from vpematch.errors import InputError, VpematchError
+from vpematch.arrays import NONE, Floats
+from vpematch.errors import VpematchError
+from vpematch.learn.calibration import log_odds
 from vpematch.learn.encoder import Encoder, chosen_encoder, load_encoder, windows
-from vpematch.learn.model import Model, StageModel
-from vpematch.learn.stages import NEURAL
+from vpematch.learn.extents import first_words
+from vpematch.learn.model import StageModel
 from vpematch.learn.tables import Table, take_rows
 from vpematch.match.rows import Rows
 
@@ -39,24 +40,14 @@ class Head(NamedTuple):
     def stored(self) -> dict[str, Any]:
         return dict(zip(HEAD_KEYS, self, strict=True))
 
-    def open(self) -> Encoder:
+    def open(self, width: Callable[[Encoder], int] = lambda encoder: encoder.width) -> Encoder:
+        """`width` says how many columns the weights are for."""
         name = chosen_encoder(self.encoder)
         encoder = load_encoder(name, self.revision if name == self.encoder else None)
         is_same = np.isclose(encoder.signature, self.signature, rtol=1e-4)
-        if not is_same or encoder.width != len(self.weights):
+        if not is_same or width(encoder) != len(self.weights):
             raise VpematchError(f"the model was fitted with {self.encoder}, and {name} differs")
         return encoder
-
-
-def prepare(model: Model, pack_name: str) -> None:
-    """Load the encoder before any worker is forked, so that they share it."""
-    if NEURAL not in model.stages:
-        raise VpematchError(f"{pack_name}'s model has no neural pass: `fit --neural` makes one")
-    try:
-        head = Head.read(model.stages[NEURAL].extra)
-    except (KeyError, TypeError):
-        raise InputError(f"{pack_name}'s model has a broken neural pass; fit it again") from None
-    head.open()
 
 
 def rescore(
@@ -67,7 +58,7 @@ def rescore(
     Candidates below the short list keep their score, which no useful threshold accepts.
     """
     head = Head.read(second.extra)
-    own = _first_words(rows)
+    own = first_words(rows)
     listed = np.flatnonzero((score >= head.shortlist) & (own != NONE))
     words, place = np.unique(own.take(listed), return_inverse=True)
     states = head.open().states(windows(rows.shard, words, lead))
@@ -80,19 +71,5 @@ def rescore(
     return rescored, added
 
 
-def _first_words(rows: Rows) -> Ints:
-    """An empty element goes by the next word of its sentence, or else by the last."""
-    shard = rows.shard
-    trees = shard.tree_of.take(rows.nodes)
-    start, stop = shard.tree_word_start.take(trees), shard.tree_word_start.take(trees + 1)
-    return only(np.minimum(shard.words_before.take(rows.nodes), stop - 1), start < stop)
-
-
 def with_opinion(columns: Table, score: Floats, opinion: Floats) -> Table:
     return {**columns, FIRST_PASS: log_odds(score), ENCODER: opinion}
-
-
-def log_odds(score: Floats) -> Floats:
-    kept = score.clip(1e-7, 1 - 1e-7)
-    odds: Floats = np.log(kept / (1 - kept))
-    return odds

@@ -10,7 +10,15 @@ from vpematch.arrays import Floats, Ints
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
 from vpematch.learn.boosting import fit_stage
-from vpematch.learn.encoder import TextWindow, chosen_encoder, load_encoder, windows
+from vpematch.learn.calibration import regress
+from vpematch.learn.encoder import (
+    WINDOW,
+    Encoder,
+    TextWindow,
+    chosen_encoder,
+    load_encoder,
+    windows,
+)
 from vpematch.learn.examples import Examples, Labelled, Sites
 from vpematch.learn.matrix import Matrix
 from vpematch.learn.model import StageModel
@@ -54,51 +62,39 @@ def _fit_head(
     """The head, and each candidate's log-odds from a head that has not seen its fold."""
     name = chosen_encoder()
     encoder = load_encoder(name)
-    own = _site_windows(listed.sites.take(listed.site), corpora, listed.program.lead)
-    # The views of a document, and the rivals at a word, share one window.
-    numbers = {window: number for number, window in enumerate(dict.fromkeys(own))}
-    place = np.array([numbers[window] for window in own])
-    target, own_fold = np.zeros(len(numbers)), np.zeros(len(numbers), int)
+    texts, place = site_windows(listed.sites.take(listed.site), corpora, listed.program.lead)
+    target, own_fold = np.zeros(len(texts)), np.zeros(len(texts), int)
     np.maximum.at(target, place, listed.target)
     own_fold[place] = fold.take(listed.site)
-    if len(np.unique(own_fold)) < 2:
-        raise InputError("the neural pass needs likely candidates in two folds or more")
-    states = encoder.states(list(numbers))
-    opinion = np.zeros(len(numbers))
-    for held in (own_fold == number for number in np.unique(own_fold)):
-        weights, bias = _regress(states[~held], target[~held])
-        opinion[held] = states[held] @ weights + bias
-    weights, bias = _regress(states, target)
+    weights, bias, opinion = cross_regress(encoder.states(texts), target, own_fold, SHRINKAGE)
+    return head_of(name, encoder, shortlist, weights, bias), opinion.take(place)
+
+
+def head_of(name: str, encoder: Encoder, shortlist: float, weights: Floats, bias: float) -> Head:
     rounded = [float(f"{weight:.4g}") for weight in weights]
-    head = Head(name, encoder.signature, shortlist, rounded, bias, encoder.revision)
-    return head, opinion.take(place)
+    return Head(name, encoder.signature, shortlist, rounded, bias, encoder.revision)
 
 
-def _regress(states: Matrix, target: Floats) -> tuple[Floats, float]:
-    """Logistic regression on standardised columns, as weights for the raw ones."""
-    import torch
-
-    mean, spread = states.mean(axis=0), states.std(axis=0) + 1e-6
-    inputs, wanted = torch.from_numpy((states - mean) / spread), torch.from_numpy(target).float()
-    weights, bias = (torch.zeros(size, requires_grad=True) for size in (len(mean), 1))
-    optimiser = torch.optim.LBFGS([weights, bias], max_iter=60, line_search_fn="strong_wolfe")
-
-    def loss() -> torch.Tensor:
-        optimiser.zero_grad()
-        misfit = torch.nn.functional.binary_cross_entropy_with_logits(
-            inputs @ weights + bias, wanted, reduction="sum"
-        )
-        total = misfit + SHRINKAGE / 2 * weights @ weights
-        torch.autograd.backward(total)
-        return total
-
-    optimiser.step(loss)  # type: ignore[no-untyped-call]
-    raw = weights.detach().numpy() / spread
-    return raw.astype(float), bias.item() - float(raw @ mean)
+def cross_regress(
+    columns: Matrix, target: Floats, fold: Ints, shrinkage: "Floats | float"
+) -> tuple[Floats, float, Floats]:
+    """Weights, a bias, and each row's log-odds from a regression that has not seen its fold."""
+    if len(np.unique(fold)) < 2:
+        raise InputError("the neural pass needs likely candidates in two folds or more")
+    odds = np.zeros(len(fold))
+    for held in (fold == number for number in np.unique(fold)):
+        weights, bias = regress(columns[~held], target[~held], shrinkage)
+        odds[held] = columns[held] @ weights + bias
+    return *regress(columns, target, shrinkage), odds
 
 
-def _site_windows(sites: Sites, corpora: Sequence[Labelled], lead: int) -> list[TextWindow]:
-    """A second reading of the corpora, since a site does not keep the sentences before it."""
+def site_windows(
+    sites: Sites, corpora: Sequence[Labelled], lead: int, size: tuple[int, int] = WINDOW
+) -> tuple[list[TextWindow], Ints]:
+    """The distinct windows, which the views of a document share, and each site's.
+
+    It reads the corpora again, since a site does not keep the sentences before it.
+    """
     lengths = [text.count("\t") + 1 for text in sites.text.tolist()]
     sites = sites._replace(token=np.minimum(sites.token, lengths))
     places = [identity[:4] for identity in sites.identities()]
@@ -107,13 +103,18 @@ def _site_windows(sites: Sites, corpora: Sequence[Labelled], lead: int) -> list[
         wanted[corpus].setdefault(file, set()).add((sentence, token))
     found: dict[tuple[int, str, int, int], TextWindow] = {}
     for number in np.unique(sites.corpus).tolist():
-        for part in corpora[number].stream.map(partial(_shard_windows, wanted[number], lead), lead):
+        work = partial(_shard_windows, wanted[number], lead, size)
+        for part in corpora[number].stream.map(work, lead):
             found |= {(number, *place): window for place, window in part}
-    return [found[place] for place in places]
+    numbers = {window: number for number, window in enumerate(dict.fromkeys(found.values()))}
+    return list(numbers), np.array([numbers[found[place]] for place in places], int)
 
 
 def _shard_windows(
-    wanted: Mapping[str, Collection[tuple[int, int]]], lead: int, shard: Shard
+    wanted: Mapping[str, Collection[tuple[int, int]]],
+    lead: int,
+    size: tuple[int, int],
+    shard: Shard,
 ) -> list[tuple[Place, TextWindow]]:
     words = {
         (file, sentence, token): _word(shard, sentence + shift, token)
@@ -121,7 +122,8 @@ def _shard_windows(
         for sentence, token in wanted.get(file, ())
         if sentence in sentences
     }
-    return list(zip(words, windows(shard, np.fromiter(words.values(), int), lead), strict=True))
+    texts = windows(shard, np.fromiter(words.values(), int), lead, size)
+    return list(zip(words, texts, strict=True))
 
 
 def _word(shard: Shard, tree: int, token: int) -> int:

@@ -11,8 +11,9 @@ from vpematch.arrays import NONE, Ints, Mask, pick
 from vpematch.corpus.metadata import file_names, ids
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
-from vpematch.match.rows import Found, Spans, Truths
-from vpematch.report.batch import Batch, Text, spans_of
+from vpematch.language.signatures import ATTRIBUTES
+from vpematch.match.rows import Column, Found, Spans, Truths
+from vpematch.report.batch import Batch, Text, span_fields, spans_of
 from vpematch.report.text_columns import Texts, of_strings, plain_number, texts
 
 CHARACTER_FIELDS = ("start_char", "end_char")
@@ -75,8 +76,10 @@ def match_fields(found: Found) -> dict[str, Field]:
         fields["score"] = np.full(len(nodes), np.nan) if found.score is None else found.score
         fields["fired"] = Names(found.fired, len(nodes))
     taken = {*fields, *_RESERVED}
-    for name, column in found.fields.items():
-        field = _span_record(source, column) if isinstance(column, Spans) else column
+    columns = dict(found.fields)
+    members = {name: _pop_members(columns, name) for name in span_fields(found)}
+    for name, column in columns.items():
+        field = _span_record(source, column, members[name]) if isinstance(column, Spans) else column
         fields[f"emit_{name}" if name in taken else name] = field
     return fields
 
@@ -179,6 +182,14 @@ def _capture(shard: Shard, nodes: Ints, match: Spans) -> Record:
     return Record({**_node_fields(shard, nodes), "sentence": sentence}, nodes >= 0)
 
 
-def _span_record(shard: Shard, spans: Spans) -> Record:
+def _pop_members(columns: dict[str, Column], span: str) -> dict[str, Field]:
+    """A field called `span.name` belongs in the span's object, unless that is an attribute."""
+    names = [name.removeprefix(f"{span}.") for name in columns if name.startswith(f"{span}.")]
+    return {
+        n: columns.pop(f"{span}.{n}") for n in names if n.isidentifier() and n not in ATTRIBUTES
+    }
+
+
+def _span_record(shard: Shard, spans: Spans, members: Mapping[str, Field]) -> Record:
     sentence = pick(shard.sentence_of, spans.tree)
-    return Record({"sentence": sentence, **_word_fields(shard, spans)}, spans.tree >= 0)
+    return Record({"sentence": sentence, **_word_fields(shard, spans), **members}, spans.tree >= 0)

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from vpematch.arrays import Floats, Ints, Mask, number_rows, places_in, run_starts
+from vpematch.arrays import Floats, Ints, Mask, number_rows, only, places_in, run_starts
 from vpematch.corpus.inflection import inflected
 from vpematch.corpus.metadata import numbers
 from vpematch.corpus.strings import Strings
+from vpematch.match.columns import take
 from vpematch.match.rows import Spans
 
 
@@ -42,7 +43,9 @@ def _cased(text: str, model: str) -> str:
     return (str.upper if model[:1].isupper() else str.lower)(text[:1]) + text[1:]
 
 
-def _choose(condition: Mask, then: Any, otherwise: Any) -> Any:
+def _choose(condition: Mask, then: Any, otherwise: Any = None) -> Any:
+    if otherwise is None:
+        return take(then, only(np.arange(len(condition)), condition))
     if isinstance(then, Strings):
         rows = np.arange(len(condition)) + len(condition) * ~condition
         return Strings.join([then.compact(), otherwise.compact()]).take(rows)

@@ -32,6 +32,8 @@ def _left_open(expression: Expression, values: list[Any], missing: list[Mask]) -
     match expression:
         case Call(function="is_bound"):
             return np.zeros_like(opened)
+        case Call(function="if", arguments=(_, _)):
+            opened |= ~values[0]
         case Call(function="if"):
             opened = missing[0] | np.where(values[0], *missing[1:])
         case Call(function="or"):
