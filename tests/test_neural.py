@@ -176,7 +176,8 @@ def test_a_window_is_running_text_and_stays_within_its_lead(tmp_path):
     [shard] = vpematch.Corpus(tmp_path / "two.mrg").stream.shards()
     [(text, places, number)] = windows(shard, np.array([4]), 0)
     assert (text, places[number]) == (' "I can\'t, Per"', 4)
-    assert windows(shard, np.array([0, 4]), 1) == [(" Row!", 1), (' Row! "I can\'t, Per"', 9)]
+    found = [(own.text, own.places[own.number]) for own in windows(shard, np.array([0, 4]), 1)]
+    assert found == [(" Row!", 1), (' Row! "I can\'t, Per"', 9)]
 
 
 def test_the_shipped_head_in_forked_workers(run, data):

@@ -64,10 +64,10 @@ class Scope(NamedTuple):
             case Call(function="in", arguments=(value, *words)):
                 text = _converted(self.check(value), TEXT, expression.function)
                 return p.Fits(text, self.words(words)), TRUTH
-            case Call(function=member, arguments=(Name(name=owner),)) if (
-                f"{owner}.{member}" in self.values and member not in FUNCTIONS
+            case Call(function=member, arguments=(Name(name=name),)) if (
+                f"{name}.{member}" in self.values and member not in FUNCTIONS
             ):
-                return self._name(f"{owner}.{member}")
+                return self._name(f"{name}.{member}")
         assert isinstance(expression, Call)
         if keyed := self._keyed(expression):
             return self.check(keyed)
