@@ -1,6 +1,7 @@
 """A plain recursive matcher, written from Tregex's definitions, for the engine to agree with."""
 
 import re
+from functools import cache
 
 from vpematch.language import patterns as p
 
@@ -8,6 +9,9 @@ from vpematch.language import patterns as p
 class Node:
     def __init__(self, label, children=()):
         self.label, self.children, self.parent = label, list(children), None
+        self.heads = {False: [], True: []}
+        """For a word: its basic and its enhanced arcs, each as a head and a relation."""
+        self.features = {}
         for child in self.children:
             child.parent = self
 
@@ -106,6 +110,56 @@ def related(node, operator, number=0, passable=lambda node: True):
     ]
 
 
+def arc_fits(label, relation):
+    parts = relation.split(":")
+    names = (
+        [":".join(parts[:n]) for n in range(1, len(parts) + 1)] if label.subtypes else [relation]
+    )
+    match label.test:
+        case p.Labels(members=members):
+            return any(name in members for name in names) != label.negated
+        case p.Regex(source=source):
+            return bool(re.search(source, names[0])) != label.negated
+    return not label.negated
+
+
+def governors_of(word):
+    return [above for head, _ in word.heads[False] for above in [head, *governors_of(head)]]
+
+
+@cache
+def stands_for(node):
+    """Its word whose dependents reach furthest; of several, the highest and then the first."""
+    words = node.root().leaves()
+
+    def rank(word):
+        under = [n for n, own in enumerate(words) if own is word or word in governors_of(own)]
+        return under[0] - under[-1], len(governors_of(word))
+
+    return min(node.leaves(), key=rank)
+
+
+def by_arcs(node, item):
+    words, start = node.root().leaves(), stands_for(node)
+
+    def ends(word):
+        return [sorted(map(words.index, (word, head))) for head, _ in word.heads[False]]
+
+    def joined(one, other):
+        if not item.arc:
+            pairs = (sorted([this, that]) for this in ends(one) for that in ends(other))
+            return any(a < c < b < d for (a, b), (c, d) in pairs)
+        above, below = (one, other) if item.operator[0] == "-" else (other, one)
+        arcs = below.heads[item.arc.enhanced]
+        return any(head is above and arc_fits(item.arc, relation) for head, relation in arcs)
+
+    found = last = [word for word in words if joined(start, word)]
+    while last and item.operator[-1] == "+":
+        last = [w for w in words if w not in found and any(joined(own, w) for own in last)]
+        found = found + last
+    return [n for word in found for n in [*word.ancestors()[::-1], word] if stands_for(n) is word]
+
+
 def described(description, node, bound):
     """The bindings if the node fits, else None."""
 
@@ -123,6 +177,9 @@ def described(description, node, bound):
             fits = label(node) in test.members
         case p.Regex():
             fits = found = re.search(test.source, label(node))
+        case p.Attribute(name="feat", key=key):
+            values = set(node.features.get(key, ()))
+            fits = values & test.test.members if isinstance(test.test, p.Labels) else values
         case _:
             fits = isinstance(test, p.AnyLabel) or node.parent is None
     if bool(fits) == description.negated:
@@ -159,6 +216,9 @@ def satisfy(item, node, bound):
         case p.Maybe():
             found = list(satisfy(item.item, node, bound)) or [bound]
             yield from found[:1] if isinstance(item.item, p.Relation) else found
+        case p.Relation() if item.arc or item.operator == "><":
+            for target in by_arcs(node, item):
+                yield from ways(item.target, target, bound)
         case p.Relation():
             passable = lambda n: not item.via or described(item.via, n, {}) is not None  # noqa: E731
             for target in related(node, item.operator, item.number, passable):

@@ -12,6 +12,7 @@ RELATION = r"[<>$.,:][<>$.,:+`#=-]*"
 HINTS = [
     (r"\A\s*", r"\s*\Z", "a pattern starts with a label, such as VP < MD"),
     (r"-\[\s*", r"\^", "negation is written with !, as in -[!punct]->"),
+    (r"-\[[^\]]*", r"\|\s*[!@]", "! and @ come once, and cover the whole list: -[!@obj|obl]->"),
     (r"-\[[^\]]*", r"\]|\s*\Z|=", "an arc is written A -[obj]-> B, or B <-[obj]- A"),
     (r"\s", "->", "an arc of any relation is written -[]->"),
     (r"\]->?\+?\s*", "", "an arc needs a node after it, such as %upos(NOUN) or __"),

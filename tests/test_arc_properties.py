@@ -1,0 +1,152 @@
+"""Random patterns with arcs, on random dependency graphs: the engine agrees with the oracle."""
+
+import random
+
+import oracle
+import pytest
+from test_matcher_properties import listed
+
+from vpematch.errors import PatternError
+from vpematch.language.load import load_pattern
+from vpematch.language.parser import parse_pattern
+from vpematch.language.printer import printed
+from vpematch.language.source import Source
+from vpematch.match.matcher import Matcher
+from vpematch.readers.base import ReadOptions
+from vpematch.readers.formats import read_text
+
+RELATIONS = ["nsubj", "nsubj:pass", "obj", "conj", "conj", "det", "punct"]
+IN_BRACKETS = [
+    "",
+    "",
+    "conj",
+    "obj|det",
+    "nsubj",
+    "@nsubj",
+    "!conj",
+    "!@nsubj|det",
+    "/j$/",
+    "@/j$/",
+]
+WORDS = [
+    "__",
+    "__",
+    "x",
+    "!y",
+    "NN",
+    "VB|DT",
+    "%feat(Case)",
+    "%feat(Case=Dat|Gen)",
+    "!%feat(Case=Acc)",
+]
+DESCRIPTIONS = [*WORDS, "@NP", "/^[SV]/"]
+OTHERS = ["><", "><", ".", ",", "..", ",,", "==", "<", ">", "$"]
+
+
+def random_sentence(rng):
+    """Each word's basic and enhanced arcs and its cases. Arcs cross, and enhanced ones go round."""
+    size = rng.randint(1, 7)
+    order = rng.sample(range(1, size + 1), size)
+    heads = {word: rng.choice(order[:n] or [0]) for n, word in enumerate(order)}
+    return [
+        (
+            [(heads[word], rng.choice(RELATIONS))],
+            [
+                (head, rng.choice(RELATIONS))
+                for head in sorted(rng.choices(range(size + 1), k=rng.randint(0, 3)))
+                if head != word
+            ],
+            rng.sample(["Acc", "Dat", "Gen"], rng.randint(0, 2)),
+        )
+        for word in range(1, size + 1)
+    ]
+
+
+def as_conllu(rng, sentences):
+    lines = []
+    for sentence in sentences:
+        for number, ([(head, relation)], enhanced, cases) in enumerate(sentence, 1):
+            feats = "Case=" + ",".join(cases) if cases else "_"
+            deps = "|".join(f"{head}:{relation}" for head, relation in enhanced) or "_"
+            form, tag = rng.choice("xy"), rng.choice(["NN", "VB", "DT"])
+            lines.append(f"{number}\t{form}\t_\t_\t{tag}\t{feats}\t{head}\t{relation}\t{deps}\t_")
+        lines.append("")
+    return "\n".join(lines) + "\n"
+
+
+def oracle_nodes(shard, sentences):
+    nodes = [oracle.Node(label) for label in shard.label.tolist()]
+    for node, parent in zip(nodes, shard.parent.tolist(), strict=True):
+        if parent >= 0:
+            node.parent = nodes[parent]
+            node.parent.children.append(node)
+    for root, sentence in zip(shard.tree_start, sentences, strict=False):
+        words = nodes[root].leaves()
+        for word, (*graphs, cases) in zip(words, sentence, strict=True):
+            word.features = {"Case": cases}
+            for enhanced, arcs in enumerate(graphs):
+                word.heads[enhanced] = [(words[head - 1], name) for head, name in arcs if head]
+    return nodes
+
+
+def random_node(rng, descriptions, names, depth, may_name=True):
+    if names and rng.random() < 0.2:
+        text = rng.choice(["=", "!="]) + rng.choice(names)
+    else:
+        text = rng.choice(descriptions)
+        if may_name and rng.random() < 0.5:
+            names.append(f"n{len(names)}")
+            text += "=" + names[-1]
+    for _ in range(rng.choice([[1, 1, 2], [0, 0, 1], [0]][depth])):
+        prefix = rng.choice(["", "", "", "", "!", "?"])
+        relations = [
+            random_operator(rng)
+            + " "
+            + random_node(rng, descriptions, names, depth + 1, may_name and prefix != "!")
+            for _ in range(rng.choice([1, 1, 1, 2]))
+        ]
+        text += f" {prefix}[{' | '.join(relations)}]"
+    return f"({text})"
+
+
+def random_operator(rng):
+    if rng.random() < 0.3:
+        return rng.choice(OTHERS)
+    label = rng.choice(["", "", "E:"]) + rng.choice(IN_BRACKETS)
+    return rng.choice([f"-[{label}]->", f"<-[{label}]-"]) + rng.choice(["", "", "+"])
+
+
+def random_rules(rng, count, descriptions=DESCRIPTIONS):
+    while count:
+        text = random_node(rng, descriptions, [], 0)
+        try:
+            rule = load_pattern(text).rules["pattern"]
+        except PatternError:
+            continue
+        count -= 1
+        yield text, rule
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_arcs_agree_with_a_recursive_matcher(seed, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr("vpematch.match.sieve.WORTH_LISTING", 0)
+    rng = random.Random(seed)
+    sentences = [random_sentence(rng) for _ in range(7)]
+    shard = read_text(as_conllu(rng, sentences), ReadOptions("conllu"))
+    number = {node: n for n, node in enumerate(oracle_nodes(shard, sentences))}
+    matcher, matching = Matcher(shard), 0
+    for text, rule in random_rules(rng, 100):
+        expected = [
+            (number[node], {name: number[n] for name, n in way.items()})
+            for node in number
+            for way in oracle.ways(rule.query.pattern, node, {})
+        ]
+        firsts = list(dict(reversed(expected)).items())[::-1]
+        assert listed(matcher.find(rule, "all")) == expected, text
+        assert listed(matcher.find(rule)) == firsts, text
+        assert (matcher.count(rule), matcher.count(rule, "all")) == (len(firsts), len(expected))
+        written = parse_pattern(Source("pattern", text))
+        assert parse_pattern(Source("pattern", printed(written))) == written
+        matching += bool(expected)
+    assert matching > 40
