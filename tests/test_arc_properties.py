@@ -1,11 +1,13 @@
 """Random patterns with arcs, on random dependency graphs: the engine agrees with the oracle."""
 
 import random
+from functools import partial
 
 import oracle
 import pytest
 from test_matcher_properties import listed
 
+from vpematch import Corpus
 from vpematch.errors import PatternError
 from vpematch.language.load import load_pattern
 from vpematch.language.parser import parse_pattern
@@ -13,6 +15,7 @@ from vpematch.language.printer import printed
 from vpematch.language.source import Source
 from vpematch.match.matcher import Matcher
 from vpematch.readers.base import ReadOptions
+from vpematch.readers.dependencies.conversion import Parsed
 from vpematch.readers.formats import read_text
 
 RELATIONS = ["nsubj", "nsubj:pass", "obj", "conj", "conj", "det", "punct"]
@@ -150,3 +153,48 @@ def test_arcs_agree_with_a_recursive_matcher(seed, monkeypatch):
         assert parse_pattern(Source("pattern", printed(written))) == written
         matching += bool(expected)
     assert matching > 40
+
+
+@pytest.fixture
+def conversions(monkeypatch):
+    """Has an entry for each time that phrases are made."""
+    made, phrases = [], Parsed.phrases
+    monkeypatch.setattr(Parsed, "phrases", lambda parsed: made.append(1) or phrases(parsed))
+    return made
+
+
+@pytest.fixture
+def treebank(tmp_path, monkeypatch):
+    monkeypatch.setenv("VPEMATCH_CACHE", str(tmp_path / "cache"))
+    rng = random.Random(1)
+    (tmp_path / "a.conllu").write_text(as_conllu(rng, [random_sentence(rng) for _ in range(12)]))
+    return partial(Corpus, tmp_path / "a.conllu", jobs=1, tell=[].append)
+
+
+def test_a_search_that_makes_no_phrases_gives_the_same(treebank, conversions):
+    whole, streamed, spared = treebank(cache=False), treebank(cache=False, keep=False), 0
+    whole.size()
+    patterns = [text for text, _ in random_rules(random.Random(2), 60, [*WORDS, *WORDS, "NP"])]
+    for pattern in [
+        *patterns,
+        "__ -[]-> (x .{ _=a NN? [y <-[]- __=b] })",
+        "NN=a ,, (__=b -[]-> x)",
+    ]:
+        before = len(conversions)
+        found, expected = (own.search(pattern, all_ways=True) for own in (streamed, whole))
+        values = ["label", *(f"{name}.token" for name in found.captures)]
+        assert found.count_by(*values) == expected.count_by(*values), pattern
+        if len(conversions) == before:
+            spared += 1
+            assert found.render() == expected.render(), pattern
+    assert 15 < spared < len(patterns)
+
+
+@pytest.mark.parametrize("keep", [False, True])
+def test_what_shows_phrases_has_them_after_a_search_without(treebank, conversions, keep):
+    corpus, whole = treebank(keep=keep), treebank(cache=False)
+    found, expected = (own.search("VB -[]-> __=x") for own in (corpus, whole))
+    assert found.count() > 0 and len(conversions) == keep
+    assert found.count_by("x.depth") == expected.count_by("x.depth")
+    assert found.render("jsonl") == expected.render("jsonl")
+    assert corpus.search("NP").count() == whole.search("NP").count() > 0

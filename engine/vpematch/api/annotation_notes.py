@@ -70,9 +70,8 @@ def annotation_notes(shard: Shard, terms: Iterable[Term]) -> AnnotationNotes:
         known = _known(shard, kind, key)
         plain = {"@" + name[:cut] for name in known for cut in _cuts(name)} if not key else set()
         fitting = known | plain | ({ANY} if known else set())
-        if lacking := {
-            n for n in asked if (n.kind, n.key) == (kind, key) and n.name not in fitting
-        }:
+        own = {named for named in asked if (named.kind, named.key) == (kind, key)}
+        if lacking := {named for named in own if named.name not in fitting}:
             absent |= lacking
             present |= {Named(kind, name, key) for name in known}
     return AnnotationNotes(absent, present, _multiwords(shard, terms))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from vpematch.api.notes import ShardNotes, shard_notes
+from vpematch.api.phrase_use import looks_at_phrases
 from vpematch.api.stages import on_candidates
 from vpematch.corpus.shard import Shard
 from vpematch.errors import PatternError
@@ -58,6 +59,16 @@ class SearchSet(NamedTuple):
     def captures(self) -> list[str]:
         rules = (rule for s in self.searches for rule in (*s.rules, s.program.candidates) if rule)
         return list(dict.fromkeys(name for rule in rules for name in rule.captures))
+
+    def is_blind_to_phrases(self, values: Sequence[Value]) -> bool:
+        """Whether the matches, and these values of them, would be the same without phrases."""
+        if self.view or any(s.program.candidates or s.tallies for s in self.searches):
+            return False
+        rules = (rule for search in self.searches for rule in search.rules)
+        terms: list[Term] = [own for rule in rules for own in (rule.query, *rule.emits.values())]
+        for value in (*values, *(value for value, _ in self.filters)):
+            terms += value.expressions
+        return not looks_at_phrases(terms)
 
 
 class ShardSearch:

@@ -119,7 +119,7 @@ class Results:
         """
         totals = dict.fromkeys(self.query.names, 0)
         known = ([len(found.rows) for found in batch.founds] for batch in self._found or ())
-        for counts in self._map(ShardSearch.counts) if self._found is None else known:
+        for counts in self._map(ShardSearch.counts, shown=()) if self._found is None else known:
             for name, count in zip(self.query.names, counts, strict=True):
                 totals[name] += count
         return totals
@@ -133,7 +133,8 @@ class Results:
         if not expressions:
             raise VpematchError('count_by needs something to count by, such as "word"')
         table: Counter[tuple[str, ...]] = Counter()
-        for part in self._map(partial(_tabulate, list(map(self._value, expressions)))):
+        values = list(map(self._value, expressions))
+        for part in self._map(partial(_tabulate, values), shown=values):
             table.update(part)
         ordered = sorted(table.items(), key=lambda row: (-row[1], row[0]))
         return {key if len(expressions) > 1 else key[0]: count for key, count in ordered}
@@ -252,7 +253,7 @@ class Results:
         is_known = self._found is not None and self.corpus.is_one_text and not writer.is_raw
         here = is_known or writer.in_turn
         work: Any = _batch_if_any if here else partial(_write, writer, look)
-        with closing(self._map(work)) as shards:
+        with closing(self._map(work, shown=() if to == "text" else None)) as shards:
             if here:
                 batches = filter(None, self._batches if is_known else shards)
                 shards = writer.write_in_turn(replace(batch, look=look) for batch in batches)
@@ -352,8 +353,15 @@ class Results:
         return Value(text, [s.program for s in searches], rules, self.query.captures)
 
     def _map(
-        self, work: Callable[[ShardSearch], T], query: SearchSet | None = None
+        self,
+        work: Callable[[ShardSearch], T],
+        query: SearchSet | None = None,
+        shown: Sequence[Value] | None = None,
     ) -> Generator[T]:
+        """`shown` is given if the work needs only the matches' words and these values.
+
+        Other work may tell of phrases, if only by the number of a `node`.
+        """
         notes, query = Notes(), query or self.query
         outcomes = map_needing(
             [search.program for search in query.searches],
@@ -362,6 +370,7 @@ class Results:
             query.lead,
             notes.counts.update,
             last=True,
+            flat=shown is not None and query.is_blind_to_phrases(shown),
         )
         with closing(outcomes):
             for result, noted in outcomes:

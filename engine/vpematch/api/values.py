@@ -42,8 +42,12 @@ class Value:
         if len(errors) == len(programs) and self._text not in {RULE, *emitted}:
             raise errors[0]
 
+    @property
+    def expressions(self) -> list[Expression]:
+        return [own for own in self._expressions if own]
+
     def terms(self) -> Iterator[Term]:
-        return (term for own in self._expressions if own for term in own.walk())
+        return (term for own in self.expressions for term in own.walk())
 
     def on(self, search: int, matcher: Matcher, found: Found) -> Texts:
         expression, size = self._expressions[search], len(found.rows)

@@ -31,20 +31,24 @@ def arcs(shard: Shard, enhanced: bool = False) -> Arcs:
     else:
         governor = missing.codes if table.governor is None else table.governor
         numbered = Arcs(np.arange(len(governor)), governor, table.dep or missing)
-    dependent, number, relation = numbered.take(np.flatnonzero(numbered.head > 0))
+    from_word = (numbered.head > 0) & (numbered.head == numbered.head.astype(np.intp))
+    dependent, number, relation = numbered.take(np.flatnonzero(from_word))
     first = shard.tree_word_start[:-1].repeat(np.diff(shard.tree_word_start))
-    return Arcs(dependent, first.take(dependent) + number - 1, relation)
+    return Arcs(dependent, first.take(dependent) + number.astype(np.intp) - 1, relation)
 
 
 def listed_arcs(deps: Strings) -> Arcs:
-    """From cells such as `2:nsubj|5:nsubj`. Each head is still its number in the sentence."""
-    listed = list(map(re.compile(r"(?:^|\|)(\d{1,9}):([^|]*)").findall, deps.vocabulary))
-    counts = np.array([*map(len, listed), 0])
+    """From cells such as `2:nsubj|8.1:nsubj`. Each head is still its number in the sentence."""
+    counts = np.array([*(cell.count("|") + 1 for cell in deps.vocabulary), 0])
     dependent, place = spread(counts.take(deps.codes))
     entry = offsets(counts).take(deps.codes.take(dependent)) + place
-    numbers = np.array([int(number) for cell in listed for number, _ in cell], int)
-    names = Strings.of(name for cell in listed for _, name in cell)
-    return Arcs(dependent, numbers.take(entry), names.take(entry))
+    # What is no arc has the head 0, as the root has.
+    items = "|" + "|".join(deps.vocabulary)
+    numbers, names = zip(
+        *re.findall(r"\|(?:([0-9]{1,9}(?:\.[0-9]+)?):)?([^|]*)", items), strict=True
+    )
+    heads = np.array([float(number or 0) for number in numbers])
+    return Arcs(dependent, heads.take(entry), Strings.of(names).take(entry))
 
 
 def governors(shard: Shard) -> Ints:

@@ -51,12 +51,13 @@ def map_needing(
     lead: int,
     note: Callable[[dict[str, int]], None],
     last: bool = False,
+    flat: bool = False,
 ) -> Generator[T]:
     """`stream.map`, which stops at the first file that does not meet the programs' needs."""
     # Packs that import one file share its rule.
     needs = {rule.query: (program.name, rule) for program in programs for rule in program.needs}
     if not needs:
-        yield from stream.map(work, lead, last)
+        yield from stream.map(work, lead, last, flat)
         return
     rules = [rule for _, rule in needs.values()]
     lead = max(lead, *(rule.reach for rule in rules))

@@ -28,6 +28,11 @@ def reader_for(format_name: str) -> Reader:
     return reader
 
 
+def flat_reader_for(format_name: str) -> Reader | None:
+    """For a format whose phrases have to be made: a reader that makes none."""
+    return getattr(import_module(f"vpematch.readers.{FORMATS[format_name]}"), "FLAT_READER", None)
+
+
 def read_text(text: str, options: ReadOptions = ReadOptions(), name: str = "<text>") -> Shard:  # noqa: B008
     text = text.removeprefix("\ufeff")
     reader = reader_for(options.format or format_by_content(text, name))

@@ -12,6 +12,7 @@ from vpematch.corpus.schema import DocumentTable
 from vpematch.corpus.select import concatenate, last_trees
 from vpematch.corpus.shard import Shard
 from vpematch.readers.base import ReadOptions
+from vpematch.readers.formats import flat_reader_for
 from vpematch.stream import memory
 from vpematch.stream.cache import PARSED, SHARD, Cache, content_key, recipe, status_key
 from vpematch.stream.executor import Executor
@@ -71,6 +72,8 @@ class Loader(NamedTuple):
     options: ReadOptions
     cache: Cache | None
     listed_at: int
+    flat: bool = False
+    """Whether the work will do without the phrases that a reader would have to make."""
 
     def load(self, batches: Sequence[FileGroup], executor: Executor) -> Iterator[Loaded]:
         """Cut here, read by the executor, and brought back to have their sentences numbered."""
@@ -92,8 +95,11 @@ class Loader(NamedTuple):
     def _begin(self, batch: FileGroup, executor: Executor) -> Iterator[Begun]:
         cache = self.cache if batch.is_parsed or not batch.is_piped else None
         how = recipe(batch, self.options) if cache else b""
-        list_key = status_key(how, batch, self.options, self.listed_at) if cache else None
-        listed = cache.load_list(list_key) if cache and list_key else []
+        read, (list_key, listed) = batch.reader.read, self._listed(cache, how, batch)
+        # Cached shards with phrases serve any work, and flat ones have keys of their own.
+        if self.flat and not listed and (flat := flat_reader_for(batch.format)):
+            read, how = flat.read, how + b"flat"
+            list_key, listed = self._listed(cache, how, batch)
         done: list[Part] = []
         for part in listed:
             if not cache or (shard := cache.load(part.key)) is None:
@@ -109,11 +115,17 @@ class Loader(NamedTuple):
             done.append(part)
             shard = cache.load(part.key) if cache else None
             if shard is None:
-                yield batch, part, submit(batch.reader.read, blocks, self.options)
+                yield batch, part, submit(read, blocks, self.options)
             else:
                 yield batch, part, shard
         if cache and list_key:
             cache.store_list(list_key, done)
+
+    def _listed(
+        self, cache: Cache | None, how: bytes, batch: FileGroup
+    ) -> tuple[str | None, list[Part]]:
+        key = status_key(how, batch, self.options, self.listed_at) if cache else None
+        return key, cache.load_list(key) if cache and key else []
 
     def _finish(self, begun: Iterable[Begun]) -> Iterator[Loaded]:
         waiting: list[Shard] = []

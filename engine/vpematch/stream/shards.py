@@ -65,13 +65,14 @@ class ShardStream:
         return stream
 
     def map(
-        self, work: Callable[[Shard], T], lead: int = 0, last: bool = False
+        self, work: Callable[[Shard], T], lead: int = 0, last: bool = False, flat: bool = False
     ) -> Generator[T, None, None]:
         """Results in corpus order. Closing the generator stops the work.
 
         `work` may run in another process, so it and its results must be picklable. Where a file
         runs on from the shard before, up to `lead` of its earlier trees stand in front. `last` says
-        that no pass will follow, so a long pipe need not be copied to disk.
+        that no pass will follow, so a long pipe need not be copied to disk. `flat` says that the
+        work is blind to phrases, so shards that will not be kept need have none.
         """
         if self._has_run and not self._kept:
             self._list()
@@ -79,7 +80,7 @@ class ShardStream:
         for pipe in self._pipes.values():
             pipe.is_copying &= self._keep or not last
         cache = self.cache and Cache(mapped=not self._keep)
-        loader = Loader(self._options, cache, self._listing.time)
+        loader = Loader(self._options, cache, self._listing.time, flat and not self._may_keep)
         task = partial(_work_on, work, loader, lead)
         most = len(self._kept[0]) if self._kept else sum(b.most_shards for b in self._batches)
         if most > 1:
@@ -114,6 +115,10 @@ class ShardStream:
         self.ids = {name for batch in self._batches for name in FORMAT_IDS.get(batch.format, ())}
         """Which of `document` and `sentence_id` the corpus may have."""
 
+    @property
+    def _may_keep(self) -> bool:
+        return self._keep or any(batch.is_parsed for batch in self._batches)
+
     def _plan(
         self, load: Callable[[list[FileGroup]], Iterator[Loaded]], lead: int
     ) -> Iterator[Job]:
@@ -121,7 +126,7 @@ class ShardStream:
             yield from self._kept[lead]
         elif self._kept:
             yield from self._led(self._kept[0], lead)
-        elif self._keep or any(batch.is_parsed for batch in self._batches):
+        elif self._may_keep:
             yield from self._led(self._keeping(load(self._batches)), lead)
         else:
             # A cluster's workers may not see our files.

@@ -47,7 +47,7 @@ def check_shapes(lines: Lines, rows: Ints, cells: Mapping[str, Strings]) -> None
 def check_enhanced(rows: Ints, deps: Strings, number: Ints, size: Ints) -> None:
     """`number` and `size` are each word's own and its sentence's. These arcs may form circles."""
     dependent, head, _ = listed_arcs(deps)
-    astray = (head > size.take(dependent)) | (head == number.take(dependent))
+    astray = (head >= size.take(dependent) + 1) | (head == number.take(dependent))
     problem = "each head in DEPS must be 0 or the ID of another word in this sentence"
     refuse(rows.take(dependent[astray]), problem)
 

@@ -150,3 +150,4 @@ def _numbers(column: Strings, otherwise: int) -> Ints:
 
 
 READER = Reader(read, after_last_blank_line)
+FLAT_READER = Reader(partial(read, flat=True), after_last_blank_line)
