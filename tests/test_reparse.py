@@ -29,8 +29,7 @@ def spacy():
 def test_sentences_and_word_numbers_stay(tmp_path, name):
     (tmp_path / name).write_text(INPUTS[name])
     found = Corpus(tmp_path / name, reparse=True).search("PRT|MD")
-    up = 7 if name == "a.psd" else 3
-    assert [(m.sentence, m.token, m.text) for m in found] == [(1, up, "up"), (3, 2, "can")]
+    assert [(m.sentence, m.token, m.text) for m in found] == [(1, 3, "up"), (3, 2, "can")]
 
 
 def test_traces_keep_their_numbers_and_hide_no_ellipsis(tmp_path):

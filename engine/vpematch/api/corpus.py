@@ -17,6 +17,7 @@ from vpematch.api.query import Search, SearchSet
 from vpematch.api.results import Results, Searched
 from vpematch.api.sources import sources_of
 from vpematch.arguments import known_jobs, known_view, one_of, string
+from vpematch.corpus.conventions import chosen_table
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.readers import FORMATS
@@ -55,6 +56,7 @@ class Corpus(Searched):
         skip_bad: bool = False,
         parser: str | None = None,
         reparse: bool = False,
+        conventions: str | os.PathLike[str] | None = None,
         text_column: str | None = None,
         id_column: str | None = None,
         cache: bool = True,
@@ -68,6 +70,7 @@ class Corpus(Searched):
         encoding = string("an encoding", encoding or ReadOptions.encoding)
         columns = (name and string("a column's name", name) for name in (text_column, id_column))
         options = ReadOptions(format, encoding, skip_bad, parser, reparse, *columns)
+        options = replace(options, conventions=chosen_table(conventions))
         one_of("format", format, FORMATS)
         self._jobs = known_jobs(jobs)
         sources = list(sources_of(source, options))
@@ -277,7 +280,7 @@ class Corpus(Searched):
 
 
 def _sentences(shard: Shard) -> list[tuple[str, int, list[str]]]:
-    words = shard.label.take(shard.words).tolist()
+    words = shard.forms.tolist()
     files = (shard.files[file] for file in shard.file_of)
     own = (words[start:stop] for start, stop in pairwise(shard.tree_word_start.tolist()))
     return list(zip(files, shard.sentence_of.tolist(), own, strict=True))

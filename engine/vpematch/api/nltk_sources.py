@@ -9,11 +9,13 @@ import numpy as np
 
 from vpematch.arrays import offsets
 from vpematch.corpus.build import from_depths, unescape_label, unescape_word
+from vpematch.corpus.conventions import DEFAULT
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import FLAT_ROOT, NO_TAG
 from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
-from vpematch.readers.base import ReadOptions
+from vpematch.readers.base import OPENING_CHARS, ReadOptions
+from vpematch.readers.brackets.families import family_of, has_signs, with_conventions
 
 TREES_A_SHARD = 5_000
 READER_METHODS = ("parsed_sents", "chunked_sents", "tagged_sents")
@@ -21,7 +23,7 @@ READER_METHODS = ("parsed_sents", "chunked_sents", "tagged_sents")
 GRAPH_COLUMNS = ("address", "word", "lemma", "ctag", "tag", "feats", "head", "rel", "", "")
 
 
-def from_reader(reader: Any) -> Iterator[Shard]:
+def from_reader(reader: Any, table: str | None) -> Iterator[Shard]:
     """NLTK's readers have methods for annotation that their corpora lack, and those raise at once.
 
     A fault further on is the file's, and is no reason to make do with poorer annotation.
@@ -35,7 +37,7 @@ def from_reader(reader: Any) -> Iterator[Shard]:
                 trees = iter(getattr(reader, method)(name))
                 first = list(islice(trees, 1))
                 has_begun |= bool(first)
-                yield from from_trees(chain(first, trees), name)
+                yield from from_trees(chain(first, trees), name, table)
         except Exception as error:
             fault = f"{method}: {type(error).__name__}: {error}"
             if has_begun or isinstance(error, OSError):
@@ -49,13 +51,27 @@ def from_reader(reader: Any) -> Iterator[Shard]:
     )
 
 
-def from_trees(trees: Iterable[Any], name: str) -> Iterator[Shard]:
+def from_trees(trees: Iterable[Any], name: str, table: str | None) -> Iterator[Shard]:
     """Each is a tree, a dependency graph, or a list of tagged words."""
     remaining, first = iter(trees), 1
     while some := list(islice(remaining, TREES_A_SHARD)):
-        shard = _of_graphs(some, name) if hasattr(some[0], "to_conll") else _of_trees(some)
+        if hasattr(some[0], "to_conll"):
+            shard = _of_graphs(some, name)
+        else:
+            shard = _of_trees(some)
+            table = table or _family(shard)
+            shard = with_conventions(shard, [table])
         yield replace(shard, files=(name,), first_sentence=first)
         first += len(some)
+
+
+def _family(shard: Shard) -> str:
+    if not has_signs(shard):
+        return DEFAULT
+    from vpematch.report.trees import subtrees
+
+    roots = np.flatnonzero(shard.parent[:OPENING_CHARS] < 0)
+    return family_of("\n".join(subtrees(shard, roots))[:OPENING_CHARS])
 
 
 def _of_graphs(graphs: Sequence[Any], name: str) -> Shard:

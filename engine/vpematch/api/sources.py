@@ -104,8 +104,8 @@ def _shards(kind: str, run: Iterable[Any], name: str, options: ReadOptions) -> I
     from vpematch.api.nltk_sources import from_reader, from_trees
 
     if kind == "reader":
-        return (shard for reader in run for shard in from_reader(reader))
-    return from_trees(run, name)
+        return (shard for reader in run for shard in from_reader(reader, options.conventions))
+    return from_trees(run, name, options.conventions)
 
 
 def _from_docs(docs: Iterator[Any], options: ReadOptions, used: Counter[str]) -> Iterator[Shard]:

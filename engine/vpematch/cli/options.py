@@ -43,6 +43,7 @@ def add_corpus_options(parser: ArgumentParser) -> None:
         action="store_true",
         help="skip trees and rows that cannot be read, and say so",
     )
+    add("--conventions", metavar="TABLE", help="how trees mark words and heads: a name or a file")
     add("--parser", metavar="NAME", help="for raw text and --reparse: a spaCy model, or charniak")
     add("--reparse", action="store_true", help="set annotation aside, and parse the words anew")
     add("--no-cache", action="store_true", help="neither read nor write the cache")
@@ -74,6 +75,7 @@ def open_corpus(arguments: Namespace, keep: bool = False) -> Corpus:
         skip_bad=arguments.skip_bad,
         parser=arguments.parser,
         reparse=arguments.reparse,
+        conventions=arguments.conventions,
         text_column=arguments.text_column,
         id_column=arguments.id_column,
         cache=not arguments.no_cache,

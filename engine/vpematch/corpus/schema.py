@@ -68,6 +68,10 @@ class WordTable(Table):
     misc: Strings | None = None
     words_left_out: "Ints | None" = None
     """How many of the input's words before it, in its sentence, `--reparse` has left out."""
+    word: Strings | None = None
+    """The word itself, where its leaf spells it otherwise: *saw*, for `saw-see`."""
+    default_number: "Ints | None" = None
+    """Its number by the default conventions, if its file has others. Older gold goes by this."""
     start_char: "Ints | None" = None
     end_char: "Ints | None" = None
     multiword: Strings | None = None
@@ -98,6 +102,8 @@ class SentenceTable(Table):
     """1 for each sentence that has a row in the table of documents."""
     last_rows: Strings | None = None
     """CoNLL-U's lines for empty nodes after the last word."""
+    conventions: Strings | None = None
+    """Unless they are the default: a bundled table's name, or the text of a user's table."""
 
     # The first sentence of each excerpt of raw text has these; see `readers/source.py`.
     source: Strings | None = None

@@ -33,6 +33,17 @@ def keep_nodes(shard: Shard, nodes: Ints) -> Shard:
     )
 
 
+def by_default_conventions(shard: Shard) -> Shard:
+    """The same nodes, with the words that the Penn Treebank's conventions find among them."""
+    if shard.sentence_table.conventions is None:
+        return shard
+    plain = replace(shard, sentence_table=replace(shard.sentence_table, conventions=None))
+    is_default = (shard.sentence_table.conventions.codes == NONE).take(shard.tree_of)
+    rows = only(shard.words_before[:-1], is_default).take(plain.words)
+    plain.word_table = shard.word_table.take(rows)
+    return plain
+
+
 def last_trees(shard: Shard, count: int) -> Shard:
     """The end of a shard that holds a single file."""
     return some_trees(shard, max(shard.tree_count - count, 0), shard.tree_count)

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, offsets, only, pick, places_in, spread
+from vpematch.arrays import NONE, Ints, Mask, offsets, only, pick, places_in
+from vpematch.corpus.conventions import Conventions, families
 from vpematch.corpus.schema import DocumentTable, SentenceTable, WordTable, document_starts
 from vpematch.corpus.strings import Strings
+from vpematch.corpus.words import word_mask
 from vpematch.once import once
-
-EMPTY_TAG = "-NONE-"
 
 
 @dataclass(eq=False)
@@ -67,14 +67,17 @@ class Shard:
         return offsets(self.is_leaf)
 
     @once
+    def families(self) -> list[tuple[Conventions, Mask]]:
+        """The conventions that its trees follow, each with those trees."""
+        return list(families(self.sentence_table.conventions or Strings.missing(self.tree_count)))
+
+    @once
     def is_word(self) -> Mask:
-        """Leaves, except those of empty elements."""
-        word = self.is_leaf.copy()
-        empty = self.label.code(EMPTY_TAG)
-        if empty != NONE:
-            marked = np.flatnonzero(self.label.codes == empty)
-            row, offset = spread(self.end.take(marked) - marked)
-            word[marked.take(row) + offset] = False
+        """Leaves, except empty elements and whatever else the conventions set apart."""
+        word = self.is_leaf
+        for table, trees in self.families:
+            own = word_mask(self.label, self.parent, self.end, self.is_leaf, table)
+            word = own if trees.all() else np.where(trees.take(self.tree_of), own, word)
         return word
 
     @once
@@ -111,8 +114,12 @@ class Shard:
 
     @once
     def forms(self) -> Strings:
-        """Each word as text."""
-        return self.label.take(self.words)
+        """Each word as text. Its leaf's label may hold more, such as a lemma."""
+        leaves, own = self.label.take(self.words), self.word_table.word
+        if own is None:
+            return leaves
+        rows = np.arange(len(own))
+        return Strings.join([leaves, own]).take(rows + len(own) * (own.codes != NONE))
 
     @once
     def tags(self) -> Strings:

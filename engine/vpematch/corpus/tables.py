@@ -18,8 +18,8 @@ def head_rules() -> dict[str, list[list[str]]]:
     """Each parent's searches: a direction, and then the children to look for."""
     text = (GRAMMARS / "heads.txt").read_text("utf-8")
     lines = [line.split(": ", 1) for line in text.splitlines() if line and line[0] != "#"]
-    return {
-        parent: [search.split() for search in searches.split(" ; ")]
-        for parents, searches in lines
-        for parent in parents.split()
-    }
+    return {parent: head_searches(own) for parents, own in lines for parent in parents.split()}
+
+
+def head_searches(rule: str) -> list[list[str]]:
+    return [search.split() for search in rule.split(" ; ")]

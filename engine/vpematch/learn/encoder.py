@@ -57,7 +57,7 @@ def windows(
     starts = np.maximum(words - before, shard.tree_word_start.take(first_trees))
     stops = np.minimum(words + after + 1, shard.tree_word_start.take(trees + 1))
     return [
-        _untokenised(shard.label.take(shard.words[start:stop]).tolist(), word - start)
+        _untokenised(shard.forms.take(np.arange(start, stop)).tolist(), word - start)
         for start, word, stop in zip(starts.tolist(), words.tolist(), stops.tolist(), strict=True)
     ]
 

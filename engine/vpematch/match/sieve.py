@@ -6,6 +6,7 @@ import numpy as np
 
 from vpematch.arrays import Ints, Mask, distinct
 from vpematch.corpus import moves
+from vpematch.corpus.conventions import conventions
 from vpematch.corpus.heads import Heads
 from vpematch.language import patterns as p
 from vpematch.match.descriptions import Descriptions
@@ -39,7 +40,23 @@ class Sieve:
 
     @once
     def heads(self) -> Heads:
+        """Tregex's, whatever the file."""
         return Heads(self.shard)
+
+    def head_leaves(self, nodes: Ints) -> Ints:
+        """Where the head rules of each node's own conventions lead."""
+        leaves = np.empty_like(nodes)
+        for heads, is_own in self._own_heads:
+            rows = np.flatnonzero(is_own.take(self.shard.tree_of.take(nodes)))
+            leaves[rows] = heads.word(self.shard, nodes.take(rows))
+        return leaves
+
+    @once
+    def _own_heads(self) -> list[tuple[Heads, Mask]]:
+        return [
+            (self.heads if table is conventions() else Heads(self.shard, table), trees)
+            for table, trees in self.shard.families
+        ]
 
     def relation(self, written: p.Relation) -> TreeRelation:
         arcs = self.words.dependencies

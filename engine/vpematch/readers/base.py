@@ -42,6 +42,8 @@ class ReadOptions:
     text_column: str | None = None
     id_column: str | None = None
     """For records; None leaves it to the usual names."""
+    conventions: str | None = None
+    """For bracketed trees: a bundled table's name or a table's text. None goes by each file."""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from vpematch.corpus.labels import filled, masked, otherwise, overlay, passing
 from vpematch.corpus.lemmas import lemmas
 from vpematch.corpus.metadata import ids
 from vpematch.corpus.schema import WordTable, document_starts
+from vpematch.corpus.select import keep_nodes
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.readers.dependencies.comments import CONSTITUENCY, EMPTY_AFTER, EMPTY_BEFORE
@@ -85,11 +86,14 @@ def _comments(shard: Shard, among_files: bool) -> Texts:
     if len(trees := lacking(r"sent_id\s*=", worded)):
         stems = Strings.of(files).map(lambda name: _joined(PurePath(name).stem))
         stem = of_strings(stems.take(shard.file_of.take(trees)), str) + "-"
-        comments[trees] += "# sent_id = " + stem + of_integers(shard.sentence_of.take(trees)) + "\n"
+        own = of_strings(ids(shard, trees)["sentence_id"], _cell)
+        numbered = stem + of_integers(shard.sentence_of.take(trees))
+        comments[trees] += "# sent_id = " + np.where(own == "", numbered, own) + "\n"
     if len(trees := lacking(r"text\s*=", worded)):
         comments[trees] += "# text = " + _texts(shard, trees) + "\n"
     if shard.word_table.governor is None and len(worded):
-        comments[worded] += CONSTITUENCY + subtrees(shard, shard.tree_start.take(worded)) + "\n"
+        plain = _with_plain_leaves(shard)
+        comments[worded] += CONSTITUENCY + subtrees(plain, plain.tree_start.take(worded)) + "\n"
     firsts = worded[run_starts(shard.file_of.take(worded))]
     if among_files or not _was_conllu(shard):
         runs_on = shard.first_sentence + shard.lead > 1
@@ -98,6 +102,16 @@ def _comments(shard: Shard, among_files: bool) -> Texts:
             comments[tree] = f"# newdoc id = {name}\n{comments[tree]}"
     comments += _gaps(shard, worded, firsts)
     return comments
+
+
+def _with_plain_leaves(shard: Shard) -> Shard:
+    """A tree in a comment is read by the default conventions, so others may have only words."""
+    if (tables := shard.sentence_table.conventions) is None:
+        return shard
+    has_words = np.less(*shard.word_span(np.arange(len(shard))))
+    kept = np.flatnonzero(has_words | (tables.codes == NONE).take(shard.tree_of))
+    label = overlay(shard.label, shard.words, shard.forms).take(kept)
+    return replace(keep_nodes(shard, kept), label=label)
 
 
 def _headings(shard: Shard, trees: Ints) -> Texts:
@@ -206,7 +220,7 @@ def _misc(shard: Shard, table: WordTable) -> Texts:
 
 
 def _forms(shard: Shard) -> Strings:
-    return otherwise(shard.word_table.form, shard.label.take(shard.words))
+    return otherwise(shard.word_table.form, shard.forms)
 
 
 def _lines(column: Strings | None, count: int) -> Texts:

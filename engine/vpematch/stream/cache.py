@@ -135,7 +135,8 @@ def recipe(batch: FileGroup, options: ReadOptions) -> bytes:
     version = batch.reader.parser_version
     maker = (PARSE_VERSION, options.parser, version(options)) if version else _code_digest()
     columns = options.text_column, options.id_column
-    return repr((maker, batch.format, options.skip_bad, columns)).encode()
+    table = options.conventions if batch.format == "brackets" else None
+    return repr((maker, batch.format, options.skip_bad, columns, table)).encode()
 
 
 def content_key(how: bytes, blocks: Sequence[Block], options: ReadOptions) -> str:

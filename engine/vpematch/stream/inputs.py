@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
+from vpematch.corpus.conventions import conventions
 from vpematch.errors import InputError
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.formats import EXTENSIONS, split_extensions
-from vpematch.stream.decoding import STANDARD_INPUT, InputFile, Pipe
+from vpematch.stream.decoding import STANDARD_INPUT, InputFile, Pipe, sample
 from vpematch.stream.folders import corpus_files
 from vpematch.stream.opened import Opened
 
@@ -44,6 +45,15 @@ def list_inputs(paths: Sequence[str], options: ReadOptions, pipes: dict[str, Pip
         except OSError as error:
             raise InputError(f"{error.filename or path}: {error.strerror}") from None
     return listing
+
+
+def may_have_ids(sources: Sequence[InputFile], options: ReadOptions) -> bool:
+    """For files of bracketed trees. The first with each extension speaks for the others."""
+    if options.conventions:
+        return bool(conventions(options.conventions).id)
+    firsts = {source.name.rpartition(".")[2]: source for source in reversed(sources)}
+    openings = (sample(source, options.encoding).text for source in firsts.values())
+    return "psd" in firsts or any("(ID " in opening for opening in openings)
 
 
 def _file(path: str, status: os.stat_result) -> InputFile:

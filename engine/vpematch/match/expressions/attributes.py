@@ -14,6 +14,7 @@ from vpematch.corpus.labels import otherwise
 from vpematch.corpus.metadata import file_names, ids, metadata
 from vpematch.corpus.schema import WORD_ATTRIBUTES
 from vpematch.corpus.strings import Strings
+from vpematch.language.patterns import Description, Node, Query
 from vpematch.language.signatures import WORD_STRINGS
 from vpematch.match.batches import check_rows, in_batches
 from vpematch.match.columns import span_text
@@ -60,7 +61,7 @@ class Attributes:
         words = only(stop - 1, first < stop)
         phrases = np.flatnonzero(stop - first > 1)
         if len(phrases):
-            leaves = self.sieve.heads.word(self.shard, nodes.take(phrases))
+            leaves = self.sieve.head_leaves(nodes.take(phrases))
             real = self.shard.is_word.take(leaves)
             words[phrases.compress(real)] = self.shard.words_before.take(leaves.compress(real))
         return words
@@ -125,6 +126,12 @@ class Attributes:
         eldest = moves.then(moves.first_child, self.shard, nodes)
         younger = moves.count_moves(moves.next_sister, self.shard, eldest)
         return _number(younger + (eldest != NONE), nodes != NONE)
+
+    def count(self, nodes: Ints, rule: Query) -> Floats:
+        """How many nodes below each match the rule."""
+        found = self.sieve.nodes(Node(Description(rule)))
+        below = found.searchsorted(self.shard.end.take(nodes)) - found.searchsorted(nodes, "right")
+        return _number(below, nodes != NONE)
 
     def head(self, nodes: Ints) -> Ints:
         return pick(self.shard.words, self._head_word(nodes))

@@ -6,6 +6,7 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, distinct, marks, offsets, run_starts
 from vpematch.corpus.build import with_empty_trees
+from vpematch.corpus.conventions import DEFAULT
 from vpematch.corpus.labels import extracted, passing, phrase_labels
 from vpematch.corpus.schema import DocumentTable, SentenceTable
 from vpematch.corpus.shard import Shard
@@ -68,7 +69,7 @@ def given_phrases(source: SentenceLines, parsed: Parsed, sound: Mask) -> tuple[I
         Block("", re.sub(r"(\([^\s()]+)\s[^()]+\)", r"\1 _)", text) if own in spaced else text)
         for own, text in zip(sentence.tolist(), texts, strict=True)
     ]
-    trees = brackets.read(blocks, ReadOptions(skip_bad=True))
+    trees = brackets.read(blocks, ReadOptions(skip_bad=True, conventions=DEFAULT))
     sizes = np.diff(trees.tree_word_start.take(trees.file_start))
     unfit = (sizes != np.diff(parsed.tree_word_start).take(sentence)) | ~run_starts(sentence)
     refuse(lines[unfit | (np.diff(trees.file_start) != 1)], NO_FITTING_TREE)

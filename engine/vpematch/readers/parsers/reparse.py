@@ -22,7 +22,8 @@ from vpematch.readers.parsers import choice as parsers
 
 CHARS_PER_CHAR = 4
 """Annotated input is at least about so many times as long as its text."""
-KEPT_COLUMNS = ("start_char", "end_char", "multiword", "multiword_end", "form", "words_left_out")
+KEPT_COLUMNS = ("start_char", "end_char", "multiword", "multiword_end", "form", "default_number")
+KEPT_COLUMNS += ("words_left_out",)
 KEPT_MISC = r"(?:^|\|)(Spaces?(?:After|Before)=[^|]*(?:\|Spaces?(?:After|Before)=[^|]*)*)"
 
 
@@ -45,7 +46,7 @@ def _read(read: Callable[..., Shard], blocks: Sequence[Block], options: ReadOpti
 def reparsed(shard: Shard, options: ReadOptions) -> Shard:
     """The same sentences and words, with their numbers, ids, offsets and spacing."""
     kept = np.flatnonzero(_is_text(shard))
-    words = shard.label.take(shard.words.take(kept)).tolist()
+    words = shard.forms.take(kept).tolist()
     bounds = pairwise(kept.searchsorted(shard.tree_word_start).tolist())
     new = parsers.parse_sentences([words[a:b] for a, b in bounds], shard.file_start, options)
     given, sentences = shard.word_table.take(kept), shard.sentence_table
@@ -64,7 +65,7 @@ def reparsed(shard: Shard, options: ReadOptions) -> Shard:
         new,
         files=shard.files,
         first_sentence=shard.first_sentence,
-        sentence_table=replace(sentences, comments=comments, last_rows=None),
+        sentence_table=replace(sentences, comments=comments, last_rows=None, conventions=None),
         document_table=shard.document_table,
         open_document=shard.open_document,
         notes=notes | new.notes,

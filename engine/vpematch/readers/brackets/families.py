@@ -1,0 +1,138 @@
+"""Telling each file's family of treebanks, and reading its words and sentences accordingly."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, Mask, only, run_starts
+from vpematch.corpus.categories import codes_named, fits
+from vpematch.corpus.conventions import DEFAULT, Conventions, Names, bundled, families
+from vpematch.corpus.labels import otherwise, overlay, without
+from vpematch.corpus.metadata import as_comments
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+from vpematch.corpus.words import named
+from vpematch.readers.base import Block
+from vpematch.readers.brackets.tidy import without_comments
+
+DIVIDED_SHARE = 0.6
+"""Where leaves have lemmas nearly all can be divided, and elsewhere hardly any."""
+UNKNOWN_FIELD = "_"
+
+
+def tables_of(shard: Shard, blocks: Sequence[Block], chosen: str | None) -> list[str]:
+    """The table of conventions for each block's file."""
+    if chosen or not (any(block.file_opening for block in blocks) or has_signs(shard)):
+        return [chosen or DEFAULT] * len(blocks)
+    return [family_of(block.opening) for block in blocks]
+
+
+def with_conventions(shard: Shard, by_file: Sequence[str]) -> Shard:
+    """A shard that has been read by the default conventions, with each file's own table."""
+    if set(by_file) <= {DEFAULT}:
+        return shard
+    tables = without(Strings.of(by_file), DEFAULT)
+    sentences = replace(shard.sentence_table, conventions=tables.take(shard.file_of).compact())
+    new = replace(shard, sentence_table=sentences)
+    assert sentences.conventions is not None
+    trees, before = new.tree_of.take(new.words), shard.words_before.take(new.words)
+    new.word_table = shard.word_table.take(only(before, shard.is_word.take(new.words)))
+    numbers = before - shard.tree_word_start.take(trees) + 1
+    is_renumbered = sentences.conventions.codes.take(trees) != NONE
+    new.word_table.default_number = only(numbers, is_renumbered).astype(np.int32)
+    for table, is_own in families(sentences.conventions):
+        if table.lemma or table.spelling:
+            _divide_leaves(new, np.flatnonzero(is_own.take(trees)), table)
+        _read_headers(new, is_own, table)
+    return new
+
+
+def family_of(opening: str) -> str:
+    text = without_comments(opening)
+    labels = sorted(set(re.findall(r"\(\s*([^\s()]+)", text)))
+
+    def has(names: Names) -> bool:
+        return any(codes_named(labels, name) for name in names)
+
+    return next(
+        name
+        for name, table in reversed(bundled().items())
+        if (not table.with_ or has(table.with_)) and not has(table.without)
+        if all(re.search(sign[1:-1], text) for sign in table.shows)
+        if not table.lemma or _has_lemmas(text, table)
+    )
+
+
+def has_signs(shard: Shard) -> bool:
+    """Most shards need no look at each of their files."""
+    signs = dict.fromkeys(sign for table in bundled().values() for sign in table.with_)
+    return not shard.is_leaf.take(named(shard.label, tuple(signs))).all()
+
+
+def _has_lemmas(text: str, table: Conventions) -> bool:
+    pairs = re.findall(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)", text)
+    others = (*table.apart, *table.punctuation, *table.unlemmatised)
+    tags = {tag for tag in dict(pairs) if not fits([*others, *dict(table.fields)], tag)}
+    leaves = [leaf for tag, leaf in pairs if tag in tags and not fits(table.empty, leaf)]
+    return sum(bool(_divided(table, leaf)[1]) for leaf in leaves) > DIVIDED_SHARE * len(leaves)
+
+
+def _divided(table: Conventions, leaf: str) -> tuple[str, str]:
+    """The word, and its lemma if it has one."""
+    word, lemma = leaf, ""
+    for regex in table.lemma:
+        if found := re.search(regex[1:-1], leaf):
+            word, lemma = found["word"] or leaf, found["lemma"] or ""
+            break
+    for written, meant in table.spelling:
+        word, lemma = word.replace(written, "".join(meant)), lemma.replace(written, "".join(meant))
+    return word, lemma
+
+
+def _divide_leaves(shard: Shard, words: Ints, table: Conventions) -> None:
+    leaves = shard.label.take(shard.words.take(words)).compact()
+    halves = zip(*map(partial(_divided, table), leaves.vocabulary), strict=True)
+    for name, half in zip(("word", "lemma"), halves, strict=False):
+        values = without(Strings.of(half).take(leaves.codes), "")
+        setattr(
+            shard.word_table,
+            name,
+            _added(getattr(shard.word_table, name), words, values, len(shard.words)),
+        )
+
+
+def _read_headers(shard: Shard, is_own: Mask, table: Conventions) -> None:
+    """Each sentence's id and metadata."""
+    sentences, count = shard.sentence_table, shard.tree_count
+
+    def tags(nodes: Ints) -> Ints:
+        is_tag = shard.end.take(nodes) == nodes + 2
+        return nodes.compress(is_tag & is_own.take(shard.tree_of.take(nodes)))
+
+    if len(ids := tags(named(shard.label, table.id))):
+        values = shard.label.take(ids + 1).compact()
+        sentences.id = _added(sentences.id, shard.tree_of.take(ids), values, count)
+    if len(headers := named(shard.label, table.metadata)):
+        entries = tags(np.flatnonzero(np.isin(shard.parent, headers)))
+        names, values = (np.array(shard.label.take(entries + n).tolist(), object) for n in (0, 1))
+        lines = Strings.of(names + " " + values).map(partial(_comments, table))
+        trees = shard.tree_of.take(entries)
+        firsts = np.flatnonzero(run_starts(trees))
+        joined = np.add.reduceat(np.array(lines.tolist(), object) + "\n", firsts)
+        comments = Strings.of(joined).map(str.strip)
+        sentences.comments = _added(sentences.comments, trees.take(firsts), comments, count)
+
+
+def _comments(table: Conventions, entry: str) -> str:
+    name, _, value = entry.partition(" ")
+    titles = next((own for label, own in table.fields if fits([label], name)), ())
+    fields = zip(titles, value.split(":"), strict=False)
+    known = {f"{name}_{title}": field for title, field in fields if field != UNKNOWN_FIELD}
+    return as_comments({key.lower(): own for key, own in {name: value, **known}.items()})
+
+
+def _added(column: Strings | None, rows: Ints, values: Strings, size: int) -> Strings:
+    return otherwise(column, overlay(Strings.missing(size), rows, values))
