@@ -20,6 +20,7 @@ from vpematch.learn.corpus_words import words_by_file
 from vpematch.learn.documents import find_documents
 from vpematch.learn.gold import Gold, Which
 from vpematch.learn.gold_file import PLACE_COLUMNS, find_header, read_lines
+from vpematch.learn.gold_numbering import NUMBERING, WORDS
 from vpematch.learn.gold_offsets import Offsets
 from vpematch.learn.placing import labels_by_file
 
@@ -125,6 +126,7 @@ class LabelFile:
         for name, words in words_by_file(self._stream, self._documents.find(file)[:1]).items():
             offsets = Offsets(name, words).cells({**row, **told}) if words.has_offsets else {}
             told |= {column: _guarded(str(value)) for column, value in offsets.items()}
+            told |= {NUMBERING: WORDS} if (words.default_number > 0).any() else {}
         lines = self._lines() or ["# partial", "\t".join(row)]
         top, separator = find_header(lines, self._target())
         header = [name.strip().lower() for name in _cells(lines[top], separator)]

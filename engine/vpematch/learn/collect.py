@@ -53,7 +53,9 @@ def _labels(corpus: Labelled, program: Program, documents: Documents) -> dict[st
     # Gold that names none of the files is a mistake, and no subset.
     is_named = any(documents.find(entry.file) for entry in gold.entries())
     subset = corpus.subset and (is_named or bool(gold.expression_files))
-    labels = labels_by_file(gold, program, corpus.stream, documents, subset, corpus.notes)
+    labels = labels_by_file(
+        gold, program, corpus.stream, documents, subset, corpus.notes, corpus.view
+    )
     return labels if gold.partial else {f: own._replace(complete=True) for f, own in labels.items()}
 
 

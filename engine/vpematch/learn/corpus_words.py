@@ -24,6 +24,7 @@ class FileWords(NamedTuple):
     token: Ints
     start_char: Ints
     end_char: Ints
+    default_number: Ints
 
     @property
     def has_offsets(self) -> bool:
@@ -50,7 +51,7 @@ def _words(wanted: Collection[str], shard: Shard) -> list[tuple[str, FileWords]]
         shard.word_numbers(trees, places, places + 1)[0],
         *(
             np.full(len(trees), NONE) if c is None else c
-            for c in (table.start_char, table.end_char)
+            for c in (table.start_char, table.end_char, table.default_number)
         ),
     )
     bounds = pairwise(shard.tree_word_start.take(shard.file_start.clip(shard.lead)).tolist())

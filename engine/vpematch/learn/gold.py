@@ -52,6 +52,8 @@ class Entry:
     which: Which = Which()
     expressions: frozenset[frozenset[int]] | None = None
     """If it is a multiword expression: the sets of a shard's words that make a candidate right."""
+    nodes: range | None = None
+    """If it was converted from a leaf's number: the nodes that start at that leaf."""
 
     @property
     def source(self) -> str:
@@ -184,10 +186,10 @@ def by_word(
     entries: Iterable[Entry], place: Callable[[Entry], Any] = lambda entry: entry.word
 ) -> dict[Any, list[Entry]]:
     """One document's rows by sentence and token, with one row for each candidate."""
-    words: dict[Any, dict[Which, Entry]] = {}
+    words: dict[Any, dict[tuple[Which, range | None], Entry]] = {}
     for entry in entries:
         own = words.setdefault(place(entry), {})
-        earlier = own.get(entry.which, entry)
+        earlier = own.get((entry.which, entry.nodes), entry)
         # Partial files grow label by label, so there a later row is a correction.
         if earlier.label != entry.label and not entry.partial:
             raise InputError(
@@ -195,8 +197,9 @@ def by_word(
                 "of two candidates at one word, tell them apart by a column `end` or `node_label`"
             )
         if entry.partial and entry.which == Which():
-            own.clear()
-        own[entry.which] = entry
+            for corrected in [key for key in own if entry.nodes in (None, key[1])]:
+                del own[corrected]
+        own[entry.which, entry.nodes] = entry
     return {word: list(own.values()) for word, own in words.items()}
 
 

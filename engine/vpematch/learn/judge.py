@@ -9,6 +9,7 @@ import numpy as np
 
 from vpematch.arrays import Floats, Ints, Mask, places_in
 from vpematch.corpus import views
+from vpematch.corpus.select import by_default_conventions
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, VpematchError
 from vpematch.language.expressions import Expression
@@ -16,7 +17,9 @@ from vpematch.language.program import Program
 from vpematch.learn.extents import extents
 from vpematch.learn.matrix import stage_columns, stage_verdict
 from vpematch.learn.model import VERDICT, Model, StageModel
+from vpematch.learn.released_words import released_columns
 from vpematch.learn.stages import (
+    EVERY_LEAF,
     NEURAL,
     as_fitted,
     candidate_rule,
@@ -103,6 +106,10 @@ class Judge:
     def type_stage(self) -> Program | None:
         return type_stage(self.program)
 
+    @property
+    def _is_released(self) -> bool:
+        return bool(self.model and self.model.about.get(EVERY_LEAF))
+
     def tally(
         self, stream: ShardStream, types: bool = False, view: str | None = None
     ) -> dict[str, Tally]:
@@ -111,7 +118,7 @@ class Judge:
         tallies: dict[str, Tally] = {}
         for stage in stages:
             if not stage.tallies.keys() <= tallies.keys():
-                counts = stream.map(_Counter(stage, view), stage.lead)
+                counts = stream.map(_Counter(stage, view, self._is_released), stage.lead)
                 tallies |= merge_tallies(list(counts))
         return tallies
 
@@ -163,7 +170,8 @@ class Judge:
         # These may name the candidates' own rule, which the stage's reach leaves out.
         asked = [*stage.emits.values(), *filter(None, [stage.verdict])]
         matcher = focused(matcher, rows, max([stage.reach, *(each.reach for each in asked)]))
-        columns = stage_columns(stage, matcher, rows, given)
+        is_released = self._is_released and self.stage_model(stage)
+        columns = (released_columns if is_released else stage_columns)(stage, matcher, rows, given)
         if (model := self.stage_model(stage)) and model.vote:
             columns = {**columns, VERDICT: stage_verdict(stage, matcher, rows, given)}
         score, threshold, opinions = self._predict(stage, rows, site, columns)
@@ -275,7 +283,9 @@ def evaluated(
 class _Counter:
     stage: Program
     view: str | None
+    is_released: bool
 
     def __call__(self, shard: Shard) -> dict[str, Tally]:
+        shard = by_default_conventions(shard) if self.is_released else shard
         matcher = Matcher(views.view(shard, self.view) if self.view else shard)
         return {name: matcher.tally(rule) for name, rule in self.stage.tallies.items()}

@@ -17,6 +17,7 @@ from vpematch.learn.documents import Documents, document_name
 from vpematch.learn.expression_file import Multiword
 from vpematch.learn.gold import Entry, Gold, Which, by_word
 from vpematch.learn.gold_expressions import chosen_categories, line_up
+from vpematch.learn.gold_numbering import renumbered
 from vpematch.learn.gold_offsets import Offsets, has_offsets
 from vpematch.match.covered import covered_words
 from vpematch.match.rows import Rows
@@ -49,6 +50,7 @@ def labels_by_file(
     documents: Documents,
     subset: bool,
     notes: Counter[str],
+    view: str | None = None,
 ) -> dict[str, FileLabels]:
     """With `subset`, the gold may name files that the corpus lacks.
 
@@ -69,6 +71,7 @@ def labels_by_file(
     words = words_by_file(stream, set(own) if gold.expression_files else with_offsets)
     for file in with_offsets & words.keys():
         own[file] = list(Offsets(file, words[file], answers).numbered(own[file], notes))
+    own |= renumbered(own, program, stream, bool(view), notes)
     labels = {
         file: FileLabels(by_word(rows), not all(row.partial for row in rows))
         for file, rows in own.items()
@@ -191,7 +194,8 @@ def positions(rows: Rows) -> tuple[Ints, Ints, Ints, Ints]:
 def _check_word(place: Placed, shard: Shard, where: str) -> None:
     tree, token, entry = place
     words = shard.numbered_words(tree)
-    if token - 1 == entry.which.end == len(words):  # An empty element after the last word.
+    # It may be an empty element after the last word.
+    if token - 1 == len(words) and (entry.nodes or entry.which.end == len(words)):
         return
     if token > len(words):
         raise InputError(f"{entry.origin}: no token {token}: {where} has {len(words)} words")
@@ -220,6 +224,7 @@ def share_out(entries: Sequence[Entry], candidates: Sequence[Which]) -> list[lis
         # A lone `end` that fits no candidate may be the end of some larger construction.
         is_loose = len(entries) == 1 and not (entry.which.node or entry.which.node_label)
         fitting = [at for at in free if is_loose or entry.which.end in (None, candidates[at].end)]
+        fitting = [at for at in fitting if not entry.nodes or candidates[at].node in entry.nodes]
         top = max((fit(entry, place) for place in fitting), default=[])
         shares[number] = [place for place in fitting if fit(entry, place) == top]
         free = [place for place in free if place not in shares[number]]

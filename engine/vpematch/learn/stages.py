@@ -15,6 +15,8 @@ from vpematch.learn.settings import read_settings
 FIRST, NEURAL = "pack", "neural"
 """In a model file, the names of the first stage and of its second pass."""
 SHOWN = 5
+EVERY_LEAF = "every_leaf_is_a_word"
+"""In `Model.about`, for one that was fitted before treebanks had conventions."""
 
 
 def type_stage(program: Program) -> Program | None:
@@ -116,7 +118,9 @@ def checked_model(model: Model, program: Program, name: str = "MODEL") -> Model:
                 f"fitted with a later stage, {old.removeprefix('then ')}.vpm, but "
                 f"{'more than one' if keys else 'no'} stage of this pack has its rules"
             )
-    return replace(model, stages=claimed, edition=program.edition)
+    is_released = WHOLE_STAGE in model.stages[FIRST].fingerprints
+    about = {**model.about, EVERY_LEAF: True} if is_released else model.about
+    return replace(model, stages=claimed, edition=program.edition, about=about)
 
 
 def _changes(fitted: StageModel, now: Mapping[str, str]) -> str:
