@@ -77,7 +77,7 @@ def renumbered(
         for file, own in rows.items()
         if (doubtful := [entry for entry in own if _stated(entry) != WORDS])
     }
-    if not wanted:
+    if not wanted or not stream.has_brackets:
         return {}
     found: dict[str, dict[int, Numbered]] = defaultdict(dict)
     for part in stream.map(partial(_numbered, wanted, program), program.lead):

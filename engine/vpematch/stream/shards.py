@@ -16,7 +16,7 @@ from vpematch.readers.base import ReadOptions
 from vpematch.stream.cache import Cache
 from vpematch.stream.decoding import STANDARD_INPUT, InputFile, Pipe
 from vpematch.stream.executor import Executor, usable_cores
-from vpematch.stream.inputs import list_inputs
+from vpematch.stream.inputs import list_inputs, may_have_ids
 from vpematch.stream.loading import CachedShard, Loaded, Loader, with_lead
 from vpematch.stream.memory import reuse_large_blocks
 from vpematch.stream.parts import FileGroup, batches
@@ -62,6 +62,7 @@ class ShardStream:
         stream.inputs = _located(stream.files)
         stream.ids = {"document" for shard in shards if shard.has_documents}
         stream.ids |= {"sentence_id" for shard in shards if shard.sentence_table.id}
+        stream.has_brackets = any(shard.word_table.default_number is not None for shard in shards)
         return stream
 
     def map(
@@ -114,6 +115,10 @@ class ShardStream:
         """What no output may replace."""
         self.ids = {name for batch in self._batches for name in FORMAT_IDS.get(batch.format, ())}
         """Which of `document` and `sentence_id` the corpus may have."""
+        bracketed = [batch for batch in self._batches if batch.format == "brackets"]
+        self.has_brackets = bool(bracketed)
+        if any(may_have_ids(batch.sources, self._options) for batch in bracketed):
+            self.ids.add("sentence_id")
 
     @property
     def _may_keep(self) -> bool:
