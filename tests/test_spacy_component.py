@@ -104,7 +104,8 @@ print(doc.spans["vpe"][0]._.antecedent)
 def test_plain_rules_label_their_spans(nlp):
     rules = "rule money\n match NP < (NN=noun < money)\n emit size = width\n"
     component = pickle.loads(pickle.dumps(nlp.create_pipe("vpematch", config={"packs": [rules]})))
-    [span] = component(nlp(TEXTS[0])).spans["rules"]
+    doc = component(nlp(TEXTS[0]))
+    [span] = doc.spans["rules"]
     assert (span.label_, span.text, span._.noun.text, span._.size) == (
         "money",
         "the money",

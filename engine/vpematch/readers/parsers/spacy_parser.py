@@ -21,9 +21,11 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-UNUSED_COMPONENTS = ("ner", "senter", "textcat", "entity_linker")
+UNUSED_COMPONENTS = ("ner", "senter", "textcat", "entity_linker", "vpematch")
 BATCH_SENTENCES = 128
 BATCH_PASSAGES = 32
+BATCH_CHARS = 16_000
+"""Short passages, such as records, go so many more to a batch."""
 MOST_WORDS_REMEMBERED = 50_000
 
 
@@ -55,7 +57,8 @@ def parse_tokens(name: str, sentences: Sequence[list[str]]) -> Shard:
 
 def parse_text(name: str, passages: Sequence[str]) -> Shard:
     pipeline = _lean_pipeline(name)
-    shard = _parse(pipeline, map(pipeline.make_doc, passages), BATCH_PASSAGES)
+    size = max(BATCH_PASSAGES, BATCH_CHARS * len(passages) // (sum(map(len, passages)) or 1))
+    shard = _parse(pipeline, map(pipeline.make_doc, passages), size)
     if any(" " in word for word in shard.label.vocabulary):
         raise VpematchError(f"{name} merges words; give its Docs to Corpus, or use another parser")
     return shard
