@@ -56,6 +56,7 @@ def test_json_lines_describe_their_nodes(searched):
         assert record == {**place, **described(tree, record["node"]), "captures": captures}
 
 
+@pytest.mark.filterwarnings("ignore:.*safe for spreadsheets")
 def test_csv_and_the_table_agree_with_json(searched):
     _, results, records = searched
     rows, table = list(csv.DictReader(io.StringIO(results.render("csv")))), results.table()
@@ -101,6 +102,7 @@ def test_an_outline_draws_each_sentence_once():
 
 
 @pytest.mark.parametrize("to", ["text", "jsonl", "csv", "trees", "brackets", "html"])
+@pytest.mark.filterwarnings("ignore:.*safe for spreadsheets")
 def test_control_characters_are_spelt_out_and_no_match_is_no_fault(to):
     corpus = Corpus(NASTY)
     output = corpus.search("B").render(to)
@@ -108,6 +110,7 @@ def test_control_characters_are_spelt_out_and_no_match_is_no_fault(to):
     assert "SUM" not in corpus.search("B < A").render(to)
 
 
+@pytest.mark.filterwarnings("ignore:.*safe for spreadsheets")
 def test_formulas_stay_text_in_csv():
     rows = list(csv.DictReader(io.StringIO(Corpus(NASTY).search("__ > S").render("csv"))))
     assert [rows[n]["text"] for n in (1, 3, 4)] == ["'=SUM", "'@x", "-5"]

@@ -7,6 +7,8 @@ from json.encoder import encode_basestring
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 FORMULA = re.compile(r"(?![+-][\d.]+\Z)\s*[=+@-]")
 """The start of a cell that a spreadsheet would run; a signed number is none."""
+NEEDS_QUOTES = re.compile('["\t\r\n]')
+"""What R and pandas would misread in a cell of TSV that is not in quotes."""
 
 
 def _code_point(found: re.Match[str]) -> str:
@@ -43,6 +45,14 @@ def csv_cell(text: str) -> str:
     if FORMULA.match(text):
         text = "'" + text
     return f'"{in_csv(text)}"' if "," in text or '"' in text or ";" in text else printable(text)
+
+
+def is_changed_in_csv(text: str) -> bool:
+    return bool(FORMULA.match(text)) or printable(text) != text
+
+
+def tsv_cell(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
 
 
 def encoded(text: str) -> bytes:

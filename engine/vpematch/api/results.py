@@ -16,7 +16,7 @@ from vpematch.arguments import path_text, string, whole_number
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.learn.needs import map_needing
-from vpematch.report.formats import Writer, Written, writer_for
+from vpematch.report.formats import Writer, Written, tell_of_changes, writer_for
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -186,7 +186,7 @@ class Results:
         >>> Corpus.sample().search("may|must").table("sentence", "text")
         {'sentence': [8, 14], 'text': ['must', 'may']}
         """
-        from vpematch.report.csv import values
+        from vpematch.report.flat import values
 
         table: dict[str, list[Any]] = {}
         for batch in self._batches or [self._nothing()]:
@@ -257,7 +257,27 @@ class Results:
             if here:
                 batches = filter(None, self._batches if is_known else shards)
                 shards = writer.write_in_turn(replace(batch, look=look) for batch in batches)
-            yield from writer.join(shards, lambda: replace(self._nothing(), look=look))
+            yield from writer.join(
+                shards, lambda: replace(self._nothing(), look=look), self.corpus.tell
+            )
+
+    def render_table(
+        self, rows: Sequence[dict[str, Any]], to: str = "text", columns: Sequence[str] = ()
+    ) -> str:
+        """Rows, such as those of `types()`, as the command prints them; or just some columns.
+
+        >>> Corpus.sample().search("MD").render_table([{"word": "can", "count": 2}], "tsv")
+        'word\\tcount\\ncan\\t2\\n'
+        """
+        from vpematch.report.flat import check_columns
+
+        names = list(columns or (rows[0] if rows else ()))
+        check_columns(names, list(dict.fromkeys(name for row in rows for name in row)) or names)
+        if columns:
+            rows = [{name: row[name] for name in names if name in row} for row in rows]
+        text, changed = writer_for(to, is_table=True).table(self.title, names, list(rows))
+        tell_of_changes(changed, self.corpus.tell)
+        return text.decode()
 
     def save(self, path: str | PathLike[str], to: str = "jsonl") -> int:
         """Write the matches to a file in any of the command's formats, and give their number.

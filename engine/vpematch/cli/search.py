@@ -136,12 +136,12 @@ def _output(results: Results, arguments: Namespace) -> Generator[tuple[bytes, in
         "why": _why,
         "explain": _plan,
     }
+    is_raw = WRITERS[arguments.to].is_raw and sys.stdout.isatty() and not arguments.output
     for option, summary in summaries.items():
         if getattr(arguments, option) not in (None, False):
             text, count = summary(results, arguments)
-            yield encoded(text) if isinstance(text, str) else text, count
+            yield encoded(printable_lines(text) if is_raw else text), count
             return
-    is_raw = WRITERS[arguments.to].is_raw and sys.stdout.isatty() and not arguments.output
     with closing(results.output(arguments.to, _in_colour(arguments))) as parts:
         for part, count in parts:
             yield encoded(printable_lines(part.decode())) if is_raw else part, count
@@ -151,36 +151,36 @@ def _in_colour(arguments: Namespace) -> bool:
     return terminal.in_colour() and not arguments.output
 
 
-def _frequencies(results: Results, arguments: Namespace) -> tuple[bytes, int]:
+def _frequencies(results: Results, arguments: Namespace) -> tuple[str, int]:
     names, rows = [*arguments.count_by, "count"], []
     for key, count in results.count_by(*arguments.count_by).items():
         cells = (*key, count) if isinstance(key, tuple) else (key, count)
         # The empty key stands for a missing value.
         rows.append({name: cell or None for name, cell in zip(names, cells, strict=True)})
-    return WRITERS[arguments.to].table(results.title, names, rows), len(rows)
+    return results.render_table(rows, arguments.to, names), len(rows)
 
 
-def _types(results: Results, arguments: Namespace) -> tuple[bytes, int]:
+def _types(results: Results, arguments: Namespace) -> tuple[str, int]:
     rows = results.types()
-    return WRITERS[arguments.to].table(results.title, results.type_columns, rows), len(rows)
+    return results.render_table(rows, arguments.to, results.type_columns), len(rows)
 
 
 def _plan(results: Results, arguments: Namespace) -> tuple[str, int]:
     return str(results.plan()), 1
 
 
-def _counts(results: Results, arguments: Namespace) -> tuple[str | bytes, int]:
+def _counts(results: Results, arguments: Namespace) -> tuple[str, int]:
     counts = results.counts()
     total = sum(counts.values())
     if arguments.to != "text":
         rows = [{"rule": name, "count": count} for name, count in counts.items()]
-        return WRITERS[arguments.to].table(results.title, ["rule", "count"], rows), total
+        return results.render_table(rows, arguments.to), total
     if arguments.expression:
         return f"{total}\n", total
     return "".join(f"{printable(name)}\t{count}\n" for name, count in counts.items()), total
 
 
-def _why(results: Results, arguments: Namespace) -> tuple[str | bytes, int]:
+def _why(results: Results, arguments: Namespace) -> tuple[str, int]:
     file, _, number = arguments.why.rpartition(":")
     if not number.isdecimal():
         raise VpematchError(f"--why takes a sentence's number or FILE:NUMBER, not {arguments.why}")
@@ -189,5 +189,5 @@ def _why(results: Results, arguments: Namespace) -> tuple[str | bytes, int]:
         terminal.note("that sentence has no candidate")
     if arguments.to == "jsonl":
         rows = [one.to_dict() for one in explained]
-        return WRITERS["jsonl"].table(results.title, [], rows), len(rows)
+        return results.render_table(rows, "jsonl"), len(rows)
     return "".join(one.grounds(_in_colour(arguments)) for one in explained), len(explained)

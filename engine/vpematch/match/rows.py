@@ -94,3 +94,7 @@ class Found:
     fired: Mapping[str, Mask] = field(default_factory=dict)
     category: str = field(default="", kw_only=True)
     """What the pack calls its matches as multiword expressions."""
+    arcs: str = field(default="", kw_only=True)
+    """`basic` or `enhanced`, if its pattern follows arcs, which are then drawn."""
+    asked: tuple[str, ...] = field(default=(), kw_only=True)
+    """The fields that this search has added, which every output shows."""

@@ -56,6 +56,8 @@ class Presentation(NamedTuple):
     """Whether the corpus has more than one file."""
     ids: Collection[str] = ()
     """Which of `document` and `sentence_id` the corpus may have, for a table's header."""
+    columns: Sequence[str] = ()
+    """The only ones to show, if the user has chosen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,11 +107,14 @@ class Batch:
 
     def slice(self, start: int, stop: int) -> "Batch":
         """Some of the matches, by their places in corpus order."""
-        chosen = np.sort(self.order[start:stop])
+        return replace(self.take(self.order[start:stop]), earlier=self.earlier + start)
+
+    def take(self, rows: Ints) -> "Batch":
+        """Some of the rows of all rules laid end to end."""
+        chosen = np.sort(rows)
         parts = np.split(chosen, chosen.searchsorted(self._starts[1:-1]))
         triples = zip(self.founds, parts, self._starts, strict=False)
-        founds = [take_rows(found, rows - top) for found, rows, top in triples]
-        return replace(self, founds=founds, earlier=self.earlier + start)
+        return replace(self, founds=[take_rows(found, own - top) for found, own, top in triples])
 
     def lines(self, pieces: Callable[[Found], Sequence[Piece]]) -> str:
         parts = [(len(found.rows), pieces(found)) for found in self.founds if len(found.rows)]

@@ -11,11 +11,9 @@ from vpematch.corpus.strings import Strings
 from vpematch.escapes import in_html, printable
 from vpematch.match.rows import Found, Spans
 from vpematch.report.batch import RESOLVED, Batch, Text, context_of, span_fields, spans_of
+from vpematch.report.citations import Marks, asked_values, citation
 from vpematch.report.fields import Names, sentence_places
 from vpematch.report.text_columns import Escape, Piece, of_array, of_floats, of_strings, texts, when
-
-Marks = tuple[str, str]
-"""What goes before and after."""
 
 CAPTURE_COLOURS = 6
 MOST_FIRED = 3
@@ -30,11 +28,12 @@ class Style(NamedTuple):
     filled: Marks
     details: Marks
     fired: Marks
+    cited: Marks
     captures: tuple[Marks, ...] = ()
     end: str = "\n"
 
 
-PLAIN = Style(printable, ("", ": "), ("**", "**"), (" [", "]"), ("\t", ""), (" (", ")"))
+PLAIN = Style(printable, ("", ": "), ("**", "**"), (" [", "]"), ("\t", ""), (" (", ")"), ("\t", ""))
 TERMINAL = Style(
     printable,
     place=("\x1b[35m", "\x1b[m: "),
@@ -42,6 +41,7 @@ TERMINAL = Style(
     filled=(" \x1b[32m[", "]\x1b[m"),
     details=("\n    \x1b[36m", "\x1b[m"),
     fired=("  \x1b[2m", ""),
+    cited=("  \x1b[35m", "\x1b[m"),
     captures=(("\x1b[4m", "\x1b[24m"),),
 )
 HTML = Style(
@@ -51,6 +51,7 @@ HTML = Style(
     filled=(' <span class="filled">[', "]</span>"),
     details=('<span class="details">', "</span>"),
     fired=(' <span class="fired">', "</span>"),
+    cited=(' <span class="details">', "</span>"),
     captures=tuple((f'<span class="c{n}">', "</span>") for n in range(CAPTURE_COLOURS)),
     end="</span></li>\n",
 )
@@ -65,9 +66,13 @@ def render(batch: Batch, style: Style | None = None) -> str:
     text = Text(batch.shard, batch.trees, style.escape)
 
     def line(found: Found) -> list[Piece]:
-        place = [style.place[0], *_place(batch, found, style.escape), style.place[1]]
+        trees = spans_of(found.rows.shard, found.rows.nodes).tree
+        files, numbers = sentence_places(batch.shard, trees)
+        place = [of_strings(files, style.escape), ":", of_array(numbers)]
+        cited = citation(batch.shard, trees, asked_values(found), style.cited, style.escape)
         details = _details(found, text, style) if batch.look.named else []
-        return [*place, *sentence(found, text, style), *details, style.end]
+        words = sentence(found, text, style)
+        return [style.place[0], *place, style.place[1], *words, *details, *cited, style.end]
 
     return batch.lines(line)
 
@@ -99,11 +104,6 @@ def sentence(found: Found, text: Text, style: Style) -> list[Piece]:
     ]
 
 
-def _place(batch: Batch, found: Found, escape: Escape) -> list[Piece]:
-    files, numbers = sentence_places(batch.shard, spans_of(found.rows.shard, found.rows.nodes).tree)
-    return [of_strings(files, escape), ":", of_array(numbers)]
-
-
 def _capture_bounds(found: Found, text: Text) -> list[tuple[Ints, Ints]]:
     spans = [spans_of(found.rows.shard, nodes) for nodes in found.rows.captures.values()]
     return [text.bounds(span.start, span.stop) for span in spans]
@@ -133,6 +133,8 @@ def _filled(found: Found, text: Text, style: Style) -> list[Piece]:
     """What a pack says is understood at the match, such as an antecedent."""
     pieces: list[Piece] = []
     for name, spans in span_fields(found).items() if found.pack else ():
+        if name in found.asked:
+            continue
         present, words = spans.tree >= 0, text.of(spans)
         if isinstance(form := found.fields.get(name + FORM), Strings):
             words = np.where(form.codes >= 0, of_strings(form, style.escape), words)
@@ -158,7 +160,7 @@ def _details(found: Found, text: Text, style: Style) -> list[Piece]:
         pieces += [" ", of_floats(found.score, show="{:.2f}".format)]
     in_sentence = {RESOLVED, *(name + FORM for name in span_fields(found))} if found.pack else ()
     for name, column in found.fields.items():
-        if name in in_sentence:
+        if name in in_sentence or name in found.asked:
             continue
         if isinstance(column, Strings):
             pieces += [f" {escape(name)}=", of_strings(column, escape)]

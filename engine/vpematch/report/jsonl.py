@@ -9,12 +9,27 @@ from vpematch.escapes import in_json
 from vpematch.match.rows import Spans, Truths
 from vpematch.report.batch import Batch, Text
 from vpematch.report.fields import OPTIONAL, Captures, Field, Ids, Names, Record, match_fields
+from vpematch.report.flat import lines
 from vpematch.report.text_columns import Piece, of_array, of_strings, texts, when
 
 
 def render(batch: Batch) -> str:
     text = Text(batch.shard, batch.trees, in_json)
     return batch.lines(lambda found: [*_object(match_fields(found), text), "\n"])
+
+
+def flat(batch: Batch) -> str:
+    """The chosen columns, under their names in a table."""
+    text = Text(batch.shard, batch.trees, in_json)
+
+    def member(name: str, field: Field) -> list[Piece]:
+        value = _value(field, text)
+        if isinstance(field, Spans):
+            present = field.tree >= 0
+            value = [*(when(present, piece) for piece in value), when(present, "", "null")]
+        return [f"{_quoted(name)}: ", *value]
+
+    return lines(batch, member, ", ", "{", "}\n")
 
 
 def _quoted(string: str) -> str:

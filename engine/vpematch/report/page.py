@@ -1,5 +1,7 @@
 """One self-contained HTML file, with no script in it."""
 
+from collections.abc import Sequence
+
 from vpematch.escapes import counted, in_html
 from vpematch.report import concordance
 from vpematch.report.batch import Batch
@@ -7,6 +9,7 @@ from vpematch.resources import STYLE
 
 DRAWN = 200
 """How many matches come with their trees, each of which takes about 20 kB."""
+TABLE = '<div class="scroll"><table>', "</table></div>\n"
 _END = "</main></body></html>\n"
 
 
@@ -29,6 +32,18 @@ def closing(batch: Batch) -> str:
     which = f"any of the first {DRAWN}" if total > DRAWN else "one"
     summary = counted(total, "match", "matches") + (f". Click {which} for its tree." * bool(total))
     return f'</ol><p class="summary">{summary}</p>{_END}'
+
+
+def table_opening(batch: Batch) -> str:
+    return _start(batch.look.title) + TABLE[0] + html_row("th", batch.look.columns)
+
+
+def table_closing(_batch: Batch) -> str:
+    return TABLE[1] + _END
+
+
+def html_row(tag: str, cells: Sequence[str]) -> str:
+    return f"<tr>{''.join(f'<{tag}>{in_html(cell)}</{tag}>' for cell in cells)}</tr>\n"
 
 
 def preview(items: str, total: int) -> str:

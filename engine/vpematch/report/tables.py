@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from vpematch.escapes import csv_cell, in_html, printable
+from vpematch.escapes import csv_cell, is_changed_in_csv, printable, tsv_cell
 from vpematch.report.text_columns import plain_number
 
 
@@ -25,8 +25,16 @@ def jsonl(table: Summary) -> str:
     return "".join(printable(json.dumps(row, ensure_ascii=False)) + "\n" for row in table.rows)
 
 
-def csv(table: Summary) -> str:
-    return "".join(",".join(map(csv_cell, line)) + "\n" for line in [table.names, *table.cells()])
+def csv(table: Summary) -> tuple[str, int]:
+    """With the number of cells that it had to change."""
+    lines = [table.names, *table.cells()]
+    changed = sum(is_changed_in_csv(cell) for line in lines for cell in line)
+    return "".join(",".join(map(csv_cell, line)) + "\n" for line in lines), changed
+
+
+def tsv(table: Summary) -> str:
+    lines = ("\t".join(map(tsv_cell, line)) for line in [table.names, *table.cells()])
+    return "".join((line or '""') + "\n" for line in lines)
 
 
 def html(table: Summary) -> str:
@@ -36,11 +44,10 @@ def html(table: Summary) -> str:
 
 
 def html_table(names: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
-    def row(tag: str, cells: Sequence[str]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{in_html(cell)}</{tag}>' for cell in cells)}</tr>\n"
+    from vpematch.report.page import TABLE, html_row
 
-    body = "".join(row("td", line) for line in lines)
-    return f'<div class="scroll"><table>{row("th", names)}{body}</table></div>\n'
+    body = "".join(html_row("td", line) for line in lines)
+    return TABLE[0] + html_row("th", names) + body + TABLE[1]
 
 
 def _cell(value: Any) -> str:

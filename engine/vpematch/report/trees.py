@@ -9,6 +9,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.escapes import printable
 from vpematch.match.rows import Found
 from vpematch.report.batch import Batch
+from vpematch.report.citations import asked_values, citation
 from vpematch.report.concordance import PLAIN, Style, style_of
 from vpematch.report.fields import sentence_places
 from vpematch.report.text_columns import Piece, Texts, join_lines, of_array, of_strings, texts, when
@@ -46,9 +47,10 @@ def outlines(batch: Batch) -> str:
     # A word shares its tag's line.
     joins = shard.is_leaf[nodes] & ~is_root & (shard.end[shard.parent[nodes]] == nodes + 1)
     joins &= shard.parent.take(nodes) == nodes - 1
-    files, numbers = sentence_places(shard, shard.tree_of.take(nodes))
+    trees = shard.tree_of.take(nodes)
+    files, numbers = sentence_places(shard, trees)
     heading: list[Piece] = [style.place[0], of_strings(files, printable), ":", of_array(numbers)]
-    heading.append(style.place[1].rstrip() + "\n")
+    heading += [style.place[1].rstrip(), *citation(shard, trees, {}, style.cited, printable), "\n"]
     notes = _pointers(batch, nodes, joins, style)
     ends_line = ~end_to_end(joins[1:], False)
     pieces = [
@@ -90,14 +92,25 @@ def _branches(shard: Shard, nodes: Ints) -> Texts:
 
 def _pointers(batch: Batch, nodes: Ints, joins: Mask, style: Style) -> Texts:
     marked: dict[str, Mask] = defaultdict(lambda: np.zeros(len(nodes), bool))
+    values: Texts = np.full(len(nodes), "", object)
+
+    def lines_of(found: Found, bound: Ints) -> tuple[Mask, Ints]:
+        original = found.rows.shard.original(bound)[1]
+        places = nodes.searchsorted(original[original >= 0])
+        return original >= 0, places + end_to_end(joins, False).take(places + 1)
+
     for found in batch.founds:
         captures = {f"={name}": bound for name, bound in found.rows.captures.items()}
         for name, bound in {found.pack or found.rule: found.rows.nodes, **captures}.items():
-            original = found.rows.shard.original(bound)[1]
-            places = nodes.searchsorted(original[original >= 0])
-            marked[name][places + end_to_end(joins, False).take(places + 1)] = True
+            marked[name][lines_of(found, bound)[1]] = True
+        for name, column in asked_values(found).items():
+            is_drawn, places = lines_of(found, found.rows.nodes)
+            np.add.at(
+                values, places, f"  {printable(name)}=" + of_strings(column, printable)[is_drawn]
+            )
     opening, closing = ("", "") if style is PLAIN else style.match
     pointers: Texts = np.full(len(nodes), "", object)
     for name, mask in marked.items():
         pointers[mask] += f"  {opening}◀ {printable(name)}{closing}"
-    return pointers
+    noted: Texts = pointers + values
+    return noted
