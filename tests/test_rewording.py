@@ -54,6 +54,14 @@ def test_replace_lines(lines, expected):
     assert values(TREE, "reworded(this, _change)", rules) == [expected]
 
 
+def test_a_rewording_can_be_taken_further():
+    rules = """rule _a match __ << VBD=v where width > 1 and v.width == 1 replace v with "a"
+        rule _b match __ << VBD|DT=w view bare where width > 1 replace w with "b"
+        rule _never match __ where width > 9 replace this.first with "c"
+        define once = reworded(this, _never, _a)"""
+    assert values(TREE, "reworded(once, _b)", rules) == ["She a b shop."]
+
+
 def test_every_way_counts_but_only_inside_the_span():
     rules = 'rule _shout match __ << (__=word !< __) replace word with cased(word, "AA")'
     part = "span(this.first[1], this.first[2])"
@@ -98,6 +106,12 @@ def test_at_gives_the_value_of_another_match():
     ("text", "message"),
     [
         ("define a = b define b = a + 1", "defined by itself"),
+        ("define a = nothing_known", "no capture, rule or attribute"),
+        ("define a = at(this, word) rule r match __ emit a", "only a `report`"),
+        (
+            "rule c match NP=n candidates c define a = n rule t match VP emit a tally t",
+            "not given here",
+        ),
         ("define a = 1 rule r match %a", "is a value, not a node"),
         ("rule r match __ emit reworded(this, r)", "rules that have `replace` lines"),
         ("rule r match __ emit reworded(this, 1)", "rules that have `replace` lines"),

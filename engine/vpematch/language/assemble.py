@@ -3,21 +3,20 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from vpematch.corpus.view_names import VIEW_NAMES
 from vpematch.errors import PatternError
 from vpematch.language import patterns as p
 from vpematch.language import syntax as s
 from vpematch.language.diagnostics import Diagnostics, each_of
-from vpematch.language.expressions import Expression, Name
+from vpematch.language.expressions import Expression
 from vpematch.language.lowering import lowered
 from vpematch.language.program import Example, Program, Rule
 from vpematch.language.resolve import Definitions, within_limits
-from vpematch.language.scopes import free_names
+from vpematch.language.scopes import free_names, names_used
 from vpematch.language.signatures import NODE, NUMBER, SUPPLIED, TEXT
 from vpematch.language.source import error_at, line_of, placed, suggest, unknown
-from vpematch.language.term import Term
 from vpematch.language.titles import title
 from vpematch.language.typecheck import Scope, Typed
 
@@ -54,9 +53,10 @@ class Assembler:
         self.statements, self.diagnostics = statements, diagnostics
         self.inherited, self.needed = inherited, needed
         named = self._named()
-        self.definitions = Definitions(named, self._query)
+        self.definitions = Definitions(named, self._query, self._value)
         self.rules = {name: each for name, each in named.items() if isinstance(each, s.RuleBlock)}
         self._patterns: dict[str, p.Node] = {}
+        self._kinds: dict[str, str] = {}
         self._replacing: dict[str, list[Expression] | None] = {}
         self.tallied = {
             str(rule.name): sum(len(line.fields) for line in every(rule.lines, s.FieldsLine))
@@ -157,15 +157,31 @@ class Assembler:
             with found:
                 scope = self.scope({**given, **names})
                 condition = scope.condition(lowered(where.value), where.keyword)
-                used |= _names_used(condition) & given.keys() - pattern.declares
+                used |= names_used(condition) & given.keys() - pattern.declares
         found.check()
         return p.Query(pattern, view, condition, frozenset(map(str, used)))
 
     def scope(self, values: Mapping[str, str]) -> Scope:
         own = self.definitions
         return Scope(
-            values, self.rules, own.query, own.words, self.tallied, own.value, self._replacements
+            values,
+            self.rules,
+            own.query,
+            own.words,
+            self.tallied,
+            self._defined,
+            self._replacements,
         )
+
+    def _value(self, line: s.NamedValue) -> Expression:
+        scope = self.scope(self.given)._replace(sees_matches=True)
+        value, self._kinds[line.name] = scope.check(lowered(line.value))
+        return value
+
+    def _defined(self, name: str) -> Typed | None:
+        if not isinstance(self.definitions.statements.get(name), s.NamedValue):
+            return None
+        return cast(Expression, self.definitions.lookup(name)), self._kinds[name]
 
     def _replacements(self, written: str) -> list[Expression]:
         query, rule = self.definitions.query(written), self.rules[written.removeprefix("%")]
@@ -277,9 +293,3 @@ def _fields(lines: list[s.FieldsLine], scope: Scope, found: Diagnostics) -> dict
 
 def _untyped(fields: Mapping[str, Typed]) -> dict[str, Expression]:
     return {name: expression for name, (expression, _) in fields.items()}
-
-
-def _names_used(term: Term) -> set[str]:
-    if isinstance(term, p.Query):
-        return set(term.given)
-    return {term.name} if isinstance(term, Name) else set().union(*map(_names_used, term.parts))

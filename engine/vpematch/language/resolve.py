@@ -1,7 +1,7 @@
 """Replacing each `%name` by what it stands for, on the syntax tree."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from vpematch import limits
 from vpematch.errors import PatternError
@@ -21,10 +21,13 @@ class Definitions:
     """What a file and its imports define, each resolved when it is first used."""
 
     def __init__(
-        self, statements: Mapping[str, s.Definition], make_query: Callable[[s.RuleBlock], p.Query]
+        self,
+        statements: Mapping[str, s.Definition],
+        make_query: Callable[[s.RuleBlock], p.Query],
+        make_value: Callable[[s.NamedValue], Expression],
     ) -> None:
         self.statements = statements
-        self._make_query = make_query
+        self._make_query, self._make_value = make_query, make_value
         self._resolved: dict[str, Term | PatternError] = {}
         self._open: list[str] = []
 
@@ -57,17 +60,8 @@ class Definitions:
         if isinstance(definition, s.RuleBlock):
             return within_limits(self._make_query(definition), definition.name)
         if isinstance(definition, s.NamedValue):
-            return within_limits(self._written_out(lowered(definition.value)), definition.name)
+            return within_limits(self._make_value(definition), definition.name)
         return within_limits(self.resolve(definition.body), definition.name)
-
-    def value(self, name: str) -> Expression | None:
-        """The expression that a `define` line gives this name, if one does."""
-        if isinstance(self.statements.get(name), s.NamedValue):
-            return cast(Expression, self.lookup(name))
-        return None
-
-    def _written_out(self, term: Term) -> Term:
-        return (isinstance(term, Name) and self.value(term.name)) or term.map(self._written_out)
 
     def words(self, members: Sequence[Expression]) -> p.Words:
         own = frozenset(p.fold(str(each.value)) for each in members if isinstance(each, Constant))

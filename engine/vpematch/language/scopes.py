@@ -1,6 +1,9 @@
 """Where a pattern may declare a name, and where it may use one."""
 
+from functools import lru_cache
+
 from vpematch.language import patterns as p
+from vpematch.language.expressions import Call, Name
 from vpematch.language.source import error_at
 from vpematch.language.term import Term
 
@@ -14,6 +17,24 @@ def free_names(pattern: p.Node) -> list[str]:
             hint = "declare a name to the left of its use, and in the same branch of any |"
             raise error_at(name, f"`{name}` is not yet declared here", hint)
     return free
+
+
+def own_names(pattern: p.Node) -> frozenset[str]:
+    """Its captures and variables, as expressions spell them."""
+    return frozenset(name.removeprefix("%") for name in pattern.declares)
+
+
+@lru_cache(maxsize=4096)  # The value of a `define` line is part of many expressions.
+def names_used(term: Term) -> frozenset[str]:
+    """The captures, variables and supplied values that an expression must be given."""
+    match term:
+        case p.Query():
+            return term.given
+        case Name():
+            return frozenset([term.name])
+        case Call(function="replace", arguments=(p.Query() as query, old, new)):
+            return query.given | (names_used(old) | names_used(new)) - own_names(query.pattern)
+    return frozenset().union(*map(names_used, term.parts))
 
 
 def _declared_after(term: Term, declared: frozenset[str], free: list[str]) -> frozenset[str]:

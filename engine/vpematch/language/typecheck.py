@@ -7,6 +7,7 @@ from vpematch.language import patterns as p
 from vpematch.language.diagnostics import Diagnostics, each_of
 from vpematch.language.expressions import Call, Constant, Expression, Name
 from vpematch.language.lowering import lowered
+from vpematch.language.scopes import names_used
 from vpematch.language.signatures import (
     ATTRIBUTES,
     FUNCTIONS,
@@ -36,7 +37,7 @@ class Scope(NamedTuple):
     words: Callable[[Sequence[Expression]], p.Words]
     tallies: Mapping[str, int]
     """How many values each tally counts."""
-    defined: Callable[[str], Expression | None]
+    defined: Callable[[str], Typed | None]
     replacements: Callable[[str], Sequence[Expression]]
     """A rule's `replace` lines, checked."""
     sees_matches: bool = False
@@ -101,7 +102,10 @@ class Scope(NamedTuple):
                 problem = "after its span, reworded takes rules that have `replace` lines"
                 raise unknown(name or call.function, problem, "add one: replace x with text")
             lines += own
-        return Call(call.function, (_converted(self.check(span), SPAN, call.function), *lines))
+        words, kind = self.check(span)
+        if isinstance(words, Call) and words.function == call.function:
+            return Call(call.function, (*words.arguments, *lines))
+        return Call(call.function, (_converted((words, kind), SPAN, call.function), *lines))
 
     def _settled(self, call: Expression, place: str) -> Expression:
         calls = (term for term in call.walk() if isinstance(term, Call))
@@ -138,8 +142,10 @@ class Scope(NamedTuple):
             return Name(name), self.values.get(name, NODE)
         if name in self.rules and name in YIELDING:
             return self.query(name), TRUTH
-        if value := self.defined(name):
-            return self.check(value)
+        if defined := self.defined(name):
+            if lacking := sorted(names_used(defined[0]) - {"this", *self.values}):
+                raise error_at(name, f"`{name}` uses {', '.join(lacking)}, which is not given here")
+            return self._settled(defined[0], name), defined[1]
         if name in self.rules and name in ATTRIBUTES:
             hint = f"write %{name} for the rule, or this.{name}"
             raise error_at(name, f"`{name}` is both a rule and an attribute", hint)

@@ -20,17 +20,24 @@ def stands_alone(query: p.Query) -> bool:
     return not needs_rivals(query) and not any(isinstance(t, p.Query) for t in _terms(query))
 
 
+def tests_of(query: p.Query) -> tuple[Expression, ...]:
+    """The parts of its `where`, all of which must hold."""
+    where = query.where
+    if isinstance(where, Call) and where.function == "and":
+        return where.arguments
+    return (where,) if where else ()
+
+
 def early_tests(query: p.Query) -> dict[Term, list[Expression]]:
     """The parts of `where` that are settled before the last name is bound, by what settles them.
 
     Testing them there spares the ways in which the rest of the pattern would go on.
     """
-    where = query.where
-    if not where or not stands_alone(query):
+    if not query.where or not stands_alone(query):
         return {}
     steps, bound = zip(*_steps(query.pattern), strict=True)
     early: dict[Term, list[Expression]] = {}
-    for test in where.arguments if isinstance(where, Call) and where.function == "and" else [where]:
+    for test in tests_of(query):
         names = {mark + t.name for t in test.walk() if isinstance(t, Name) for mark in ("", "%")}
         last = max((place for place, own in enumerate(bound) if names & own), default=0)
         # The binder could not tell equal steps apart, which a repeated variable may give.

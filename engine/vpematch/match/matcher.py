@@ -48,11 +48,10 @@ class Matcher:
         self._views: dict[str | None, Shard] = {None: shard}
         self._searchers: dict[Shard, Searcher] = {}
         self._candidates: Rows | None = None
-        self._values = NO_VALUES
         self._fired: dict[p.Query, Mask] = {}
         self._translations: dict[Shard, Rows] = {}
         self._alike: dict[frozenset[str], tuple[Ints, Ints]] = {}
-        self._evaluations: dict[bool, Evaluation] = {}
+        self._evaluation: Evaluation | None = None
 
     @property
     def plan(self) -> list[PlanStep]:
@@ -120,13 +119,14 @@ class Matcher:
     ) -> Column:
         """With `shown`, the value is for the output rather than for a decision."""
         self._remember(rows)
-        self._values = values
-        if shown not in self._evaluations or self._evaluations[shown].values is not values:
+        if not self._evaluation or self._evaluation.values is not values:
             me = weakref.proxy(self)
-            self._evaluations[shown] = self._evaluate(
-                rows, rows.nodes, values, lambda query: me._fires(query, rows, values), shown
+            self._evaluation = self._evaluate(
+                rows, rows.nodes, values, lambda query: me._fires(query, rows, values), True
             )
-        column: Column = self._evaluations[shown].of(expression)
+        evaluation = self._evaluation if shown else self._evaluation.deciding
+        assert evaluation is not None
+        column: Column = evaluation.of(expression)
         return columns.blanked(column) if shown else column
 
     def tally(self, rule: Rule) -> Tally:
@@ -138,7 +138,7 @@ class Matcher:
 
     def _remember(self, rows: Rows) -> None:
         if rows is not self._candidates:
-            self._candidates, self._evaluations = rows, {}
+            self._candidates, self._evaluation = rows, None
             self._fired, self._translations, self._alike = {}, {}, {}
 
     def view(self, name: str | None) -> Shard:
@@ -276,13 +276,17 @@ class Matcher:
         from vpematch.match.expressions.reporting import Reporting
 
         attributes = Attributes(self._searcher(rows.shard).sieve)
-        kind, me = Reporting if shown else Evaluation, weakref.proxy(self)
+        me = weakref.proxy(self)
 
-        def ways(query: p.Query) -> tuple[Ints, Evaluation]:
-            origin, found = me._ways(query, rows, values, "all")
+        def ways(query: p.Query, some: Ints) -> tuple[Ints, Evaluation]:
+            origin, found = me._ways(query, rows.take(some), NO_VALUES, "all")
+            origin = some.take(origin)
             return origin, me._evaluate_matches(query, rows, values, origin, found)
 
-        def of_all(value: Expression) -> tuple[Rows, Column]:
-            return me._candidates, me.evaluate(value, me._candidates, me._values)
-
-        return kind(rows, rivals, values, attributes, self.tallies, Asking(fired, ways, of_all))
+        asking = Asking(fired, lambda name: me.view(name), ways)
+        deciding = Evaluation(rows, rivals, values, attributes, self.tallies, asking)
+        if not shown:
+            return deciding
+        reporting = Reporting(rows, rivals, values, attributes, self.tallies, asking)
+        reporting.deciding = deciding
+        return reporting

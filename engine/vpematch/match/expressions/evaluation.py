@@ -1,23 +1,25 @@
 """Expressions, evaluated for all rows at once."""
 
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, pick, places_in
+from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.language.expressions import Call, Constant, Expression, Name
 from vpematch.language.patterns import Fits, Query
+from vpematch.language.scopes import names_used, own_names
 from vpematch.language.signatures import STATISTICS
 from vpematch.match.columns import decided, take
+from vpematch.match.conditions import tests_of
 from vpematch.match.expressions.attributes import Attributes
 from vpematch.match.expressions.operators import OPERATORS, rank
 from vpematch.match.expressions.rewording import Replaced, reworded
 from vpematch.match.expressions.tallies import Tally
 from vpematch.match.labels import fitting
-from vpematch.match.rows import Column, Given, Rows, Values
+from vpematch.match.rows import Given, Rows, Values
 from vpematch.match.translate import translate
 
 
@@ -25,10 +27,17 @@ class Asking(NamedTuple):
     """What an expression can ask of the matcher."""
 
     fired: Callable[[Query], Mask]
-    ways: Callable[[Query], "tuple[Ints, Evaluation]"]
-    """Each way in which a rule matches: its row, and an evaluation of them all."""
-    of_all: Callable[[Expression], tuple[Rows, Column]]
-    """The matches that are being reported, and a value for each."""
+    view: Callable[[str | None], Shard]
+    ways: Callable[[Query, Ints], "tuple[Ints, Evaluation]"]
+    """Each way in which a rule matches on some rows: its row, and an evaluation of them all."""
+
+
+class Enclosing(NamedTuple):
+    """For the ways of a rule with `replace` lines: the evaluation that asked for them."""
+
+    evaluation: "Evaluation"
+    origin: Ints
+    own_names: frozenset[str]
 
 
 class Evaluation:
@@ -45,7 +54,10 @@ class Evaluation:
         self.rows, self.values, self._rivals = rows, values, rivals
         self._attributes, self._tallies, self._asking = attributes, tallies, asking
         self._known: dict[Expression, Any] = {}
-        self._ways = cache(asking.ways)
+        self._replaced: dict[Expression, Replaced | None] = {}
+        self._enclosing: Enclosing | None = None
+        self.deciding: Evaluation | None = None
+        """For one that reports: the evaluation of the same rows that decides what is replaced."""
 
     def of(self, expression: Expression) -> Any:
         if expression not in self._known:
@@ -54,6 +66,11 @@ class Evaluation:
 
     def _compute(self, expression: Expression) -> Any:
         rows = self.rows
+        if self._enclosing and isinstance(expression, Call | Fits):
+            outer, origin, own = self._enclosing
+            # What the rule's own names do not affect is worked out once for all rules.
+            if outer.rows.shard is rows.shard and own.isdisjoint(names_used(expression)):
+                return take(outer.of(expression), origin)
         match expression:
             case Constant(value=str(text)):
                 return Strings(np.zeros(len(rows), np.int32), (text,))
@@ -65,21 +82,44 @@ class Evaluation:
             case Query():
                 return self._asking.fired(expression)
             case Call(function="reworded", arguments=(span, *lines)):
-                return reworded(rows.shard, self.of(span), filter(None, map(self._replaced, lines)))
+                changes = map((self.deciding or self)._replacing, lines)
+                return reworded(rows.shard, self.of(span), filter(None, changes))
             case Call(function="at", arguments=(node, value)):
-                matches, column = self._asking.of_all(value)
-                nodes = translate(self.of(node), rows.shard, matches.shard)
-                return take(column, pick(places_in(matches.nodes, len(matches.shard)), nodes))
+                return self._at(self.of(node), value)
             case Fits():
                 return self._apply(expression, [self.of(expression.value)])
         assert isinstance(expression, Call)
         return self._apply(expression, [self.of(each) for each in expression.arguments])
 
-    def _replaced(self, line: Expression) -> Replaced | None:
-        assert isinstance(line, Call)
-        query, old, new = line.arguments
-        rows, ways = self._ways(query)
-        return Replaced(rows, ways.of(old), ways.of(new)) if len(rows) else None
+    def _at(self, nodes: Ints, value: Expression) -> Any:
+        top = self
+        while top._enclosing:
+            top = top._enclosing.evaluation
+        nodes = translate(nodes, self.rows.shard, top.rows.shard)
+        return take(top.of(value), pick(places_in(top.rows.nodes, len(top.rows.shard)), nodes))
+
+    def _replacing(self, line: Expression) -> Replaced | None:
+        if line not in self._replaced:
+            self._replaced[line] = self._replacements(*line.parts)  # type: ignore[arg-type]
+        return self._replaced[line]
+
+    def _replacements(self, query: Query, old: Expression, new: Expression) -> Replaced | None:
+        """Tests that need none of the rule's own names come first, and mostly spare the search."""
+        own, is_here = own_names(query.pattern), self._asking.view(query.view) is self.rows.shard
+        early = [test for test in tests_of(query) if is_here and own.isdisjoint(names_used(test))]
+        if not len(some := self._passing(early)):
+            return None
+        origin, ways = self._asking.ways(query.but(where=None), some)
+        ways._enclosing = Enclosing(self, origin, own)
+        if not len(kept := ways._passing(test for test in tests_of(query) if test not in early)):
+            return None
+        return Replaced(origin.take(kept), *(take(ways.of(side), kept) for side in (old, new)))
+
+    def _passing(self, tests: Iterable[Expression]) -> Ints:
+        rows = np.arange(len(self.rows))
+        for test in tests:
+            rows = rows.compress(self.of(test).take(rows)) if len(rows) else rows
+        return rows
 
     def _given(self, value: Given) -> Any:
         return decided(value)
