@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from reading import conllu, matches
 
-from vpematch import Corpus, VpematchError
+from vpematch import Corpus, VpematchError, fit
 from vpematch.readers.dependencies import conllu as conllu_reader
 
 NEWDOC = Path(__file__).parent / "faults/text/newdoc.conllu"
@@ -111,3 +111,15 @@ def test_the_users_names_win():
     emitting = corpus.run("rule r\n match PRP\n emit document = text, sentence_id = next.word\n")
     assert emitting.table("document")["document"] == ["He", "She"]
     assert (emitting[0].document, emitting[0].sentence_id) == ("He", None)
+
+
+def test_no_document_is_divided_among_folds(tmp_path):
+    sizes = [7, 11, 3, 13] * 4
+    (tmp_path / "a.conllu").write_text("".join(f"# newdoc\n{GO * size}" for size in sizes))
+    rows = "".join(f"a,{number},1\n" for number in range(1, sum(sizes), 3))
+    (tmp_path / "gold.csv").write_text(f"file,sentence,token\n{rows}")
+    labelled = Corpus(tmp_path / "a.conllu").labelled(tmp_path / "gold.csv")
+    result = fit("rule v\n match VB\ncandidates v\nfeature sentence\n", labelled, jobs=1)
+    folds = result.matrix().sites()["fold"].tolist()
+    documents = [number for number, size in enumerate(sizes) for _ in range(size)]
+    assert len(set(zip(documents, folds, strict=True))) == len(sizes) and len(set(folds)) == 5

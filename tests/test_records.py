@@ -203,6 +203,13 @@ def test_a_saved_parse_keeps_ids_documents_and_metadata(tmp_path):
     ]
 
 
+def test_gold_names_a_record_and_an_offset_in_it(tmp_path):
+    gold = saved(tmp_path, "gold.csv", "file,document,start_char\na,17,27\na,19,4\n")
+    corpus, pack = Corpus(saved(tmp_path, "a.csv", table())), "rule m\n match MD\ncandidates m\n"
+    line = corpus.score(pack, gold).stages[0].final
+    assert (line.precision, line.recall) == (pytest.approx(2 / 3), 1)
+
+
 GOLD = "token\tsentence\tfile\ttext\n1\t1\ta\tI can\n"
 PROSE = "She said that the dog would sleep in the kitchen, and so it did."
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from vpematch.arrays import NONE, Floats, Ints, pick
+from vpematch.arrays import NONE, Floats, Ints, only, pick
 from vpematch.corpus.labels import extracted, otherwise
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
@@ -25,11 +25,17 @@ def ids(shard: Shard, trees: Ints) -> dict[str, Strings]:
 
 def _document_ids(shard: Shard, trees: Ints) -> Strings:
     """A document without an id goes by its number in its file."""
-    documents = shard.documents(trees)
-    assert documents.number is not None
-    numbers, codes = np.unique(documents.number, return_inverse=True)
-    numbered = Strings.of(map(str, numbers.tolist()))
-    return otherwise(documents.id, numbered.take(np.where(documents.number < 0, NONE, codes)))
+    own = document_numbers(shard, trees)
+    distinct, codes = np.unique(own, return_inverse=True)
+    numbered = Strings.of(map(str, distinct.tolist())).take(only(codes, own != NONE))
+    return otherwise(shard.documents(trees).id, numbered)
+
+
+def document_numbers(shard: Shard, trees: Ints) -> Ints:
+    """In their files, from 1; NONE for a tree in no document that the input marks."""
+    number = shard.documents(trees).number
+    assert number is not None
+    return number
 
 
 def file_names(shard: Shard, trees: Ints) -> Strings:

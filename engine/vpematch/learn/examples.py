@@ -48,6 +48,8 @@ class Sites(NamedTuple):
     file: Strings
     document: Strings
     """What the file is a view of, alike in every corpus."""
+    part: Ints
+    """Where the file marks documents of its own: the number of the site's; otherwise NONE."""
     sentence: Ints
     token: Ints
     node: Ints

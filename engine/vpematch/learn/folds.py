@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from vpematch.arrays import Ints, offsets
+from vpematch.arrays import Ints, offsets, run_starts
 from vpematch.learn.examples import Sites
 
 
@@ -19,8 +19,23 @@ def blocks(sites: Sites, pieces: int) -> Ints:
     sizes = np.bincount(document)
     parts = -(-sizes * pieces // max(len(sentences), 1))
     rank = np.arange(len(sentences)) - offsets(sizes).take(document)
+    rank = rank.take(_kept_with(sites, place, document, pieces))
     block = offsets(parts).take(document) + rank * parts.take(document) // sizes.take(document)
     return np.unique(block, return_inverse=True)[1].take(place)
+
+
+def _kept_with(sites: Sites, place: Ints, document: Ints, pieces: int) -> Ints:
+    """For each sentence, the first of its `part`, so that no cut falls within one.
+
+    In a part that is itself too long, each sentence stands for itself.
+    """
+    part = document << 32
+    np.maximum.at(part, place, part.take(place) + sites.part.clip(0))
+    # A view that marks no documents may have sites in sentences where the others have none.
+    starts = np.flatnonzero(run_starts(np.maximum.accumulate(part)))
+    sizes = np.diff(starts, append=len(part))
+    is_long = sizes * pieces > len(part)
+    return np.where(is_long.repeat(sizes), np.arange(len(part)), starts.repeat(sizes))
 
 
 def _shuffled_name(name: str) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vpematch.arrays import NONE, Floats, Ints, run_starts
+from vpematch.corpus.metadata import document_numbers
 from vpematch.corpus.strings import Strings
 from vpematch.language.expressions import Constant
 from vpematch.language.program import Program
@@ -210,6 +211,7 @@ class Labeller:
             corpus=np.full(len(places), self.corpus),
             file=files,
             document=files.map(self.documents.__getitem__),
+            part=document_numbers(shard, trees),
             sentence=shard.sentence_of.take(trees),
             token=np.array([place.token for place in places], int),
             node=np.array([place.node for place in places], int),

@@ -8,7 +8,7 @@ from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.records.record import (
     LINE,
     TEXT,
-    Entry,
+    RawRecord,
     column_called,
     lacking_column,
     reader_of,
@@ -21,7 +21,7 @@ _next_key = re.compile(r'\s*+[{,]\s*+("(?:[^"\\]++|\\.)*+")\s*+:\s*+').match
 _decoder = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 
 
-def entries(block: Block, options: ReadOptions) -> Iterator[Entry]:
+def entries(block: Block, options: ReadOptions) -> Iterator[RawRecord]:
     for found in re.finditer(LINE, block.text):
         # Files that were joined end to end have a byte-order mark at each seam.
         line = re.sub("^\ufeff", " ", found[0])
@@ -29,7 +29,7 @@ def entries(block: Block, options: ReadOptions) -> Iterator[Entry]:
             yield _entry(line, found.start(), options)
 
 
-def _entry(line: str, start: int, options: ReadOptions) -> Entry:
+def _entry(line: str, start: int, options: ReadOptions) -> RawRecord:
     try:
         is_object = isinstance(_decoder.decode(line), dict)
         members = {own[0]: own[1:] for own in _members(line, 0, "")} if is_object else {}
@@ -38,15 +38,15 @@ def _entry(line: str, start: int, options: ReadOptions) -> Entry:
     if not is_object:
         advice = "; in pandas, save with orient='records', lines=True"
         fault = "each line must hold one whole JSON object"
-        return Entry(start, fault=fault + advice * line.lstrip().startswith("["))
+        return RawRecord(start, fault=fault + advice * line.lstrip().startswith("["))
     if fault := lacking_column(list(members), options):
-        return Entry(start, fault=fault)
+        return RawRecord(start, fault=fault)
     name = column_called(options.text_column or TEXT, members) or ""
     text, first, stop = members.pop(name)
     if line[first] == "[":
-        return Entry(start, fault=f"{name!r} holds a list, where a text is needed")
+        return RawRecord(start, fault=f"{name!r} holds a list, where a text is needed")
     cells = {name: own[0] for name, own in members.items()}
-    return Entry(start, text, start + first, start + stop, JSON, cells)
+    return RawRecord(start, text, start + first, start + stop, JSON, cells)
 
 
 def _members(line: str, place: int, prefix: str) -> Iterator[tuple[str, str, int, int]]:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from vpematch.readers.base import Block, ReadOptions
-from vpematch.readers.records.record import LINE, Entry, reader_of
+from vpematch.readers.records.record import LINE, RawRecord, reader_of
 
 
-def _entries(block: Block, _options: ReadOptions) -> Iterator[Entry]:
+def _entries(block: Block, _options: ReadOptions) -> Iterator[RawRecord]:
     for line in re.finditer(LINE, block.text):
         text = line[0].rstrip("\r\n")
-        yield Entry(line.start(), text, line.start(), line.start() + len(text))
+        yield RawRecord(line.start(), text, line.start(), line.start() + len(text))
 
 
 READER = reader_of(_entries)

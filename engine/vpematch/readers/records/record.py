@@ -30,7 +30,7 @@ LINE = r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++"
 NAMES_LISTED = 12
 
 
-class Entry(NamedTuple):
+class RawRecord(NamedTuple):
     """A record, with its places in its block."""
 
     start: int
@@ -44,10 +44,10 @@ class Entry(NamedTuple):
     """Why it cannot be read, if so."""
 
 
-Entries = Callable[[Block, ReadOptions], Iterable[Entry]]
+Splitter = Callable[[Block, ReadOptions], Iterable[RawRecord]]
 
 
-def reader_of(entries: Entries) -> Reader:
+def reader_of(entries: Splitter) -> Reader:
     return Reader(
         partial(_read, entries), after_last_line, parsers.SHARD_CHARS, parsers.parser_version
     )
@@ -86,7 +86,7 @@ def parse_apart(texts: Iterable[str], options: ReadOptions) -> Shard:
     return prose.read([Block("", readable(text)) for text in texts], options)
 
 
-def _read(entries: Entries, blocks: Sequence[Block], options: ReadOptions) -> Shard:
+def _read(entries: Splitter, blocks: Sequence[Block], options: ReadOptions) -> Shard:
     """A record without words has one empty sentence, so that the others keep their numbers."""
     found = [list(entries(block, options)) for block in blocks]
     notes = sum(map(partial(_faults, options), blocks, found), Counter[str]())
@@ -102,7 +102,7 @@ def _read(entries: Entries, blocks: Sequence[Block], options: ReadOptions) -> Sh
     return replace(shard, document_table=table, notes=shard.notes | notes)
 
 
-def _faults(options: ReadOptions, block: Block, entries: Sequence[Entry]) -> Counter[str]:
+def _faults(options: ReadOptions, block: Block, entries: Sequence[RawRecord]) -> Counter[str]:
     bad = [entry for entry in entries if entry.fault]
     if bad and not options.skip_bad:
         line = block.first_line + count_line_ends(block.text[: bad[0].start])
@@ -110,7 +110,7 @@ def _faults(options: ReadOptions, block: Block, entries: Sequence[Entry]) -> Cou
     return Counter(f"bad rows skipped in {block.file}" for _ in bad)
 
 
-def _excerpts(block: Block, entries: Sequence[Entry]) -> list[Excerpt]:
+def _excerpts(block: Block, entries: Sequence[RawRecord]) -> list[Excerpt]:
     """The first takes in the header, and each the blank rows after it."""
     cuts = [0, *(entry.start for entry in entries[1:]), len(block.text)]
     return [
@@ -119,7 +119,7 @@ def _excerpts(block: Block, entries: Sequence[Entry]) -> list[Excerpt]:
     ]
 
 
-def _documents(records: Sequence[Entry], id_column: str) -> DocumentTable:
+def _documents(records: Sequence[RawRecord], id_column: str) -> DocumentTable:
     ids, comments = [], []
     for record in records:
         cells = dict(record.cells)

@@ -14,7 +14,7 @@ from vpematch.readers.lines import after_last_line
 from vpematch.readers.records.record import (
     LINE,
     TEXT,
-    Entry,
+    RawRecord,
     column_called,
     lacking_column,
     reader_of,
@@ -120,7 +120,7 @@ def find_header(opening: str, options: ReadOptions) -> Header:
     return widest
 
 
-def entries(block: Block, options: ReadOptions) -> Iterator[Entry]:
+def entries(block: Block, options: ReadOptions) -> Iterator[RawRecord]:
     if not block.opening.strip():
         return
     header = find_header(block.opening, options)
@@ -135,12 +135,12 @@ def entries(block: Block, options: ReadOptions) -> Iterator[Entry]:
         # A lone "" is how a table of one column spells an empty text.
         is_blank = not any(cells) and (len(header.names) > 1 or block.text[row.start] != '"')
         if fault := row.fault or ("" if is_blank else _misfit(cells, header, column)):
-            yield Entry(row.start, fault=fault)
+            yield RawRecord(row.start, fault=fault)
         elif not is_blank and (cells != header.names or len(cells) == 1):
             others = {key: cell for key, cell in zip(header.names, cells, strict=False) if key}
             del others[name]
             place = header.place(block.text, row, column)
-            yield Entry(row.start, row.cells[column], *place, row.quoting, others)
+            yield RawRecord(row.start, row.cells[column], *place, row.quoting, others)
 
 
 def _misfit(cells: tuple[str, ...], header: Header, column: int) -> str:
