@@ -74,7 +74,7 @@ class WordTable(Table):
     """Its number by the default conventions, if its file has others. Older gold goes by this."""
     start_char: "Ints | None" = None
     end_char: "Ints | None" = None
-    multiword: Strings | None = None
+    multiword: Strings | None = _attribute("text")
     """The form of the multiword token that starts with this word: *im*, for *in dem*."""
     multiword_end: "Ints | None" = None
     """The number of that token's last word."""
