@@ -82,6 +82,7 @@ def test_the_generated_patterns_agree_with_semgrex(data):
         ("%feat(Number[psor]=Plur)", "Mann"),
         ("%misc(Gloss=help.3SG)", "hilft"),
         ("%misc(Checked)", "Mann"),
+        ("%multiword(Im)", "in"),
     ],
 )
 def test_words_by_their_arcs_and_features(pattern, found):
@@ -237,3 +238,21 @@ def test_features_and_arcs_from_spacy():
     doc = Doc(Vocab(), ["my", "dog"], heads=[1, 1], deps=["poss", "ROOT"], morphs=morphs)
     found = Corpus(doc).search("%feat(Case=Nom) -[poss]-> %feat(Number[psor]=Sing)")
     assert [match.text for match in found] == ["dog"]
+
+
+def test_a_match_by_arcs_is_drawn_with_them():
+    by_words = corpus(GERMAN).search("VVFIN -[E:obl:in]-> NN")
+    by_phrase = corpus(GERMAN).search("VVFIN -[E:obl:in]-> PP=x")
+    assert "╭───▶ 1 Sie   PPER  2 nsubj   2:nsubj|9:nsubj\n" in by_words.render("trees")
+    assert "ROOT" not in by_words.render("trees") + by_words[0].svg()
+    assert "PP  ◀ =x" in by_phrase.render("trees") and 'data-label="PP"' in by_phrase[0].svg()
+    # There are eight basic arcs, and three enhanced ones that differ from those.
+    for drawing in (by_words[0]._repr_svg_(), by_phrase[0].svg(), by_words.render("html")):
+        assert drawing.count('class="arc"') == 11 and ">E:obl:in<" in drawing
+    plain = corpus(GERMAN).search("VVFIN")
+    assert "▶" not in plain.render("trees") and 'class="arc"' not in plain.render("html")
+
+
+def test_relations_stay_text_in_drawings():
+    found = corpus(ENGLISH.replace("nmod", "<b>\x1b")).search("book -[]-> __")
+    assert "<b>" not in found[0].svg() and "\x1b" not in found.render("trees")

@@ -12,7 +12,7 @@ from vpematch.api.stages import on_candidates
 from vpematch.corpus.shard import Shard
 from vpematch.errors import PatternError
 from vpematch.language.expressions import Call
-from vpematch.language.patterns import Query
+from vpematch.language.patterns import ArcLabel, Query, follows_arcs
 from vpematch.language.program import Program, Rule
 from vpematch.language.term import Term
 from vpematch.learn.settings import pack_categories
@@ -144,7 +144,7 @@ class ShardSearch:
         emits = {
             name: matcher.evaluate(value, rows, shown=True) for name, value in rule.emits.items()
         }
-        return Found(rule.name, rows, emits)
+        return Found(rule.name, rows, emits, arcs=_arcs_used(rule))
 
 
 def _without_rules(call: Call) -> tuple[Term, ...]:
@@ -155,7 +155,15 @@ def _telling_first(program: Program, found: Found) -> Found:
     """A concordance shows only a few fired rules: the verdict's, then those that emit nothing."""
     named = set(program.verdict.walk()) if program.verdict else set()
     rules = sorted(program.rules.values(), key=lambda r: (r.query not in named, bool(r.emits)))
-    return replace(found, fired={rule.name: found.fired[rule.name] for rule in rules})
+    fired = {rule.name: found.fired[rule.name] for rule in rules}
+    return replace(found, fired=fired, arcs=_arcs_used(program.candidates))
+
+
+def _arcs_used(rule: Rule | None) -> str:
+    terms = list(rule.query.walk()) if rule else []
+    if any(isinstance(term, ArcLabel) and term.enhanced for term in terms):
+        return "enhanced"
+    return "basic" * any(map(follows_arcs, terms))
 
 
 def _viewed(shard: Shard, name: str | None) -> Shard:

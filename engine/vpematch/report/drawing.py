@@ -1,4 +1,4 @@
-"""A match's sentence as an SVG tree. svgling spaces the nodes; the words share one line."""
+"""A match's sentence in SVG, with its phrases or arcs. svgling spaces the nodes."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -10,6 +10,8 @@ from svgling.core import NodePos, TreeLayout
 from vpematch.corpus.shard import Shard
 from vpematch.escapes import in_html
 from vpematch.match.rows import Found, Spans
+from vpematch.report.arc_drawing import arc_paths
+from vpematch.report.arc_layout import MOST_WORDS, DrawnArc, is_phrase, sentence_arcs
 from vpematch.report.batch import Text, span_fields, spans_of
 
 MOST_NODES, MOST_LEVELS = 3_000, 120
@@ -27,10 +29,12 @@ class Box(NamedTuple):
     colour: str | None
     x: float = 0
     y: float = 0
+    room: float = 0
+    """The least width to give it, for the labels of its arcs."""
 
 
 def draw(found: Found) -> str:
-    """The first row of `found`."""
+    """The first row of `found`. A match by arcs has its phrases only if it includes one."""
     shard = found.rows.shard
     tree = int(shard.tree_of[found.rows.nodes[0]])
     top, stop = shard.tree_start[tree : tree + 2].tolist()
@@ -38,13 +42,43 @@ def draw(found: Found) -> str:
     levels = _levels(boxes)
     if len(boxes) > MOST_NODES or max(levels) > MOST_LEVELS:
         return _svg(240, 30, ['<text x="120" y="20">This tree is too large to draw.</text>'])
+    places = np.flatnonzero(shard.is_word[top:stop]).tolist()
+    has_arcs = found.arcs and len(places) <= MOST_WORDS
+    arcs = sentence_arcs(shard, tree, found.arcs == "enhanced") if has_arcs else []
+    for arc in arcs:
+        box, room = boxes[places[arc.dependent]], 6.4 * len(arc.relation) + 30
+        boxes[places[arc.dependent]] = box._replace(room=max(box.room, room))
+    tags = [boxes[boxes[place].parent] for place in places]
+    marked = {n for n, place in enumerate(places) if boxes[place].colour or tags[n].colour}
+    nodes = np.array([own[0] for own in (found.rows.nodes, *found.rows.captures.values())])
+    if arcs and not is_phrase(shard, nodes).any():
+        return _in_a_row([boxes[place] for place in places], tags, arcs, marked)
     boxes, width = _placed(boxes, levels)
     floor = max(box.y for box in boxes)
-    words = [boxes[node - top] for node in np.flatnonzero(shard.is_word[top:stop]) + top]
-    arrows = list(_arrows(found, words, floor))
-    height = floor + 2 * MARGIN + ARROW * len(arrows) + (10 if arrows else 0)
-    nodes = [_node(number, box) for number, box in enumerate(boxes)]
-    return _svg(max(width, 420 * bool(arrows)), height, [_edges(boxes), *arrows, *nodes])
+    words = [boxes[place] for place in places]
+    paths, reach = arc_paths(arcs, [word.x for word in words], marked, 1)
+    arrows = list(_arrows(found, words, floor + reach))
+    height = floor + reach + 2 * MARGIN + ARROW * len(arrows) + (10 if arrows else 0)
+    parts = [_edges(boxes), *[_lowered(paths, floor + 8)] * bool(arcs), *arrows]
+    parts += [_node(box, _in_tree(number, box)) for number, box in enumerate(boxes)]
+    return _svg(max(width, 420 * bool(arrows)), height, parts)
+
+
+def _in_a_row(words: list[Box], tags: list[Box], arcs: list[DrawnArc], marked: set[int]) -> str:
+    """Arcs over words over tags, as dependency treebanks are usually shown."""
+    pairs = list(zip(words, tags, strict=True))
+    widths = np.array([max(_width(word), _width(tag), word.room) + 4 for word, tag in pairs])
+    xs = (MARGIN + widths.cumsum() - widths / 2).tolist()
+    paths, reach = arc_paths(arcs, xs, marked, -1)
+    line = reach + MARGIN + 10
+    parts = [_lowered(paths, line)]
+    for x, (word, tag) in zip(xs, pairs, strict=True):
+        parts += [_node(word._replace(x=x, y=line + 16)), _node(tag._replace(x=x, y=line + 36))]
+    return _svg(widths.sum() + 2 * MARGIN, line + 40 + MARGIN, parts)
+
+
+def _lowered(paths: str, y: float) -> str:
+    return f'<g transform="translate(0 {y:.0f})">{paths}</g>'
 
 
 def _svg(width: float, height: float, parts: list[str]) -> str:
@@ -88,7 +122,8 @@ def _width(box: Box) -> float:
 
 
 def _placed(boxes: list[Box], levels: list[int]) -> tuple[list[Box], float]:
-    nested: list[Any] = [[NodePos(None, width=_width(box), height=1, text="")] for box in boxes]
+    widths = (max(_width(box), box.room) for box in boxes)
+    nested: list[Any] = [[NodePos(None, width=own, height=1, text="")] for own in widths]
     for own, box in zip(nested[1:], boxes[1:], strict=True):
         nested[box.parent].append(own)
     layout, floor = TreeLayout(nested[0]), max(levels)
@@ -113,7 +148,13 @@ def _edges(boxes: list[Box]) -> str:
     return f'<path d="{"".join(paths)}" fill="none" stroke="#b6c0cc" stroke-linejoin="round"/>'
 
 
-def _node(number: int, box: Box) -> str:
+def _in_tree(number: int, box: Box) -> str:
+    """What the workbench drafts patterns from."""
+    parent, label = max(box.parent, -1), in_html(box.label)
+    return f' data-node="{number}" data-parent="{parent}" data-label="{label}"'
+
+
+def _node(box: Box, data: str = "") -> str:
     width = _width(box) - 2
     names = "".join(f'<tspan font-weight="400">={in_html(name)}</tspan>' for name in box.names)
     style = ' font-size="13" fill="#0f172a"' if box.is_leaf else ""
@@ -121,8 +162,8 @@ def _node(number: int, box: Box) -> str:
         style = ' fill="#fff" font-weight="600"'
     kind = " match" if box.colour == MATCH else " capture" if box.colour else ""
     return (
-        f'<g class="node{kind}" data-node="{number}" data-parent="{max(box.parent, -1)}" '
-        f'data-label="{in_html(box.label)}"><rect x="{box.x - width / 2:.1f}" y="{box.y - 13:.0f}" '
+        f'<g class="{"node" if data else "word"}{kind}"{data}>'
+        f'<rect x="{box.x - width / 2:.1f}" y="{box.y - 13:.0f}" '
         f'width="{width:.1f}" height="18" rx="5" fill="{box.colour or "transparent"}"/>'
         f'<text x="{box.x:.1f}" y="{box.y:.0f}"{style}>{in_html(box.label)}{names}</text></g>'
     )

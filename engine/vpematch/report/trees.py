@@ -8,6 +8,8 @@ from vpematch.arrays import Ints, Mask, end_to_end, offsets, spread
 from vpematch.corpus.shard import Shard
 from vpematch.escapes import printable
 from vpematch.match.rows import Found
+from vpematch.report.arc_layout import is_phrase
+from vpematch.report.arc_text import arc_diagrams
 from vpematch.report.batch import Batch
 from vpematch.report.citations import asked_values, citation
 from vpematch.report.concordance import PLAIN, Style, style_of
@@ -53,15 +55,38 @@ def outlines(batch: Batch) -> str:
     heading += [style.place[1].rstrip(), *citation(shard, trees, {}, style.cited, printable), "\n"]
     notes = _pointers(batch, nodes, joins, style)
     ends_line = ~end_to_end(joins[1:], False)
-    pieces = [
-        *(when(is_root, piece) for piece in heading),
+    outline: list[Piece] = [
         when(joins, " ", _branches(shard, nodes)),
         of_strings(shard.label.take(nodes), printable),
         notes,
         when(ends_line, "\n"),
-        when(end_to_end(is_root[1:], True), "\n"),
     ]
-    return join_lines([(len(nodes), pieces)])
+    if any(found.arcs for found in batch.founds):
+        diagrams, has_phrases = _by_arcs(batch, nodes, notes)
+        outline = [diagrams, *(when(has_phrases.take(trees), piece) for piece in outline)]
+    last = when(end_to_end(is_root[1:], True), "\n")
+    return join_lines([(len(nodes), [*(when(is_root, own) for own in heading), *outline, last])])
+
+
+def _by_arcs(batch: Batch, nodes: Ints, notes: Texts) -> tuple[Texts, Mask]:
+    """Each diagram of arcs, on its root's row; and the trees whose phrases are wanted too."""
+    shard = batch.shard
+    has_basic, has_enhanced, has_phrases = np.zeros((3, shard.tree_count), bool)
+    for found in batch.founds:
+        view, by_arcs = found.rows.shard, has_enhanced if found.arcs == "enhanced" else has_basic
+        for bound in (found.rows.nodes, *found.rows.captures.values()):
+            trees = view.tree_of.take(known := bound[bound >= 0])
+            (by_arcs if found.arcs else has_phrases)[trees] = True
+            has_phrases[trees[is_phrase(view, known)]] = True
+    has_phrases |= ~has_basic & ~has_enhanced
+    rows = np.flatnonzero(shard.is_word.take(nodes) & (notes != ""))
+    pointers = dict(zip(shard.words_before[nodes[rows]].tolist(), notes[rows], strict=True))
+    diagrams: Texts = np.full(len(nodes), "", object)
+    for enhanced, chosen in ((False, has_basic & ~has_enhanced), (True, has_enhanced)):
+        trees = np.flatnonzero(chosen)
+        roots = nodes.searchsorted(shard.tree_start.take(trees))
+        diagrams[roots] = texts(arc_diagrams(shard, trees.tolist(), pointers, enhanced))
+    return diagrams, has_phrases
 
 
 def _bracket_free(label: str) -> str:

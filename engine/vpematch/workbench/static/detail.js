@@ -33,6 +33,7 @@ export function tree(match) {
 
 function drafting(svg) {
   const groups = [...svg.querySelectorAll(".node")];
+  if (!groups.length) return el("span.draft");
   const nodes = groups.map(({ dataset }) => ({ label: dataset.label, parent: Number(dataset.parent) }));
   const chosen = new Set();
   const hint = el("span.soft", {}, "Click nodes to draft a pattern.");
