@@ -22,7 +22,11 @@ QUERY = "VP < MD"
 MANY_MATCHES = "/^[A-Z]/ <: (__ !< __)"
 INSIDE = Path(__file__).with_name("inside.py")
 OUTPUTS = ("text", "jsonl", "csv", "brackets", "trees", "conllu", "iob", "html")
-SECTIONS = ("small", "cold", "peers", "rules", "packs", "readers", "outputs", "queries", "scale")
+ARC = ("VERB", "obj", "NOUN")
+SECTIONS = (
+    *("small", "cold", "peers", "dependencies", "rules", "packs"),
+    *("readers", "outputs", "queries", "scale"),
+)
 
 
 class Bench:
@@ -114,6 +118,28 @@ class Bench:
         ours = self.ours(self.corpus(8), "-e", QUERY, "--count")
         self.agree("TGrep2", ours.output, theirs.lines)
         return Row("11M words, cached", ours.seconds, "TGrep2", theirs.seconds)
+
+    def dependencies(self):
+        file, text = self.work / "ewt.conllu", tools.files_in(self.data / "ewt-train/trees")
+        file.write_bytes(b"".join(path.read_bytes() for path in text) * 5)
+        search = [file, "-e", "%upos({}) -[{}]-> %upos({})".format(*ARC), "--count"]
+        ours = self.ours(*search, "--no-cache")
+        work = "a dependency query, 1.02M words of CoNLL-U, no cache"
+        commands = {
+            name: [sys.executable, INSIDE, module, file, *ARC]
+            for module, name in [("udapi", "udapi"), ("spacy", "spaCy's DependencyMatcher")]
+            if find_spec(module)
+        }
+        if jar := self.options.tregex:
+            self.time(["javac", "-cp", jar, "-d", self.work, INSIDE.with_name("Semgrex.java")], 1)
+            java = ["java", "-cp", f"{jar}{os.pathsep}{self.work}", "Semgrex"]
+            commands["Semgrex"] = [*java, file, "{{tag:{}}} >{} {{tag:{}}}".format(*ARC)]
+        for name, command in commands.items():
+            theirs = self.time(command, 1)
+            self.agree(name, ours.output, theirs.output)
+            yield Row(work, ours.seconds, name, theirs.seconds)
+        self.ours(*search, repeat=1)
+        yield Row("the same, cached", self.ours(*search).seconds)
 
     def rules(self):
         patterns, file = tools.rules(), self.work / "rules.vpm"

@@ -1,6 +1,7 @@
 """Searches that are timed inside one Python process.
 
 Usage: inside.py vpematch|nltk|pytregex FOLDER PATTERN...
+       inside.py udapi|spacy FILE HEAD_UPOS RELATION DEPENDENT_UPOS
 """
 
 import json
@@ -46,6 +47,41 @@ def pytregex(folder, pattern):
     return sum(len(set(map(id, compiled.findall(text)))) for text in texts(folder))
 
 
+def udapi(file, head, relation, dependent):
+    from udapi.core.document import Document
+
+    return sum(
+        any(child.deprel == relation and child.upos == dependent for child in node.children)
+        for node in Document(file).nodes
+        if node.upos == head
+    )
+
+
+def spacy(file, head, relation, dependent):
+    """Each sentence is a Doc, made from just the columns that the pattern needs."""
+    from spacy.matcher import DependencyMatcher
+    from spacy.tokens import Doc
+    from spacy.vocab import Vocab
+
+    vocab, count = Vocab(), 0
+    below = {"LEFT_ID": "head", "REL_OP": ">", "RIGHT_ID": "dependent"}
+    pattern = [
+        {"RIGHT_ID": "head", "RIGHT_ATTRS": {"POS": head}},
+        {**below, "RIGHT_ATTRS": {"DEP": relation, "POS": dependent}},
+    ]
+    matcher = DependencyMatcher(vocab)
+    matcher.add("pattern", [pattern])
+    for sentence in Path(file).read_text("utf-8").strip().split("\n\n"):
+        rows = (line.split("\t") for line in sentence.split("\n"))
+        _, words, _, tags, _, _, heads, deps, *_ = zip(
+            *(row for row in rows if row[0].isdigit()), strict=True
+        )
+        places = [int(own) - 1 if own != "0" else place for place, own in enumerate(heads)]
+        doc = Doc(vocab, list(words), pos=list(tags), heads=places, deps=list(deps))
+        count += len({tokens[0] for _, tokens in matcher(doc)})
+    return count
+
+
 if __name__ == "__main__":
-    tool = {"vpematch": vpematch, "nltk": nltk, "pytregex": pytregex}[sys.argv[1]]
+    tool = {own.__name__: own for own in (vpematch, nltk, pytregex, udapi, spacy)}[sys.argv[1]]
     print(json.dumps(tool(*sys.argv[2:])))
