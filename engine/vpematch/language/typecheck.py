@@ -76,10 +76,12 @@ class Scope(NamedTuple):
             return self._statistic(expression), NUMBER
         if expression.function == "reworded":
             return self._settled(self._reworded(expression), expression.function), TEXT
+        if expression.function == "count":
+            return self._count(expression), NUMBER
         function, found = expression.function, Diagnostics()
         if function not in FUNCTIONS and function not in OVERLOADED:
             hint = suggest(
-                function, [*FUNCTIONS, "reworded"], f"a node has {', '.join(ATTRIBUTES)}"
+                function, [*FUNCTIONS, "reworded", "count"], f"a node has {', '.join(ATTRIBUTES)}"
             )
             found.add(error_at(function, f"no function or attribute is called `{function}`", hint))
         with found:
@@ -106,6 +108,13 @@ class Scope(NamedTuple):
         if isinstance(words, Call) and words.function == call.function:
             return Call(call.function, (*words.arguments, *lines))
         return Call(call.function, (_converted((words, kind), SPAN, call.function), *lines))
+
+    def _count(self, call: Call) -> Expression:
+        checked = each_of(self.check, call.arguments)
+        if len(checked) != 2 or not isinstance(rule := checked[1][0], p.Query) or rule.given:
+            problem = "count takes a node, and a rule that uses none of a candidate's captures"
+            raise error_at(call.function, problem)
+        return Call(call.function, (_converted(checked[0], NODE, call.function), rule))
 
     def _settled(self, call: Expression, place: str) -> Expression:
         calls = (term for term in call.walk() if isinstance(term, Call))

@@ -29,7 +29,10 @@ from vpematch.stream.shards import ShardStream
 
 NUMBERING, WORDS, LEAVES = "numbering", "words", "leaves"
 """A gold column, and its two values."""
-CONVERTED = "rows that number all leaves, traces and ids too, and were converted to words, in"
+CONVERTED = (
+    "rows converted from word numbers that count traces and ids too "
+    f"(unless a column `{NUMBERING}` says `{WORDS}`), in"
+)
 
 
 class Numbered(NamedTuple):

@@ -86,6 +86,8 @@ class Evaluation:
                 return reworded(rows.shard, self.of(span), filter(None, changes))
             case Call(function="at", arguments=(node, value)):
                 return self._at(self.of(node), value)
+            case Call(function="count", arguments=(node, Query() as rule)):
+                return self._attributes.count(self.of(node), rule)
             case Fits():
                 return self._apply(expression, [self.of(expression.value)])
         assert isinstance(expression, Call)
