@@ -59,6 +59,13 @@ def is_right(given, answers):
     return any(ours & readings(plain_words(answer)) for answer in answers.split(" | "))
 
 
+def marks_of(pack, table):
+    """For each item: whether it is right, and the text's last match."""
+    for item, matches in zip(table, pack.pipe(item["text"] for item in table), strict=True):
+        last = matches[-1] if len(matches) else None
+        yield is_right(last and last["resolved"], item["resolved"]), last
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", type=Path, default=[DEVELOPMENT])
@@ -68,9 +75,7 @@ def main():
     pack = vpematch.load("vpe", neural=options.neural)
     for path in options.tables:
         table, marks = items(path), defaultdict(list)
-        for item, matches in zip(table, pack.pipe(item["text"] for item in table), strict=True):
-            last = matches[-1] if len(matches) else None
-            right = is_right(last and last["resolved"], item["resolved"])
+        for item, (right, last) in zip(table, marks_of(pack, table), strict=True):
             marks[item["phenomenon"]].append(right)
             if options.errors and not right:
                 found = last and (last.text, last["antecedent"] and last["antecedent"]["text"])
