@@ -1,6 +1,8 @@
 """Dependencies, features and multiword tokens in patterns."""
 
 import csv
+import re
+from pathlib import Path
 
 import pytest
 from conftest import needs
@@ -256,3 +258,13 @@ def test_a_match_by_arcs_is_drawn_with_them():
 def test_relations_stay_text_in_drawings():
     found = corpus(ENGLISH.replace("nmod", "<b>\x1b")).search("book -[]-> __")
     assert "<b>" not in found[0].svg() and "\x1b" not in found.render("trees")
+
+
+def test_the_manuals_translations_find_what_it_says():
+    page = (Path(__file__).parents[1] / "docs" / "dependencies.md").read_text("utf-8")
+    text = re.search(r'title="de.conllu"\n(.*?)```', page, re.S)[1]
+    rows = re.findall(r"(?m)^\| `.* \| `(.*)` \| (.*) \|$", page.partition("## Coming from")[2])
+    assert len(rows) > 20
+    for patterns, found in rows:
+        for pattern in patterns.replace("\\|", "|").split("`; `"):
+            assert texts(text, pattern) == found.split(), pattern
