@@ -92,6 +92,19 @@ def test_metadata_in_expressions(expression, values):
     assert [value for _, value in sorted(study().count_by("sentence", expression))] == values
 
 
+def test_a_file_that_marks_no_documents_may_describe_itself(tmp_path, monkeypatch):
+    (tmp_path / "a.conllu").write_text(
+        f"# meta::genre = news\n{GO * 9}# meta::genre = quote\n{GO * 2}"
+    )
+    monkeypatch.setattr(conllu_reader, "READER", replace(conllu_reader.READER, shard_chars=60))
+    found = Corpus(tmp_path / "a.conllu", jobs=1, cache=False).search("VB ,,1 VB")
+    assert found.count_by("meta.genre", "document == file") == {
+        ("news", "true"): 9,
+        ("quote", "true"): 1,
+    }
+    assert "document" not in found[0].to_dict()
+
+
 def test_notes_tell_of_unknown_names_and_of_values_that_are_no_numbers():
     notes = []
     study(notes).count_by("meta.gnere", "meta.genre", "meta.year > 5")

@@ -188,6 +188,11 @@ def test_records_are_the_same_however_the_file_is_cut(tmp_path, monkeypatch, sep
     assert list(pairs.count_by("meta.n == other.document")) == ["true"]
 
 
+def test_reparsing_writes_each_heading_once():
+    written = Corpus(FAULTS / "newdoc.conllu", reparse=True).search("PRP").render("conllu")
+    assert written.count("# newdoc") == 2
+
+
 def test_lines_are_numbered_with_the_blank_ones(tmp_path):
     corpus = Corpus(saved(tmp_path, "a.txt", "I can\r\n\r\nand you may"), format="lines")
     assert [(m.document, m.start_char) for m in corpus.search("can|may")] == [("1", 2), ("3", 8)]
@@ -222,6 +227,7 @@ PROSE = "She said that the dog would sleep in the kitchen, and so it did."
         ({"a.csv": table(), "hits.csv": table(), "metadata.csv": table()}, "a.csv"),
         ({"a.csv": table(), "b.csv": table(), "codebook.txt": PROSE}, "a.csv b.csv"),
         ({"a.csv": table(), "b.tsv": FILES["tabs.tsv"], "c.mrg": "(S (V Go))"}, "c.mrg"),
+        ({"a.csv": table(), "vocab.json": json.dumps(dict.fromkeys(range(999), 1))}, "a.csv"),
         ({"a.txt": PROSE, "quotes.csv": table()}, "a.txt"),
         ({"a.txt": PROSE, "b.srt": "1\n00:00:01,000 --> 00:00:02,000\nGo.\n"}, "a.txt b.srt"),
     ],
@@ -259,7 +265,7 @@ first cue
 <v Ann>Tom &#38; I<00:01.500> would like
 
 00:02.100 --> 00:03.000
-<c.loud>to be done</c>
+<v Ann><c.loud>to be done</c>
 
 00:04.000 --> 00:05.000
 <v Bo>42</v> <v Ann>We can.

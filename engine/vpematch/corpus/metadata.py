@@ -6,10 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from vpematch.arrays import NONE, Floats, Ints, only, pick
-from vpematch.corpus.labels import extracted, otherwise
+from vpematch.corpus.labels import extracted, otherwise, without
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 
+WHOLE_FILE = ""
+"""The id of a document that the input describes but does not mark."""
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?"
 
 
@@ -28,7 +30,7 @@ def _document_ids(shard: Shard, trees: Ints) -> Strings:
     own = document_numbers(shard, trees)
     distinct, codes = np.unique(own, return_inverse=True)
     numbered = Strings.of(map(str, distinct.tolist())).take(only(codes, own != NONE))
-    return otherwise(shard.documents(trees).id, numbered)
+    return without(otherwise(shard.documents(trees).id, numbered), WHOLE_FILE)
 
 
 def document_numbers(shard: Shard, trees: Ints) -> Ints:
@@ -50,7 +52,7 @@ def metadata(shard: Shard, trees: Ints, name: str) -> Strings:
     column `First name`.
     """
     spelt = r"(?:[^\w\n=]|_)++".join(map(re.escape, re.findall(r"[^\W_]+", name)))
-    line = rf"(?im)^#(?:[^\w\n=]|_)*+{spelt}(?:[^\w\n=]|_)*+=[ \t]*(.*)"
+    line = rf"(?im)^#(?:[^\w\n=]|_)*+(?:meta::|meta\.)?{spelt}(?:[^\w\n=]|_)*+=[ \t]*(.*)"
     values = Strings.missing(len(trees))
     for comments in _comments(shard, trees):
         values = otherwise(extracted(comments, line), values)
@@ -68,7 +70,7 @@ def metadata_names(shard: Shard) -> set[str]:
     """As expressions spell them."""
     texts = (own.compact().vocabulary for own in _comments(shard, np.arange(shard.tree_count)))
     everything = "\n".join(text for own in texts for text in own)
-    names = set(re.findall(r"(?m)^#(?!\s*meta::)([^=\n]*)=", everything))
+    names = set(re.findall(r"(?m)^#(?:\s*meta(?:::|\.))?([^=\n]*)=", everything))
     return {"_".join(re.findall(r"[^\W_]+", name.lower())) for name in names} - {""}
 
 

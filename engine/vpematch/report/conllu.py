@@ -80,7 +80,7 @@ def _comments(shard: Shard, among_files: bool) -> Texts:
         return trees[[not search(text) for text in comments.take(trees)]]
 
     if shard.has_documents and not _was_conllu(shard):
-        starts = worded[run_starts(shard.document_start.take(worded))]
+        starts = lacking("(?:newdoc|meta::)", worded[run_starts(shard.document_start.take(worded))])
         comments[starts] = _headings(shard, starts) + comments[starts]
     files = shard.files or ("",) * (len(shard.file_start) - 1)
     if len(trees := lacking(r"sent_id\s*=", worded)):

@@ -7,10 +7,12 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, distinct, marks, offsets, run_starts
 from vpematch.corpus.build import with_empty_trees
 from vpematch.corpus.conventions import DEFAULT
-from vpematch.corpus.labels import extracted, passing, phrase_labels
+from vpematch.corpus.labels import extracted, overlay, passing, phrase_labels
+from vpematch.corpus.metadata import WHOLE_FILE
 from vpematch.corpus.schema import DocumentTable, SentenceTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import Phrases
+from vpematch.corpus.strings import Strings
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.brackets import reader as brackets
 from vpematch.readers.dependencies.conversion import Parsed
@@ -21,6 +23,7 @@ CONSTITUENCY = "# constituency = "
 """Opens a comment that holds the sentence's phrase structure, as in Stanza's files."""
 EMPTY_BEFORE, EMPTY_AFTER = "# empty_sentence = before", "# empty_sentence = after"
 """CoNLL-U allows no sentence without words, so each is a comment on a neighbour."""
+META = r"(?m)^#\s*meta::(.*)"
 NO_FITTING_TREE = "this comment must hold one tree with the sentence's words"
 
 
@@ -28,18 +31,23 @@ def read_comments(shard: Shard, source: SentenceLines) -> None:
     is_gap = marks(source.comments_opening("# empty_sentence = "), len(source.is_row))
     lines = source.comments[~is_gap.take(source.comments)]
     comments = source.gathered(lines, source.sentence_of(lines), shard.tree_count)
-    opens_document = passing(comments, re.compile(r"(?m)^#\s*newdoc").search)
+    is_marked = passing(comments, re.compile(r"(?m)^#\s*newdoc").search)
+    # A file that marks no documents is one, and its first sentence may describe that.
+    opens_file = np.array([not block.first_char for block in source.lines.blocks], bool)
+    firsts = source.file_start[:-1][opens_file & (np.diff(source.file_start) > 0)]
+    opens_document = is_marked.copy()
+    opens_document[firsts] |= passing(comments.take(firsts).compact(), re.compile(META).search)
     shard.sentence_table = SentenceTable(
         id=extracted(comments, r"(?m)^#\s*sent_id\s*=[ \t]*(.*)"),
         comments=comments,
         opens_document=np.where(opens_document, 1, NONE),
     )
     heading = comments.take(np.flatnonzero(opens_document))
+    names = extracted(heading, r"(?m)^#\s*newdoc(?:[ _]id)?\s*=[ \t]*(.*)")
+    unmarked = np.flatnonzero(~is_marked[opens_document])
     shard.document_table = DocumentTable(
-        id=extracted(heading, r"(?m)^#\s*newdoc(?:[ _]id)?\s*=[ \t]*(.*)"),
-        comments=heading.map(
-            lambda text: "\n".join(f"# {own}" for own in re.findall(r"(?m)^#\s*meta::(.*)", text))
-        ),
+        id=overlay(names, unmarked, Strings.of([WHOLE_FILE] * len(unmarked))),
+        comments=heading.map(lambda text: "\n".join(f"# {own}" for own in re.findall(META, text))),
     )
 
 

@@ -27,7 +27,7 @@ APART = (
 """Headers and comments, and each cue's times with its number or name."""
 NOT_TEXT = re.compile(
     rf"(?P<apart>{APART})"
-    rf"|(?P<turn>{LINE_START}(?:<\w>)?(?:[-–—](?!-)|>>|&gt;&gt;)|<v[ .][^<>\r\n]*+>)"
+    rf"|(?P<turn>{LINE_START}(?:<\w>)?(?:[-–—](?!-)|>>|&gt;&gt;))|(?P<voice><v[ .][^<>\r\n]*+>)"
     r"|(?P<entity>&#?\w{2,8};)|(?P<line>[\r\n])|</?[\w.:]++(?: [^<>\r\n]*+)?>|\{\\[^{}\r\n]*+\}"
 )
 INSTEAD = {"apart": " ", "line": " ", "turn": "\n\n", None: ""}
@@ -51,11 +51,13 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
 
 def _spoken(block: Block) -> tuple[str, Ints, Ints]:
     """The text, and where each of its characters starts and ends in the file."""
-    pieces, done = [], 0
+    pieces, done, voice = [], 0, ""
     starts: list[int] = []
     ends: list[int] = []
     for found in NOT_TEXT.finditer(block.text + "\n"):
         instead = INSTEAD.get(found.lastgroup, unescape(found[0]))
+        if found["voice"]:
+            instead, voice = "" if found[0] == voice else INSTEAD["turn"], found[0]
         pieces += [block.text[done : found.start()], instead]
         starts += [*range(done, found.start()), *[found.start()] * len(instead)]
         ends += [*range(done + 1, found.start() + 1), *[found.end()] * len(instead)]

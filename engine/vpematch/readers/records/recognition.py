@@ -1,11 +1,13 @@
 """Telling records from the other things that tables and JSON hold."""
 
+import re
 from itertools import islice
 
 from vpematch.errors import InputError
 from vpematch.readers.base import OPENING_CHARS, Block, ReadOptions
 from vpematch.readers.kinds import Kind
 from vpematch.readers.records import json_lines, tables
+from vpematch.readers.records.record import TEXT
 
 ROWS_TRIED = 50
 GOLD_COLUMNS = {"sentence", "token"}
@@ -25,7 +27,8 @@ def as_records(opening: str, otherwise: Kind, options: ReadOptions) -> Kind:
     if name == "jsonl" and not sound:
         # The opening may end within the first record.
         is_long = "\n" not in opening.lstrip() and len(opening) > OPENING_CHARS // 4
-        return Kind(name) if is_long else otherwise
+        key = re.escape((options.text_column or TEXT).rpartition(".")[2])
+        return Kind(name) if is_long and re.search(rf'(?i)"{key}"\s*:\s*"', opening) else otherwise
     names = {column.lower() for entry in sound for column in entry.cells}
     if not is_asked and (otherwise.is_result or names >= GOLD_COLUMNS):
         return otherwise._replace(format="", name=otherwise.name or "gold labels", is_result=True)
