@@ -13,11 +13,11 @@ from vpematch import Corpus
 SOURCE = "(S (NP (NNP Ada)) (VP (VBZ grows) (NP (NNS leeks))) (. .))\n"
 GAP = "(S (NP (NNP Bo)) (VP (VBZ does) (RB n't)) (. .))\n"
 STORY = (
-    "  Ada grows  leeks,\r\nand so does\r\nher uncle.\r\n\r\n\tWe rowed (slowly) home. "
+    "  Ada grows  leeks,\r\nas does\r\nher uncle.\r\n\r\n\tWe rowed (slowly) home. "
     "“Did you lock your door?” “No, I didn’t.”\r\n\r\nIvo sang, but Bo didn't and Cy did.  \r\n"
 )
 FILLED = (
-    "  Ada grows  leeks,\r\nand\r\nher uncle does grow leeks too.\r\n\r\n\tWe rowed (slowly) home. "
+    "  Ada grows  leeks,\r\nas\r\nher uncle does grow leeks.\r\n\r\n\tWe rowed (slowly) home. "
     "“Did you lock your door?” “No, I didn’t lock my door.”\r\n\r\n"
     "Ivo sang, but Bo didn't sing and Cy did sing.  \r\n"
 )
