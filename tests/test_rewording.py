@@ -54,6 +54,12 @@ def test_replace_lines(lines, expected):
     assert values(TREE, "reworded(this, _change)", rules) == [expected]
 
 
+def test_deleting_keeps_words_apart_and_brackets_close():
+    tree = "(S (X a) (, ,) (, ;) (X b) (-LRB- -LRB-) (, c) (X d) (-RRB- -RRB-))"
+    rules = 'rule _drop match __ << ","=mark replace mark with ""'
+    assert values(tree, "reworded(this, _drop)", rules) == ["a b (d)"]
+
+
 def test_a_rewording_can_be_taken_further():
     rules = """rule _a match __ << VBD=v where width > 1 and v.width == 1 replace v with "a"
         rule _b match __ << VBD|DT=w view bare where width > 1 replace w with "b"
@@ -112,6 +118,7 @@ def test_at_gives_the_value_of_another_match():
             "rule c match NP=n candidates c define a = n rule t match VP emit a tally t",
             "not given here",
         ),
+        ("rule r match /(N)/#1%n replace this with at(this, n)", "has no `n`"),
         ("define a = 1 rule r match %a", "is a value, not a node"),
         ("rule r match __ emit reworded(this, r)", "rules that have `replace` lines"),
         ("rule r match __ emit reworded(this, 1)", "rules that have `replace` lines"),

@@ -1,5 +1,6 @@
 """The running text of spans, with some of their words replaced."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from vpematch.corpus.strings import Strings
 from vpematch.match.rows import Spans
 from vpematch.match.running_text import running_words
 
+OPENING = re.compile(r" \W+")
 Change = tuple[int, int, str]
 """The first word, one past the last, and what stands in their place."""
 
@@ -52,6 +54,6 @@ def _changed(words: list[str], changes: list[Change]) -> str:
             space = " " * words[start].startswith(" ")
             words[start:stop] = [text and space + text] + [""] * (stop - start - 1)
             # What follows an opening bracket or quote must still touch it.
-            if not (text or space) and stop < len(words) and not words[start - 1][-1:].isalnum():
+            if not (text or space) and stop < len(words) and OPENING.fullmatch(words[start - 1]):
                 words[stop] = words[stop].lstrip(" ")
     return "".join(words).strip(" ")
