@@ -1,6 +1,7 @@
 """The Penn historical corpora, and tables of conventions. All trees here are made up."""
 
 import csv
+import re
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from reading import matches, resaved
 
 import vpematch
 from vpematch.errors import InputError, PatternError
+from vpematch.resources import GRAMMARS
 
 Corpus = partial(vpematch.Corpus, tell=lambda note: None)
 HERE = Path(__file__).parent
@@ -172,6 +174,15 @@ def test_a_bad_table_gets_file_and_line(tmp_path, line, problem):
     (tmp_path / "mine.txt").write_text(f"id: ID\n\n{line}\n")
     with pytest.raises(InputError, match=f"mine.txt:3: .*{problem}"):
         Corpus(HIST, conventions=tmp_path / "mine.txt")
+
+
+def test_each_bundled_table_would_pass_as_ones_own(tmp_path):
+    tables = re.split(r"(?m)^\[.*\]$", (GRAMMARS / "treebanks.txt").read_text("utf-8"))[1:]
+    sizes = set()
+    for text in tables:
+        (tmp_path / "copy.txt").write_text(text, "utf-8")
+        sizes.add(Corpus(HIST, conventions=tmp_path / "copy.txt").size()["words"])
+    assert sizes == {7, 10, 14}
 
 
 def test_an_unknown_table_is_refused_with_the_known_ones(run):

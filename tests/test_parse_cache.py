@@ -8,6 +8,7 @@ import pytest
 from conftest import needs
 
 from vpematch import Corpus
+from vpematch.corpus.conventions import bundled
 from vpematch.corpus.tables import load_table
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.formats import read_text
@@ -20,7 +21,13 @@ The old man has picked up his hat, but I can’t.
 She said that the dog, which was very small, would sleep in the kitchen. What did you buy?
 """
 TABLES = ("phrases", "dependencies-spacy", "dependencies-ud", "dependencies-tiger", "informal")
-PINNED = {"version": 1, "tables": 523185471, "text": 1618072671, "tokens": 1738732868}
+PINNED = {
+    "version": 1,
+    "tables": 523185471,
+    "reparsed": 578937380,
+    "text": 1618072671,
+    "tokens": 1738732868,
+}
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +48,7 @@ def test_what_a_parse_stores_changes_only_with_its_version():
     found = {
         "version": cache.PARSE_VERSION,
         "tables": crc32(json.dumps(list(map(load_table, TABLES))).encode()),
+        "reparsed": crc32(repr([bundled(), load_table("not-words")]).encode()),
         "text": stored("text"),
         "tokens": stored("tokens"),
     }

@@ -15,7 +15,7 @@ from vpematch.corpus.spans import FLAT_ROOT, NO_TAG
 from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
 from vpematch.readers.base import OPENING_CHARS, ReadOptions
-from vpematch.readers.brackets.families import family_of, has_signs, with_conventions
+from vpematch.readers.brackets.families import family_of, files_with_signs, with_conventions
 
 TREES_A_SHARD = 5_000
 READER_METHODS = ("parsed_sents", "chunked_sents", "tagged_sents")
@@ -66,7 +66,7 @@ def from_trees(trees: Iterable[Any], name: str, table: str | None) -> Iterator[S
 
 
 def _family(shard: Shard) -> str:
-    if not has_signs(shard):
+    if not files_with_signs(shard):
         return DEFAULT
     from vpematch.report.trees import subtrees
 

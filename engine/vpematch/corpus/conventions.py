@@ -60,7 +60,7 @@ def bundled() -> dict[str, Conventions]:
     path, tables = GRAMMARS / "treebanks.txt", dict[str, Conventions]()
     _, *parts = re.split(r"(?m)^\[(.*)\]$", path.read_text("utf-8"))
     for name, text in zip(parts[::2], parts[1::2], strict=True):
-        tables[name] = _parsed(text, name, tables)
+        tables[name] = _parsed(text, name, tables, is_trusted=True)
     return tables
 
 
@@ -98,13 +98,18 @@ def families(tables: Strings) -> Iterator[tuple[Conventions, Mask]]:
             yield conventions(table), rows
 
 
-def _parsed(text: str, file: str, known: dict[str, Conventions]) -> Conventions:
+def _parsed(
+    text: str, file: str, known: dict[str, Conventions], is_trusted: bool = False
+) -> Conventions:
+    """Checking compiles every regex, which would slow each start if it were done for our own."""
     base, own = known.get(DEFAULT, Conventions()), dict[str, Any]()
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         try:
             key, names, values = _split(line)
+            if not is_trusted:
+                _check(key, names, values)
             if key == "like":
                 base = known[_one_of(values, known)]
             elif key in (*WITH_NAMES, *OF_REGEXES):
@@ -124,10 +129,13 @@ def _parsed(text: str, file: str, known: dict[str, Conventions]) -> Conventions:
 
 
 def _split(line: str) -> tuple[str, Names, Names]:
-    """A checked line's key, and what stands before and after its colon."""
+    """A line's key, and what stands before and after its colon."""
     if not (found := re.fullmatch(r"\s*([\w-]+)((?:\s+\S+)*?)\s*:(\s.*)?", line)):
         raise ValueError("a line is a key, a colon and a space, and then the values")
-    key, names, values = found[1], tuple(found[2].split()), tuple((found[3] or "").split())
+    return found[1], tuple(found[2].split()), tuple((found[3] or "").split())
+
+
+def _check(key: str, names: Names, values: Names) -> None:
     _one_of((key,), ["like", *KEYS])
     if bool(names) != (key in WITH_NAMES):
         raise ValueError(f"`{key}` takes {'no' if names else 'some'} names before its colon")
@@ -142,7 +150,6 @@ def _split(line: str) -> tuple[str, Names, Names]:
         _one_of(tuple(search[:1]), DIRECTIONS)
     if key == "head" and len(values) > 80:  # Ranks are kept in a byte.
         raise ValueError("a head rule has at most 80 parts")
-    return key, names, values
 
 
 def _check_name(name: str, groups: Names) -> None:

@@ -33,7 +33,7 @@ def _rules(table: Conventions) -> tuple[list[str], Ints]:
 
 def _ranks(searches: list[list[str]], names: list[str]) -> list[int]:
     last_resort = FALLBACK + (searches[-1][0] != "left")
-    ranks = {}
+    ranks: dict[str, int] = {}
     rank = 0
     for direction, *children in searches:
         for child in children:
@@ -55,7 +55,7 @@ class Heads:
         names, ranks = _rules(table)
         self._kind, fits = _kinds(shard, names)
         self._is_punctuation, self._is_conjunction = (
-            fits[:, [names.index(name) for name in own]].any(axis=1)
+            np.asarray(fits[:, [names.index(name) for name in own]].any(axis=1))
             for own in (table.punctuation, table.conjunctions)
         )
         fits[:, len(ranks) - 1] = True

@@ -25,9 +25,13 @@ UNKNOWN_FIELD = "_"
 
 def tables_of(shard: Shard, blocks: Sequence[Block], chosen: str | None) -> list[str]:
     """The table of conventions for each block's file."""
-    if chosen or not (any(block.file_opening for block in blocks) or has_signs(shard)):
-        return [chosen or DEFAULT] * len(blocks)
-    return [family_of(block.opening) for block in blocks]
+    if chosen:
+        return [chosen] * len(blocks)
+    suspects = files_with_signs(shard)
+    return [
+        family_of(block.opening) if block.file_opening or number in suspects else DEFAULT
+        for number, block in enumerate(blocks)
+    ]
 
 
 def with_conventions(shard: Shard, by_file: Sequence[str]) -> Shard:
@@ -66,10 +70,12 @@ def family_of(opening: str) -> str:
     )
 
 
-def has_signs(shard: Shard) -> bool:
-    """Most shards need no look at each of their files."""
+def files_with_signs(shard: Shard) -> set[int]:
+    """The others need no look at their openings, which would slow the reading of small files."""
     signs = dict.fromkeys(sign for table in bundled().values() for sign in table.with_)
-    return not shard.is_leaf.take(named(shard.label, tuple(signs))).all()
+    nodes = named(shard.label, tuple(signs))
+    nodes = nodes.compress(shard.end.take(nodes) > nodes + 1)
+    return set((shard.tree_start.take(shard.file_start).searchsorted(nodes, "right") - 1).tolist())
 
 
 def _has_lemmas(text: str, table: Conventions) -> bool:
@@ -117,8 +123,8 @@ def _read_headers(shard: Shard, is_own: Mask, table: Conventions) -> None:
         sentences.id = _added(sentences.id, shard.tree_of.take(ids), values, count)
     if len(headers := named(shard.label, table.metadata)):
         entries = tags(np.flatnonzero(np.isin(shard.parent, headers)))
-        names, values = (np.array(shard.label.take(entries + n).tolist(), object) for n in (0, 1))
-        lines = Strings.of(names + " " + values).map(partial(_comments, table))
+        names, leaves = (np.array(shard.label.take(entries + n).tolist(), object) for n in (0, 1))
+        lines = Strings.of(names + " " + leaves).map(partial(_comments, table))
         trees = shard.tree_of.take(entries)
         firsts = np.flatnonzero(run_starts(trees))
         joined = np.add.reduceat(np.array(lines.tolist(), object) + "\n", firsts)

@@ -22,8 +22,8 @@ from vpematch.readers.parsers import choice as parsers
 
 CHARS_PER_CHAR = 4
 """Annotated input is at least about so many times as long as its text."""
-KEPT_COLUMNS = ("start_char", "end_char", "multiword", "multiword_end", "form", "default_number")
-KEPT_COLUMNS += ("words_left_out",)
+NUMBERINGS = ("words_left_out", "default_number")
+KEPT_COLUMNS = ("start_char", "end_char", "multiword", "multiword_end", "form", *NUMBERINGS)
 KEPT_MISC = r"(?:^|\|)(Spaces?(?:After|Before)=[^|]*(?:\|Spaces?(?:After|Before)=[^|]*)*)"
 
 
