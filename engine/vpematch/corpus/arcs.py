@@ -1,11 +1,12 @@
 """A shard's basic and enhanced dependencies as tables, made from its words' columns."""
 
 import re
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, offsets, spread
+from vpematch.arrays import NONE, Floats, Ints, offsets, spread
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 
@@ -27,28 +28,28 @@ class Arcs(NamedTuple):
 def arcs(shard: Shard, enhanced: bool = False) -> Arcs:
     table, missing = shard.word_table, Strings.missing(len(shard.words))
     if enhanced:
-        numbered = listed_arcs(table.deps or missing)
+        deps = table.deps or missing
+        dependent, item, head = listed_heads(deps)
+        names = Strings.of(own.partition(":")[2] for own in "|".join(deps.vocabulary).split("|"))
+        relation = names.take(item)
     else:
-        governor = missing.codes if table.governor is None else table.governor
-        numbered = Arcs(np.arange(len(governor)), governor, table.dep or missing)
-    from_word = (numbered.head > 0) & (numbered.head == numbered.head.astype(np.intp))
-    dependent, number, relation = numbered.take(np.flatnonzero(from_word))
+        head = missing.codes if table.governor is None else table.governor
+        dependent, relation = np.arange(len(head)), table.dep or missing
+    number = head.astype(np.intp)
     first = shard.tree_word_start[:-1].repeat(np.diff(shard.tree_word_start))
-    return Arcs(dependent, first.take(dependent) + number.astype(np.intp) - 1, relation)
+    every = Arcs(dependent, first.take(dependent) + number - 1, relation)
+    return every.take(np.flatnonzero((number > 0) & (number == head)))
 
 
-def listed_arcs(deps: Strings) -> Arcs:
-    """From cells such as `2:nsubj|8.1:nsubj`. Each head is still its number in the sentence."""
-    counts = np.array([*(cell.count("|") + 1 for cell in deps.vocabulary), 0])
+def listed_heads(deps: Strings) -> tuple[Ints, Ints, Floats]:
+    """For each arc in cells such as `2:nsubj|8.1:nsubj`: its word, its place among the items of
+    the vocabulary, and its head's ID. What is no arc has the head 0, as the root has.
+    """
+    counts = np.array([*map(str.count, deps.vocabulary, repeat("|")), -1]) + 1
     dependent, place = spread(counts.take(deps.codes))
-    entry = offsets(counts).take(deps.codes.take(dependent)) + place
-    # What is no arc has the head 0, as the root has.
-    items = "|" + "|".join(deps.vocabulary)
-    numbers, names = zip(
-        *re.findall(r"\|(?:([0-9]{1,9}(?:\.[0-9]+)?):)?([^|]*)", items), strict=True
-    )
-    heads = np.array([float(number or 0) for number in numbers])
-    return Arcs(dependent, heads.take(entry), Strings.of(names).take(entry))
+    item = offsets(counts).take(deps.codes.take(dependent)) + place
+    ids = re.findall(r"\|([0-9]{1,9}(?:\.[0-9]+)?(?=:)|)", "|" + "|".join(deps.vocabulary))
+    return dependent, item, np.array([float(own or 0) for own in ids]).take(item)
 
 
 def governors(shard: Shard) -> Ints:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import load_table
 from vpematch.errors import InputError, LimitError
+from vpematch.once import once
 from vpematch.readers.base import Block, ReadOptions
 
 LINE_END = r"(?>\r\n|\r|\n)"
@@ -34,23 +35,36 @@ def refuse(lines: Ints, reason: str) -> None:
         raise BadLines(lines, reason)
 
 
-def split_lines(text: str) -> list[str]:
-    """Unlike `str.splitlines`, this takes no form feed or the like for a line end."""
+def with_plain_ends(text: str) -> str:
+    """With LF after every line. A form feed or the like ends none."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Files that were joined end to end have a byte-order mark at each seam.
-    return text.replace("\n\ufeff", "\n").removesuffix("\n").split("\n") if text else []
+    text = text.replace("\n\ufeff", "\n")
+    return text + "\n" if text and not text.endswith("\n") else text
+
+
+def split_lines(text: str) -> list[str]:
+    return with_plain_ends(text).split("\n")[:-1]
 
 
 class Lines:
     """The lines of several blocks, numbered from 0 across them all."""
 
     def __init__(self, blocks: Sequence[Block]) -> None:
-        parts = [split_lines(block.text) for block in blocks]
+        self._parts = [with_plain_ends(block.text) for block in blocks]
         self.blocks = blocks
-        self.text = list(chain.from_iterable(parts))
-        self.block_start = offsets(np.array([len(part) for part in parts], int))
+        self.block_start = offsets(np.array([part.count("\n") for part in self._parts], int))
         self.block_of = np.repeat(np.arange(len(blocks)), np.diff(self.block_start))
+
+    @once
+    def text(self) -> list[str]:
+        """A reader may rewrite lines here."""
+        return "".join(self._parts).split("\n")[:-1]
+
+    def whole(self) -> str:
+        """As one string, with any lines that have been rewritten."""
+        return "\n".join([*self.text, ""]) if "text" in vars(self) else "".join(self._parts)
 
     def place(self, line: int) -> str:
         block = self.blocks[self.block_of[line]]
@@ -72,7 +86,7 @@ class Lines:
         self, read: Callable[[Mask], Shard], sentence: Ints, options: ReadOptions
     ) -> Shard:
         """`read` is told which lines to use. With --skip-bad, bad sentences are left empty."""
-        sound, notes = np.ones(len(self.text), bool), Counter[str]()
+        sound, notes = np.ones(len(self.block_of), bool), Counter[str]()
         while True:
             try:
                 shard = read(sound)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from vpematch.arrays import Ints, Mask
-from vpematch.corpus.arcs import listed_arcs
+from vpematch.corpus.arcs import listed_heads
 from vpematch.corpus.labels import passing, without
 from vpematch.corpus.strings import Strings
 from vpematch.readers.base import Block
@@ -46,7 +46,7 @@ def check_shapes(lines: Lines, rows: Ints, cells: Mapping[str, Strings]) -> None
 
 def check_enhanced(rows: Ints, deps: Strings, number: Ints, size: Ints) -> None:
     """`number` and `size` are each word's own and its sentence's. These arcs may form circles."""
-    dependent, head, _ = listed_arcs(deps)
+    dependent, _, head = listed_heads(deps)
     astray = (head >= size.take(dependent) + 1) | (head == number.take(dependent))
     problem = "each head in DEPS must be 0 or the ID of another word in this sentence"
     refuse(rows.take(dependent[astray]), problem)
@@ -59,6 +59,7 @@ def _is_misshapen(name: str, cells: Strings) -> Mask:
 def _has_own_notation(block: Block, name: str) -> bool:
     """CoNLL-X has features such as `nom|sg`, and other things where DEPS now is."""
     opening = SentenceLines(Lines([Block(block.file, block.opening)]))
-    cells = without(opening.columns(opening.is_row & opening.is_whole)[name], BLANK)
+    rows = np.flatnonzero(opening.is_row & opening.is_whole)
+    cells = without(opening.columns(rows)[name], BLANK)
     misshapen = int(_is_misshapen(name, cells).sum())
     return misshapen >= FEWEST_OF_A_NOTATION and 2 * misshapen > (cells.codes >= 0).sum()

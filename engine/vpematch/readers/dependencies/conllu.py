@@ -41,10 +41,10 @@ def read(blocks: Sequence[Block], options: ReadOptions, flat: bool = False) -> S
 def _read_sound(source: SentenceLines, flat: bool, sound: Mask) -> Shard:
     is_row = source.is_row & sound
     refuse(np.flatnonzero(is_row & ~source.is_whole), WRONG_WIDTH)
-    rows, columns = np.flatnonzero(is_row), source.columns(is_row)
-    is_word = ~passing(columns["id"], re.compile(r"\d+[-.]\d+").fullmatch)
-    words = np.flatnonzero(is_word)
-    parsed = _parsed(source, rows.take(words), {k: v.take(words) for k, v in columns.items()})
+    rows = np.flatnonzero(is_row)
+    is_word = ~passing(source.cells.column(rows, 0), re.compile(r"\d+[-.]\d+").fullmatch)
+    words = rows[is_word]
+    parsed = _parsed(source, words, source.columns(words))
     with_trees, given = given_phrases(source, parsed, sound)
     phrases = Phrases.roots(ROOT, parsed.tree_word_start) if flat else parsed.phrases()
     if len(with_trees):
@@ -52,7 +52,7 @@ def _read_sound(source: SentenceLines, flat: bool, sound: Mask) -> Shard:
         phrases = Phrases.join([phrases.take(kept), given])
     shard = parsed.shard(phrases, with_trees)
     read_comments(shard, source)
-    _read_other_rows(shard, source, rows[~is_word], rows.take(words))
+    _read_other_rows(shard, source, rows[~is_word], words)
     return with_gaps(shard, source)
 
 

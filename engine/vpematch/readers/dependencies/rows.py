@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, end_to_end, only, places_in, run_starts
+from vpematch.arrays import NONE, Ints, end_to_end, only, places_in, run_starts
 from vpematch.corpus.strings import Strings
 from vpematch.readers.brackets.labels import KEY_BYTES, label_keys, number_labels
 from vpematch.readers.dependencies.plus import COLUMNS, standardise
@@ -16,9 +16,10 @@ TAB, NEWLINE, HASH, ZERO = b"\t\n#0"
 class Cells:
     """Lines as bytes, cut at their tabs."""
 
-    def __init__(self, text: list[str]) -> None:
-        whole = "\n".join([*text, "\0" * 2 * KEY_BYTES])
-        self._letters = bytearray(whole, "utf-8", "surrogatepass")
+    def __init__(self, lines: Lines) -> None:
+        self._bytes = lines.whole().encode(errors="surrogatepass")
+        self._letters = bytearray(len(self._bytes) + 2 * KEY_BYTES)
+        self._letters[: len(self._bytes)] = self._bytes
         letters = np.frombuffer(self._letters, np.uint8)
         ends = np.flatnonzero(letters - TAB <= NEWLINE - TAB)
         self._starts = end_to_end(0, ends + 1)
@@ -31,25 +32,33 @@ class Cells:
     def column(self, lines: Ints, place: int) -> Strings:
         starts = self._starts.take(self._firsts.take(lines) + place)
         codes, cells = number_labels(self._letters, starts, *label_keys(self._letters, starts))
-        vocabulary = b"\n".join(cells).decode(errors="surrogatepass").split("\n")
-        return Strings.of(vocabulary).take(codes)
+        distinct = Strings.of(_decoded(cells))
+        return Strings(distinct.codes.take(codes), distinct.vocabulary)
+
+    def text(self, lines: Ints) -> list[str]:
+        start, stop = (self._starts.take(self._firsts.take(own)) for own in (lines, lines + 1))
+        slices = map(slice, start.tolist(), (stop - 1).tolist())
+        return _decoded(list(map(self._bytes.__getitem__, slices)))
+
+
+def _decoded(pieces: list[bytes]) -> list[str]:
+    return b"\n".join([*pieces, b""]).decode(errors="surrogatepass").split("\n")[:-1]
 
 
 class SentenceLines:
     def __init__(self, lines: Lines) -> None:
         standardise(lines)
-        self.lines, text = lines, lines.text
-        cells = Cells(text)
+        self.lines, cells = lines, Cells(lines)
         suspect = (cells.width != len(COLUMNS)) | (cells.initial - ZERO > 9)
         untidy = np.flatnonzero(suspect & (cells.initial != HASH) & (cells.initial != NEWLINE))
         for line in untidy.tolist():
-            text[line] = _tidied(text[line])
-        self._cells = cells = Cells(text) if len(untidy) else cells
+            lines.text[line] = _tidied(lines.text[line])
+        self.cells = cells = Cells(lines) if len(untidy) else cells
         is_blank = cells.initial == NEWLINE
         self.is_row = (cells.initial != HASH) & ~is_blank
         self.is_whole = cells.width == len(COLUMNS)
         self.comments = np.flatnonzero(cells.initial == HASH)
-        self._comment_starts = np.array([text[line] for line in self.comments.tolist()], "U32")
+        self._comment_starts = np.array(cells.text(self.comments), "U32")
         self.paragraph = lines.paragraphs(is_blank)
         # Comments alone are a sentence only if they say so; a file's header is none.
         counted = self.is_row.copy()
@@ -61,10 +70,9 @@ class SentenceLines:
     def comments_opening(self, prefix: str) -> Ints:
         return self.comments.compress(np.strings.startswith(self._comment_starts, prefix))
 
-    def columns(self, is_row: Mask) -> dict[str, Strings]:
+    def columns(self, rows: Ints) -> dict[str, Strings]:
         """By their names in lower case."""
-        rows = np.flatnonzero(is_row)
-        return {name.lower(): self._cells.column(rows, n) for n, name in enumerate(COLUMNS)}
+        return {name.lower(): self.cells.column(rows, n) for n, name in enumerate(COLUMNS)}
 
     def sentence_of(self, lines: Ints) -> Ints:
         """A header goes with the sentence below it; what ends a file, with its last sentence."""
@@ -82,7 +90,7 @@ class SentenceLines:
         """For each of `count` owners: its lines, if it has any. The owners are in order."""
         lines, owners = lines[owners != NONE], owners[owners != NONE]
         starts = np.flatnonzero(run_starts(owners))
-        text = [self.lines.text[line].rstrip() for line in lines.tolist()]
+        text = list(map(str.rstrip, self.cells.text(lines)))
         joined = Strings.of("\n".join(text[a:b]) for a, b in pairwise([*starts.tolist(), None]))
         return joined.take(places_in(owners.take(starts), count))
 
