@@ -78,6 +78,13 @@ def test_new_labels_are_not_taken_for_old(tmp_path, without):
     assert not unreachable
 
 
+def test_new_labels_are_told_by_candidates_that_only_the_new_words_give(tmp_path):
+    rows = new_rows("%lemma(see)")
+    pack = "rule seeing match %lemma(see)\ncandidates seeing"
+    (stage,) = corpus().score(pack, written(tmp_path / "new.tsv", rows, ["word"])).stages
+    assert (stage.gold, stage.unreachable) == (len(rows), 0)
+
+
 def test_a_row_that_fits_neither_numbering_is_refused(tmp_path):
     gold = written(tmp_path / "old.tsv", [*OLD[:5], {**OLD[5], "word": "other-other"}])
     with pytest.raises(InputError, match=r"old.tsv:8: token 3 .* 'sold-sell'"):

@@ -130,8 +130,10 @@ def _numbered(
     if numbers is None or wanted.keys().isdisjoint(shard.files):
         return []
     old, tables = by_default_conventions(shard), shard.sentence_table.conventions
-    rows = Matcher(old).find(candidate_rule(program))
-    starts = np.sort(rows.shard.words_before.take(rows.nodes))
+    # The pack may have been written for either reading, as `%word(saw-see)` or as `%word(saw)`.
+    either = (Matcher(own).find(candidate_rule(program)) for own in {old, shard})
+    nodes = np.concatenate([rows.shard.original(rows.nodes)[1] for rows in either])
+    starts = np.unique(old.words_before.take(nodes))
     found = []
     for tree in range(shard.lead, shard.tree_count):
         file, number = shard.files[shard.file_of[tree]], int(shard.sentence_of[tree])

@@ -17,7 +17,7 @@ from vpematch.language.program import Program
 from vpematch.learn.extents import extents
 from vpematch.learn.matrix import stage_columns, stage_verdict
 from vpematch.learn.model import VERDICT, Model, StageModel
-from vpematch.learn.released_words import released_columns
+from vpematch.learn.released_words import as_released
 from vpematch.learn.stages import (
     EVERY_LEAF,
     NEURAL,
@@ -170,10 +170,12 @@ class Judge:
         # These may name the candidates' own rule, which the stage's reach leaves out.
         asked = [*stage.emits.values(), *filter(None, [stage.verdict])]
         matcher = focused(matcher, rows, max([stage.reach, *(each.reach for each in asked)]))
-        is_released = self._is_released and self.stage_model(stage)
-        columns = (released_columns if is_released else stage_columns)(stage, matcher, rows, given)
-        if (model := self.stage_model(stage)) and model.vote:
-            columns = {**columns, VERDICT: stage_verdict(stage, matcher, rows, given)}
+        model, seen = self.stage_model(stage), (matcher, rows, given)
+        if model and self._is_released:
+            seen = as_released(*seen)
+        columns = stage_columns(stage, *seen)
+        if model and model.vote:
+            columns = {**columns, VERDICT: stage_verdict(stage, *seen)}
         score, threshold, opinions = self._predict(stage, rows, site, columns)
         if self.neural and model and score is not None and NEURAL in model.extra:
             from vpematch.learn.attention import SpanPass

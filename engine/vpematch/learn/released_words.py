@@ -7,18 +7,16 @@ from vpematch.arrays import pick
 from vpematch.corpus.select import by_default_conventions
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
-from vpematch.language.program import Program
-from vpematch.learn.matrix import stage_columns
-from vpematch.learn.tables import Table
-from vpematch.match.focus import AnyMatcher, Focus, focused
+from vpematch.match.focus import AnyMatcher, Focus
 from vpematch.match.rows import Reported, Rows, Spans, Values
 from vpematch.match.translate import translate
 
 
-def released_columns(stage: Program, matcher: AnyMatcher, rows: Rows, given: Values) -> Table:
+def as_released(matcher: AnyMatcher, rows: Rows, given: Values) -> tuple[AnyMatcher, Rows, Values]:
+    """The same candidates, in a shard whose every leaf is a word."""
     shard = matcher.shard
     if shard.sentence_table.conventions is None:
-        return stage_columns(stage, matcher, rows, given)
+        return matcher, rows, given
     if shard.source is not None:
         raise InputError(
             "a model of version 0.1.0 took traces for words, and this view has none; "
@@ -31,7 +29,7 @@ def released_columns(stage: Program, matcher: AnyMatcher, rows: Rows, given: Val
     )
     given = {name: _among_leaves(column, shard, old) for name, column in given.items()}
     whole = matcher.whole if isinstance(matcher, Focus) else matcher
-    return stage_columns(stage, focused(whole.elsewhere(old), rows, stage.lead), rows, given)
+    return whole.elsewhere(old), rows, given
 
 
 def _among_leaves(column: Any, shard: Shard, old: Shard) -> Any:
