@@ -80,9 +80,7 @@ def test_a_score_is_the_chance_of_being_right_and_unlikely_answers_are_null(
 
 
 def test_a_rejected_candidate_has_no_answer(pack, corpus):
-    found = [match.to_dict() for match in corpus.run(pack).candidates()]
-    assert [each["accepted"] for each in found] == [True, True, True, False]
-    assert not found[-1].get("source")
+    assert corpus.run(pack).candidates().count_by("source") == {"bright": 2, "": 2}
     assert corpus.run(pack).why(4)[0].to_dict()["source"] is None
 
 
