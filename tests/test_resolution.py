@@ -103,6 +103,13 @@ def test_a_long_file_comes_out_whole_for_any_number_of_jobs(vpe, tmp_path):
         assert b"".join(part for part, _ in parts).decode() == expected
 
 
+def test_a_very_long_sentence_stays_within_the_limits(vpe):
+    source = "(S (NP (PRP I)) (VP (VBD lost) (NP (PRP$ my) (NN hat))))"
+    gap = "(S (NP (PRP she)) (VP (VBD did) (ADVP (RB too))))"
+    text = vpe(Corpus(f"(S {f'{source} (CC and) {gap} (, ,) ' * 300})")).render("resolved")
+    assert text.count("she did lose her hat too") > 290
+
+
 def test_any_rule_can_give_the_field_and_changes_are_merged():
     rules = """rule _loud match __ replace this with cased(word, "AA") + " !"
         rule noun match NNP|NNS emit resolved = reworded(this.root, _loud)"""
