@@ -7,10 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, only, run_starts
+from vpematch.arrays import NONE, Ints, Mask, only, places_in, run_starts
 from vpematch.corpus.categories import codes_named, fits
 from vpematch.corpus.conventions import DEFAULT, Conventions, Names, bundled, families
-from vpematch.corpus.labels import otherwise, overlay, without
+from vpematch.corpus.labels import otherwise, without
 from vpematch.corpus.metadata import as_comments
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
@@ -80,34 +80,37 @@ def files_with_signs(shard: Shard) -> set[int]:
 
 def _has_lemmas(text: str, table: Conventions) -> bool:
     pairs = re.findall(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)", text)
-    others = (*table.apart, *table.punctuation, *table.unlemmatised)
-    tags = {tag for tag in dict(pairs) if not fits([*others, *dict(table.fields)], tag)}
-    leaves = [leaf for tag, leaf in pairs if tag in tags and not fits(table.empty, leaf)]
-    return sum(bool(_divided(table, leaf)[1]) for leaf in leaves) > DIVIDED_SHARE * len(leaves)
+    tags, leaves = (Strings.of(pair[side] for pair in pairs) for side in (0, 1))
+    others = (*table.apart, *table.punctuation, *table.unlemmatised, *dict(table.fields))
+    is_told = np.ones(len(pairs), bool)
+    is_told[named(tags, others)] = is_told[named(leaves, table.empty)] = False
+    lemmas = _divided(table, leaves.take(np.flatnonzero(is_told)))[1]
+    return bool(np.count_nonzero(lemmas.codes != NONE) > DIVIDED_SHARE * len(lemmas))
 
 
-def _divided(table: Conventions, leaf: str) -> tuple[str, str]:
-    """The word, and its lemma if it has one."""
-    word, lemma = leaf, ""
-    for regex in table.lemma:
-        if found := re.search(regex[1:-1], leaf):
-            word, lemma = found["word"] or leaf, found["lemma"] or ""
-            break
-    for written, meant in table.spelling:
-        word, lemma = word.replace(written, "".join(meant)), lemma.replace(written, "".join(meant))
-    return word, lemma
+def _divided(table: Conventions, leaves: Strings) -> tuple[Strings, Strings]:
+    """Each leaf's word, and its lemma if it has one."""
+    leaves = leaves.compact()
+    words, lemmas = list(leaves.vocabulary), [""] * len(leaves.vocabulary)
+    for regex in reversed(table.lemma):
+        for code, found in enumerate(map(re.compile(regex[1:-1]).search, leaves.vocabulary)):
+            if found and found["word"]:
+                words[code], lemmas[code] = found["word"], found["lemma"] or ""
+
+    def spelt(texts: list[str]) -> Strings:
+        joined = "\0".join(texts)
+        for written, meant in table.spelling:
+            joined = joined.replace(written, "".join(meant))
+        return without(Strings.of(joined.split("\0")).take(leaves.codes), "")
+
+    return spelt(words), spelt(lemmas)
 
 
 def _divide_leaves(shard: Shard, words: Ints, table: Conventions) -> None:
-    leaves = shard.label.take(shard.words.take(words)).compact()
-    halves = zip(*map(partial(_divided, table), leaves.vocabulary), strict=True)
-    for name, half in zip(("word", "lemma"), halves, strict=False):
-        values = without(Strings.of(half).take(leaves.codes), "")
-        setattr(
-            shard.word_table,
-            name,
-            _added(getattr(shard.word_table, name), words, values, len(shard.words)),
-        )
+    own, count = shard.word_table, len(shard.words)
+    forms, lemmas = _divided(table, shard.label.take(shard.words.take(words)))
+    own.word = _added(own.word, words, forms, count)
+    own.lemma = _added(own.lemma, words, lemmas, count)
 
 
 def _read_headers(shard: Shard, is_own: Mask, table: Conventions) -> None:
@@ -141,4 +144,4 @@ def _comments(table: Conventions, entry: str) -> str:
 
 
 def _added(column: Strings | None, rows: Ints, values: Strings, size: int) -> Strings:
-    return otherwise(column, overlay(Strings.missing(size), rows, values))
+    return otherwise(column, values.take(places_in(rows, size)))
