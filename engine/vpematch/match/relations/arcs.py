@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vpematch.arrays import Ints, Mask, distinct, marks
+from vpematch.arrays import NONE, Ints, Mask, distinct, marks
 from vpematch.corpus import moves
 from vpematch.corpus.governors import Minima
 from vpematch.corpus.shard import Shard
@@ -61,12 +61,14 @@ class Governs(WordRelation):
         """The nearest by arcs come first, and those equally near go from left to right."""
         onward, size = Links.keyed(self.start, self.goal), self.goal.max(initial=0) + 1
         rows, rounds, total = np.arange(len(words)), list[Ints](), 0
+        seen = np.array([NONE])
         while not rounds or (self.repeated and len(rows)):
             moved, words = onward(words).pairs()
             found = distinct(rows.take(moved) * size + words)
             # Enhanced arcs may go round in a circle, or reach one word by several paths.
-            if rounds and not self.is_tree:
-                found = found[~np.isin(found, np.concatenate(rounds))]
+            if not self.is_tree:
+                found = found[seen.take(seen.searchsorted(found, "right") - 1) != found]
+                seen = np.insert(seen, seen.searchsorted(found), found)
             rounds.append(found)
             check_rows(total := total + len(found))
             rows, words = np.divmod(found, size)
