@@ -26,6 +26,11 @@ def test_trees_get_the_usual_spacing():
     assert values(tree, "reworded(this)") == ["\"I can't (cannot) pay Al' $5,\""]
 
 
+def test_straight_quotes_open_and_close_in_turn():
+    tree = '(S (X a) (X ") (X b) (X ") (X c) (X ")) (S (X ") (X d))'
+    assert values(tree, "reworded(this)") == ['a "b" c"', '"d']
+
+
 def test_conllu_keeps_its_own_spacing_and_multiword_tokens(tmp_path):
     path = tmp_path / "own.conllu"
     path.write_text(

@@ -1,11 +1,11 @@
 """Words as running text: with the input's own spacing where it tells, and else the usual one."""
 
 import re
-from collections.abc import Callable
 
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, only, pick, run_starts, spread
+from vpematch.corpus.labels import passing
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import load_table
@@ -21,7 +21,7 @@ def running_words(shard: Shard, trees: Ints) -> list[str]:
     forms = shard.forms.take(words)
     is_tight, is_known = _as_given(shard, words, sentence)
     if not is_known.all():
-        is_tight = np.where(is_known, is_tight, _as_usual(forms, shard.tags.take(words)))
+        is_tight = np.where(is_known, is_tight, _as_usual(forms, shard.tags.take(words), sentence))
         usual = load_table("spacing")["other"]["forms"]
         both = Strings.join([forms.compact(), forms.map(lambda form: usual.get(form, form))])
         forms = both.take(np.arange(len(words)) + len(words) * ~is_known)
@@ -34,9 +34,7 @@ def running_words(shard: Shard, trees: Ints) -> list[str]:
 
 
 def _fitting(column: Strings, regex: str) -> Mask:
-    used = column.compact()
-    test: Callable[[str], object] = re.compile(regex).fullmatch
-    return np.array([*map(bool, map(test, used.vocabulary)), False]).take(used.codes)
+    return passing(column.compact(), re.compile(regex).fullmatch)
 
 
 def _as_given(shard: Shard, words: Ints, sentence: Ints) -> tuple[Mask, Mask]:
@@ -57,12 +55,18 @@ def _as_given(shard: Shard, words: Ints, sentence: Ints) -> tuple[Mask, Mask]:
     return is_tight, is_known
 
 
-def _as_usual(forms: Strings, tags: Strings) -> Mask:
+def _as_usual(forms: Strings, tags: Strings, sentence: Ints) -> Mask:
     table = load_table("spacing")
     closes, opens = (
         _fitting(forms, table[side]["word"]) | _fitting(tags, table[side]["tag"])
         for side in ("closing", "opening")
     )
+    # Quotes that their tags do not tell apart open and close in turn, but none opens at the end.
+    quotes = np.flatnonzero(_fitting(forms, table["other"]["quote"]) & ~(closes | opens))
+    rank = np.arange(len(quotes)) - sentence[quotes].searchsorted(sentence[quotes])
+    is_last = quotes + 1 == sentence.searchsorted(sentence[quotes], "right")
+    closes[quotes] = (rank % 2 == 1) | is_last
+    opens[quotes] = ~closes[quotes]
     lower = forms.map(str.lower)
     for first, second in (map(lower.code, pair.split()) for pair in table["other"]["pairs"]):
         closes[1:] |= (lower.codes[:-1] == first) & (lower.codes[1:] == second)
