@@ -1,13 +1,15 @@
-"""The tables of docs/vpc.md: the pack against spaCy's own label, and the paper's tables.
+"""The tables of docs/vpc.md: the pack against spaCy's own labels, and the paper's tables.
 
 python -m bench.particles DATA [--parsed FOLDER] [--work FOLDER]
 """
 
 from pathlib import Path
+from typing import NamedTuple
 
 from bench.data.corpora import argument_parser, open_set
 from bench.particles.fit import FOLDER
-from bench.particles.gold import read_entries, read_types, type_figures
+from bench.particles.gold import read_types, type_figures
+from bench.particles.labels import LABELS, TREE_RULES, read_rows
 from bench.tables import figures, print_table
 
 SETS = ("masc-test", "ewt-test")
@@ -19,59 +21,81 @@ SYSTEMS = {
 }
 
 
-def spacy_label(corpus):
-    """Each particle's verb and valence (which the label does not give), and the types."""
-    matches = corpus.search("%dep(prt)")
-    places = matches.count_by("file", "sentence", "token", "governor.token")
-    tokens = {(Path(f).stem, int(s), int(t)): (verb, None) for f, s, t, verb in places}
-    return tokens, set(matches.count_by("lower(governor.lemma)", "word"))
+class Occurrence(NamedTuple):
+    verb_token: str
+    pair: tuple
+    kind: str
+    valence: str
+
+
+def occurrences(results, verb, valence="valence"):
+    """By file, sentence and token."""
+    names = f"{verb}.token", f"lower({verb}.lemma)", "word", "kind", valence
+    return {
+        (Path(file).stem, int(sentence), int(token)): Occurrence(at, (lemma, word), *rest)
+        for file, sentence, token, at, lemma, word, *rest in results.count_by(
+            "file", "sentence", "token", *names
+        )
+    }
+
+
+def spacy_labels(corpus):
+    """The occurrences and the types. The labels give no valence."""
+    found = occurrences(corpus.run(TREE_RULES, rule="spacy_label"), "governor", '""')
+    return found, {own.pair for own in found.values()}
 
 
 def pack_results(corpus, pack, reranking):
     results = corpus.run(FOLDER / pack, **reranking)
-    names = "file", "sentence", "token", "verb.token", "valence"
-    tokens = {
-        (Path(file).stem, int(sentence), int(token)): (verb, valence)
-        for file, sentence, token, verb, valence in results.count_by(*names)
-    }
+    found = occurrences(results, "verb")
     # Without a stage for types, they are those of the occurrences.
     if pack == "no-lists.vpm":
-        return tokens, set(results.count_by("lower(verb.lemma)", "word"))
-    return tokens, {(row["verb"], row["particle"]) for row in results.types()}
+        return found, {own.pair for own in found.values()}
+    return found, {(row["verb"], row["particle"]) for row in results.types()}
 
 
-def token_figures(tokens, entries):
+def pair_figures(found, rows):
     """Precision, recall and F1 of pairs, and the share of right ones whose valence is right."""
-    unsure = {at for at, row in entries.items() if row["label"] == "unsure"}
-    right = {(at, row["verb_token"]) for at, row in entries.items() if row["label"] == "yes"}
-    found = {(at, verb) for at, (verb, _) in tokens.items() if at not in unsure}
-    valences = [(tokens[at][1], entries[at].get("valence")) for at, _ in found & right]
+    right = {(at, row["verb_token"]) for at, row in rows.items() if row["label"] == "yes"}
+    pairs = {(at, own.verb_token) for at, own in found.items() if not is_unsure(at, rows)}
+    valences = [(found[at].valence, rows[at].get("valence")) for at, _ in pairs & right]
     agree = [ours == theirs for ours, theirs in valences if ours and theirs]
-    return [*figures(found, right), f"{100 * sum(agree) / len(agree):.1f}" if agree else ""]
+    return [*figures(pairs, right), f"{100 * sum(agree) / len(agree):.1f}" if agree else ""]
+
+
+def is_unsure(place, rows):
+    return place in rows and rows[place]["label"] == "unsure"
+
+
+def only_at_unsure(found, rows):
+    """The types of which the gold has no way to say that they are wrong."""
+    elsewhere = {own.pair for at, own in found.items() if not is_unsure(at, rows)}
+    return {own.pair for own in found.values()} - elsewhere
 
 
 def outcomes(options, name):
     corpus = open_set(options.data, options.parsed, name, "tokens")
-    yield "tokens", "spaCy's `prt`", spacy_label(corpus)
+    yield "tokens", "spaCy's labels", spacy_labels(corpus)
     for title, system in SYSTEMS.items():
         yield "tokens", f"`{title}`", pack_results(corpus, *system)
     for folder in ("charniak", "trees"):
-        yield (
-            folder,
-            "`vpc`",
-            pack_results(open_set(options.data, options.parsed, name, folder), *SYSTEMS["vpc"]),
-        )
+        corpus = open_set(options.data, options.parsed, name, folder)
+        yield folder, "`vpc`", pack_results(corpus, *SYSTEMS["vpc"])
 
 
 def print_pack_tables(options):
     pairs, types = [], []
     for name in SETS:
-        entries, gold = read_entries(options.data, name), read_types(options.data, name)
-        for folder, title, (tokens, found) in outcomes(options, name):
-            pairs.append([name, folder, title, *token_figures(tokens, entries)])
-            types.append([name, folder, title, *type_figures(found, gold)])
+        every, penn = (read_rows(LABELS / name / gold) for gold in ("vpc-all.tsv", "vpc.tsv"))
+        gold = read_types(name, "vpc-all.tsv")
+        for folder, title, (found, lexicon) in outcomes(options, name):
+            particles = {at: own for at, own in found.items() if own.kind == "particle"}
+            row = [name, folder, title]
+            pairs.append([*row, *pair_figures(found, every), pair_figures(particles, penn)[2]])
+            left_out = only_at_unsure(found, every) - gold.right
+            types.append([*row, *type_figures(lexicon - left_out, gold)])
     header = ["set", "input", "system", "precision", "recall", "F1"]
-    print_table("Pairs", [*header, "valence"], pairs)
+    print_table("Pairs", [*header, "valence", "F1, particles"], pairs)
     print_table("Types", [*header, "F1, seen", "F1, unseen"], types)
 
 

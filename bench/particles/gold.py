@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from bench.particles.fit import MIX
+from bench.particles.labels import LABELS, read_rows
 from bench.tables import figures
-from vpematch import Gold
+
+FITTED = ("masc-train", "craft", "ewt-train", "ewt-dev")
 
 
 class Types(NamedTuple):
@@ -14,21 +15,15 @@ class Types(NamedTuple):
     """Annotated in a fitting set."""
 
 
-def read_entries(data, name):
-    """By file, sentence and token."""
-    rows = Gold(data / name / "vpc.tsv").rows()
-    return {(row["file"], row["sentence"], row["token"]): row for row in rows}
-
-
-def _types(data, name, label):
-    rows = (row for row in read_entries(data, name).values() if row["label"] == label)
+def _types(name, gold, label):
+    rows = (row for row in read_rows(LABELS / name / gold).values() if row["label"] == label)
     return {((row.get("lemma") or "").lower(), row["word"].lower()) for row in rows}
 
 
-def read_types(data, name):
-    right = _types(data, name, "yes")
-    seen = set().union(*(_types(data, fitted, "yes") for fitted in {part[0] for part in MIX}))
-    return Types(right, _types(data, name, "unsure") - right, seen)
+def read_types(name, gold):
+    right = _types(name, gold, "yes")
+    seen = set().union(*(_types(fitted, gold, "yes") for fitted in FITTED))
+    return Types(right, _types(name, gold, "unsure") - right, seen)
 
 
 def type_figures(found, gold):

@@ -116,7 +116,7 @@ def chunking(options):
 
 
 def print_tables(options):
-    gold = read_types(options.data, "masc-test")
+    gold = read_types("masc-test", "vpc.tsv")
     rows = {}
     for folder in INPUTS.values():
         train, test = (types_of(options, name, folder) for name in ("masc-train", "masc-test"))

@@ -1,9 +1,11 @@
 """The sentences that fit.py has the neural pass label, for LightGBM to learn from.
 
-They come from NLTK's `gutenberg`, `state_union` and `wordnet` corpora.
+They come from NLTK's `gutenberg`, `state_union`, `wordnet` and `framenet_v17` corpora.
 """
 
+import html
 import re
+from pathlib import Path
 
 from bench.data.passages import TOKEN
 from bench.ellipsis.teach import SOURCES, read_sentences, read_texts, write_lines
@@ -13,6 +15,24 @@ PROMISING = re.compile(
     r" (up|out|off|down|over|away|back|around|along) "
     r"| (in|on|by|through) ([.,;?!]|and|to|with|on|at|for) "
 )
+LONGEST_EXEMPLAR = 25
+# FrameNet has so many sentences that it can supply the rarer shapes too.
+ALSO_PROMISING = re.compile(
+    r" (together|forward|ahead|apart|aside|round|behind|through|across) | about [.,;?!]"
+    r"|\b(put|t[ao]k|took|bring|brought|turn|fill|thr[oe]w|pull|let|call|sen[dt]|hand|c[ao]m|go|went"
+    r"|get|got|carr|pass|mov|switch|tr[yi])\w* (\w+ )?(in|on) "
+)
+# A sentence with a document is from FrameNet's full texts, some of which are MASC's.
+EXEMPLAR = re.compile(r"<sentence sentNo[^>]*>\s*<text>([^<]*)")
+
+
+def read_exemplars():
+    """NLTK's own reader would parse all their annotation, which takes many minutes."""
+    from nltk.corpus import framenet
+
+    for path in sorted(Path(framenet.abspath("lu")).glob("*.xml")):
+        for text in EXEMPLAR.findall(path.read_text("utf-8")):
+            yield " ".join(html.unescape(text).replace("`", '"').split())
 
 
 def read_examples(text):
@@ -32,4 +52,10 @@ def write_unlabelled(folder):
             for words in read(text)
             if len(words) <= LONGEST and PROMISING.search(f" {' '.join(words)} ")
         ]
+    chosen["framenet"] = [
+        text.split()
+        for text in dict.fromkeys(read_exemplars())
+        if text.count(" ") < LONGEST_EXEMPLAR
+        and (PROMISING.search(text) or ALSO_PROMISING.search(text))
+    ]
     return write_lines(chosen, folder)
