@@ -60,7 +60,10 @@ def test_an_empty_corpus_still_has_columns(sample, pack):
     [
         (["-e", "MD", "--count-by", "word"], "word,count"),
         (["-e", "MD"], "file,sentence,node,"),
-        (["--patterns", "vpc", "--types"], "verb,particle,valence,known,count,score,example"),
+        (
+            ["--patterns", "vpc", "--types"],
+            "verb,particle,valence,known,kind,idiomatic,count,score,example",
+        ),
     ],
 )
 def test_an_empty_table_has_its_header(run, arguments, header):

@@ -2,13 +2,16 @@
 
 import json
 import random
+from pathlib import Path
 
 import pytest
 from conftest import needs
 
 import vpematch
+from bench.particles.labels import LABELS, in_trees, read_rows
 from vpematch.resources import PATTERNS
 
+FAULTS = Path(__file__).parent / "faults"
 TREES = """\
 (S (NP-SBJ (NNP Ada)) (VP (VBD looked) (NP (DT the) (NN word)) (PRT (RP up))) (. .))
 (S (NP-SBJ (NNP Ada)) (VP (VBD walked) (PP-DIR (IN up) (NP (DT the) (NN hill)))) (. .))
@@ -46,12 +49,81 @@ def test_occurrences_have_their_verb_order_and_valence(pack, rules_only):
 def test_the_lexicon_exports_as_csv_and_marks_new_pairs(run):
     done = run("-", "--patterns", "vpc", "--types", "--to", "csv", input=TREES)
     header, *rows = (line.split(",") for line in done.stdout.splitlines())
-    assert header == ["verb", "particle", "valence", "known", "count", "score", "example"]
-    assert [(row[0], row[1], row[3], row[4]) for row in rows] == [
-        ("give", "up", "true", "2"),
-        ("glitch", "out", "false", "1"),
-        ("look", "up", "true", "1"),
+    assert ",".join(header) == "verb,particle,valence,known,kind,idiomatic,count,score,example"
+    assert [(*row[:2], *row[3:7]) for row in rows] == [
+        ("give", "up", "true", "particle", "true", "2"),
+        ("glitch", "out", "false", "particle", "true", "1"),
+        ("look", "up", "true", "particle", "true", "1"),
     ]
+
+
+@pytest.mark.parametrize("rules_only", [False, True])
+def test_adverbs_are_reported_and_literal_pairs_are_no_idioms(rules_only):
+    trees = """\
+(S (NP-SBJ (PRP She)) (VP (VBD sent) (NP (DT the) (NN soup)) (ADVP-DIR (RB back))) (. .))
+(S (NP-SBJ (PRP He)) (VP (VBD sat) (PRT (RP down))) (. .))
+(S (NP-SBJ (PRP They)) (VP (VBD messed) (ADVP (RB around))) (. .))
+(S (NP-SBJ (PRP We)) (VP (VBD left) (ADVP-TMP (RB right) (RB away))) (. .))
+(S (NP-SBJ (PRP It)) (VP (VBD broke) (PRT (RP down))) (. .))
+"""
+    results = vpematch.Corpus(trees).run("vpc", rules_only=rules_only)
+    assert [(m.sentence, m.kind, m.valence, m.idiomatic) for m in results] == [
+        (1, "adverb", "transitive", False),
+        (2, "particle", "intransitive", False),
+        (3, "adverb", "intransitive", True),
+        (5, "particle", "intransitive", True),
+    ]
+    assert [row["verb"] for row in results.types() if row["idiomatic"]] == ["break", "mess"]
+
+
+def in_prose(*texts):
+    needs("en_core_web_sm", "text")
+    return [
+        [(m.captures["verb"].text.lower(), m.text.lower(), m.valence) for m in results]
+        for results in vpematch.load("vpc").pipe(texts)
+    ]
+
+
+def test_everyday_phrasal_verbs_are_all_found():
+    (pairs,) = in_prose((FAULTS / "text" / "particles.txt").read_text("utf-8"))
+    assert ", ".join(f"{verb} {particle}" for verb, particle, _ in pairs) == (
+        "give back, threw away, fooling around, walked away, put together, set aside, fell apart, "
+        "bring along, put forward, came back, gave away, call back, took apart, hung around, "
+        "passed away, go ahead"
+    )
+
+
+def test_a_preposition_of_place_or_path_is_no_particle():
+    texts = [
+        "A bean is stuck up his nose.",
+        "The ball was wedged up the chimney.",
+        "A squirrel ran up the tree.",
+        "Tears rolled down her cheeks.",
+    ]
+    assert in_prose(*texts) == [[]] * len(texts)
+
+
+def test_a_noun_phrase_of_time_is_no_object():
+    texts = {
+        "She perks up the moment he calls.": "intransitive",
+        "The printer gave out the day we needed it.": "intransitive",
+        "He came back the next week.": "intransitive",
+        "She perks up the room.": "transitive",
+    }
+    assert [valence for ((*_, valence),) in in_prose(*texts)] == list(texts.values())
+
+
+def test_informal_text_and_markdown_give_what_plain_prose_does():
+    texts = [
+        "I can't turn it off.",
+        "i cant turn it off lol",
+        "I CAN'T TURN IT OFF",
+        "im gonna turn it off 😂",
+        "- I can't **turn** it *off*",
+        "## Turn it off",
+        "> Please turn it off.",
+    ]
+    assert in_prose(*texts) == [[("turn", "off", "transitive")]] * len(texts)
 
 
 def test_one_sentence_of_text_works_and_scores_as_it_does_in_company():
@@ -101,8 +173,21 @@ def test_the_lexicon_is_the_same_however_the_files_are_split_or_ordered(data, tm
     assert vpematch.Corpus(parts).run("vpc").types() == lexicon
 
 
-def test_accuracy_on_charniaks_trees_holds(data):
-    folder = data / "masc-test"
-    pairs, _, valence = vpematch.Corpus(folder / "charniak").score("vpc", folder / "vpc.tsv").stages
-    assert pairs.final.f1 > max(0.85, pairs.lines[-2].f1)
+@pytest.mark.parametrize(("gold", "least"), [("vpc-all.tsv", 0.9), ("vpc.tsv", 0.75)])
+def test_accuracy_on_charniaks_trees_holds(data, gold, least):
+    scores = vpematch.Corpus(data / "masc-test/charniak").score("vpc", LABELS / "masc-test" / gold)
+    pairs, _, valence, *_ = scores.stages
+    assert pairs.final.f1 > max(least, pairs.lines[-2].f1)
     assert valence.final.accuracy > 0.9
+
+
+def test_the_valence_that_the_trees_give_is_that_of_the_labels(data):
+    rows = read_rows(LABELS / "ewt-dev" / "vpc-all.tsv")
+    verbs = in_trees(data, "ewt-dev", "ud_verb")
+    valences = [
+        (row["kind"], row["valence"], verbs[file, sentence, int(row["verb_token"])].valence)
+        for (file, sentence, _), row in rows.items()
+        if "valence" in row
+    ]
+    assert {kind for kind, *_ in valences} == {"particle", "adverb"}
+    assert all(labelled == derived for _, labelled, derived in valences)

@@ -11,6 +11,7 @@ import numpy as np
 import vpematch
 from bench.data.corpora import argument_parser
 from bench.particles.sets import FittingSets
+from bench.particles.streusle import streusle_figures
 
 FOLDER = vpematch.find_packs("vpc")[0].parent
 FOLDS = 5
@@ -59,6 +60,8 @@ def refit(data, parsed=None):
         print(f"The teacher, which is --neural:\n{teacher.scores.render()}", flush=True)
         first, scored = pupil(teacher.matrix(), taught_matrix(teacher.model, sets))
     (teacher.model | later | first.with_threshold(scored.threshold)).save(FOLDER / "pack.model")
+    idioms = streusle_figures(data, parsed, FOLDER, scored, idiomatic)
+    print("STREUSLE's idioms, cross-validated: precision {}, recall {}, F1 {}".format(*idioms))
 
 
 def _rules():
