@@ -49,6 +49,10 @@ def test_offsets_slice_the_text_as_written(tmp_path):
     assert [word.text for word in found[:6]] == ["NO", ",", "I", "CA", "N’T", "🥲"]
 
 
+def test_a_links_last_word_is_parted_from_its_target(tmp_path):
+    assert ("off",) in words(tmp_path, "Now [turn it off](https://example.org/help).", "text")
+
+
 def test_each_list_item_starts_a_sentence(tmp_path):
     found = words(tmp_path, "we need\n- eggs\n* some milk\n2. bread", "word", "sentence")
     assert len({dict(found)[word] for word in ("need", "eggs", "milk", "bread")}) == 4

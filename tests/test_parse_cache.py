@@ -23,7 +23,7 @@ She said that the dog, which was very small, would sleep in the kitchen. What di
 TABLES = ("phrases", "dependencies-spacy", "dependencies-ud", "dependencies-tiger", "informal")
 PINNED = {
     "version": 1,
-    "tables": 523185471,
+    "tables": 1514870913,
     "reparsed": 578937380,
     "text": 1618072671,
     "tokens": 1738732868,
