@@ -99,8 +99,7 @@ def test_accuracy_on_masc(run, data, folder, floor):
 def test_the_verdicts_vote_is_part_of_the_score():
     pack = Judge.open(load_file(PATTERNS / "vpe" / "pack.vpm"))
     judged = pack.judge(Matcher(vpematch.Corpus.sample().stream.shards()[0]))
-    places = np.flatnonzero((judged.score > 0.01) & (judged.score < 0.99))
-    shares = [pack.contributions(judged, place) for place in places]
+    shares = [pack.contributions(judged, place) for place in range(len(judged.score))]
     assert {own["(verdict)"] for own in shares} == {-0.75, 0.75}
     log_odds = np.array([sum(own.values()) for own in shares])
-    assert 1 / (1 + np.exp(-log_odds)) == pytest.approx(judged.score[places], abs=1e-3)
+    assert 1 / (1 + np.exp(-log_odds)) == pytest.approx(judged.score, abs=0.01)

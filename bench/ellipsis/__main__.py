@@ -11,18 +11,30 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import vpematch
+from bench.data import informal
 from bench.data.corpora import argument_parser
 from bench.data.fetch import read_sources
-from bench.ellipsis.fit import PACK, PARTS, UNTAUGHT, fitting_corpora, labelled
+from bench.ellipsis.fit import (
+    PACK,
+    PARTS,
+    REAL,
+    UNTAUGHT,
+    first_stage,
+    fitting_corpora,
+    labelled,
+    retyped,
+)
 from bench.tables import print_table
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 KINDS = ("gold", "bare", "Charniak", "spaCy")
+RETYPED = {"lower case": informal.bare, "chat": informal.chatty}
 ONLY_LAST = (False, False, False, True)
 REPORTED = [
     *(("masc-test", kind, False) for kind in KINDS),
     ("masc-test", "spaCy", True),
     ("masc-test", "tagged", False),
+    *(("masc-test", kind, neural) for kind in RETYPED for neural in (False, True)),
     *(
         (name, kind, neural)
         for name in ("wsj", "ewt-test")
@@ -55,20 +67,30 @@ def nearest_vp(pack, corpus):
     return columns["label"][best].sum() / is_found.sum()
 
 
+def reported(data, parsed):
+    """Each row of REPORTED, with its corpus."""
+    with tempfile.TemporaryDirectory() as work:
+        for name, kind, neural in REPORTED:
+            if kind in RETYPED:
+                yield name, kind, neural, retyped(data, Path(work), name, RETYPED[kind])
+            else:
+                yield name, kind, neural, labelled(data, parsed, name, kind)
+
+
 def pack_tables(data, parsed):
     detection, antecedents, curves = [], [], {}
-    for name, kind, neural in REPORTED:
-        pack, corpus = vpematch.load(PACK, neural=neural), labelled(data, parsed, name, kind)
+    for name, kind, neural, corpus in reported(data, parsed):
+        pack = vpematch.load(PACK, neural=neural)
         first, second = vpematch.score(pack, corpus).stages
         title, line = f"{kind}, `--neural`" if neural else kind, first.final
         low, high = (f"{100 * bound:.0f}" for bound in line.interval)
         figures = map(percent, (line.precision, line.recall, line.f1))
         detection.append([name, title, *figures, f"{low} to {high}", percent(first.lines[-2].f1)])
-        if not neural and kind != "tagged":
+        if not neural and kind in KINDS:
             baseline = nearest_vp(pack, corpus)
             overlaps = baseline, second.lines[-2].accuracy, second.final.accuracy
             antecedents.append([name, title, second.sites, *map(percent, overlaps)])
-        if name == "masc-test":
+        if name == "masc-test" and kind not in RETYPED:
             curves[title.replace("`", "")] = first.curve
     print_table("Detection", ["set", "input", "P", "R", "F1", "95%", "`--rules-only`"], detection)
     header = ["set", "input", "triggers", "nearest VP", "`--rules-only`", "model"]
@@ -98,12 +120,12 @@ def ablations(pack, whole):
 
     corpus = whole.sites()["corpus"]
     yield "nothing", whole, {}
-    yield "taught passages", whole.keep(sites=corpus < UNTAUGHT), {}
-    yield "all passages", whole.keep(sites=corpus < len(PARTS)), {}
+    yield "taught text", whole.keep(sites=corpus < UNTAUGHT), {}
+    yield "taught and written text", whole.keep(sites=corpus < REAL), {}
     # The verdict draws on every file, so it stays out from here on.
     silent = {"verdict_vote": 0}
     yield "the verdict's vote", whole, silent
-    for file in ("constructions.vpm", "lookalikes.vpm", "context.vpm"):
+    for file in ("constructions.vpm", "lookalikes.vpm"):
         yield f"the vote and {file}", without(file), silent
     paper = vpematch.matrix(PACK.with_name("nielsen.vpm"), vpematch.Corpus.sample()).columns
     yield (
@@ -114,8 +136,8 @@ def ablations(pack, whole):
 
 
 def ablation_table(data, parsed):
-    pack = vpematch.load(PACK, rules_only=True)
     with tempfile.TemporaryDirectory() as work:
+        pack = vpematch.load(first_stage(Path(work)))
         whole = vpematch.matrix(pack, *fitting_corpora(data, parsed, Path(work)))
     shown = [*(("masc-train", kind) for kind in KINDS), ("ewt-train", "spaCy"), ("craft", "spaCy")]
     results = {}

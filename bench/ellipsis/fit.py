@@ -1,17 +1,21 @@
-"""Refit the model in patterns/vpe from the fitting sets.
+"""Refit the first stage and the neural pass of the model in patterns/vpe. Later stages are kept.
 
 python -m bench.ellipsis.fit DATA [--parsed FOLDER]
 """
 
+import re
+import shutil
 import tempfile
 from pathlib import Path
 
 import vpematch
+from bench.data import informal
 from bench.data.corpora import argument_parser, open_set
 from bench.data.passages import WRITTEN, write_set
-from bench.ellipsis.teach import write_taught
+from bench.ellipsis.teach import BOOKS, REVIEWS, write_taught
 
 [PACK] = vpematch.find_packs("vpe")
+MODEL = PACK.with_suffix(".model")
 # Each kind of input: its folder, and the view of it.
 INPUTS = {
     "gold": ("trees", None),
@@ -28,11 +32,13 @@ MIX = {
     "ewt-dev": {"gold": 1, "Charniak": 1, "spaCy": 1},
     "craft": {"gold": 2, "bare": 1, "spaCy": 1},
 }
+CHATTY = {"masc-train": 1, "ewt-train": 1, "ewt-dev": 1}
+"""The sets that are also fitted on as they might be typed in chat."""
 PASSAGE_WEIGHT = 0.7
 PARTS = [(name, kind) for name, kinds in MIX.items() for kind in kinds]
-PARSERS = ("en_core_web_sm", "charniak")
-UNTAUGHT = len(PARTS) + len(PARSERS)
-"""How many of the corpora come before those that the encoder labelled."""
+REAL = len(PARTS) + len(CHATTY)
+UNTAUGHT = REAL + 2
+"""How many of the corpora come before the passages, and before those that the encoder labelled."""
 
 
 def labelled(data, parsed, name, kind, weight=1):
@@ -41,28 +47,53 @@ def labelled(data, parsed, name, kind, weight=1):
     return corpus.labelled(data / name / "vpe.tsv", view=view, weight=weight)
 
 
-def passages(source, work, parser):
-    folder = work / source.name
-    write_set(source, folder)
+def from_tokens(folder, parser="en_core_web_sm", **options):
     tokens = vpematch.Corpus(folder / "tokens", format="tokens", parser=parser, keep=False)
-    return tokens.labelled(folder / "vpe.tsv", weight=PASSAGE_WEIGHT)
+    return tokens.labelled(folder / "vpe.tsv", **options)
+
+
+def retyped(data, work, name, style, weight=1):
+    folder = work / style.__name__ / name
+    informal.write_copy(data / name / "tokens", data / name / "vpe.tsv", folder, style)
+    return from_tokens(folder, weight=weight)
+
+
+def passages(source, work, parser="en_core_web_sm", weight=PASSAGE_WEIGHT, view=None):
+    write_set(source, work / source.name)
+    return from_tokens(work / source.name, parser, weight=weight, view=view)
 
 
 def fitting_corpora(data, parsed, work):
-    """Those of PARTS, then the written and the taught passages, which are saved under `work`."""
-    real = [labelled(data, parsed, name, kind, MIX[name][kind]) for name, kind in PARTS]
-    sources = WRITTEN, write_taught(work / "marked" / "taught")
-    return real + [passages(s, work, parser) for s in sources for parser in PARSERS]
+    """Those of PARTS and CHATTY, then the written and the taught text, saved under `work`."""
+    books = write_taught(BOOKS, work / "marked" / "taught")
+    reviews = write_taught(REVIEWS, work / "marked" / "reviews")
+    return [
+        *(labelled(data, parsed, name, kind, MIX[name][kind]) for name, kind in PARTS),
+        *(retyped(data, work, name, informal.chatty, CHATTY[name]) for name in CHATTY),
+        passages(WRITTEN, work, weight=1.5),
+        passages(WRITTEN, work, view="tags"),
+        passages(books, work),
+        passages(books, work, "charniak"),
+        passages(reviews, work),
+    ]
+
+
+def first_stage(work):
+    """A copy of the pack without its later stages, which other scripts fit."""
+    pack = shutil.copytree(PACK.parent, work / "vpe", ignore=lambda *_: [MODEL.name]) / PACK.name
+    pack.write_text(re.sub("(?m)^then .*", "", PACK.read_text("utf-8")), "utf-8")
+    return pack
 
 
 def refit(data, parsed=None):
     with tempfile.TemporaryDirectory() as work:
         corpora = fitting_corpora(data, parsed, Path(work))
-        fitted, real = vpematch.fit(PACK, *corpora), corpora[: len(PARTS)]
+        fitted, real = vpematch.fit(first_stage(Path(work)), *corpora), corpora[:REAL]
         # Passages are easier than real text and richer in ellipses, so they get no say in this.
         threshold = fitted.only(*real).matrix().tuned().threshold
-        fitted = fitted.only(*corpora[:UNTAUGHT]).with_neural()
-    fitted.model.with_threshold(threshold).save(PACK.with_suffix(".model"))
+        # Of the taught text, only the reviews have been corrected, and so can teach the teacher.
+        fitted = fitted.only(*corpora[:UNTAUGHT], corpora[-1]).with_neural()
+    (vpematch.Model.load(MODEL) | fitted.model.with_threshold(threshold)).save(MODEL)
     print(fitted.only(*real).scores.render())
 
 

@@ -1,9 +1,12 @@
-"""Have the shipped pack's neural pass label public-domain text, for LightGBM to learn from.
+"""Have the shipped pack's neural pass label freely licensed text, for LightGBM to learn from.
 
-python -m nltk.downloader gutenberg state_union && python -m bench.ellipsis.teach
+python -m nltk.downloader gutenberg state_union movie_reviews product_reviews_1 product_reviews_2
+python -m bench.ellipsis.teach
 
-It rewrites bench/data/labels/taught.tsv, which holds positions; the text stays in NLTK's data. Only
-sentences that might hold an ellipsis are used, each after the one before it if that is short.
+It rewrites bench/data/labels/taught.tsv, which holds positions; the text stays in NLTK's data.
+corrected.tsv overrules it where a language model judged a doubtful candidate by itself. Reviews are
+used whole. Of books, only sentences that might hold an ellipsis are, each after the one before it
+if that is short.
 """
 
 import csv
@@ -18,8 +21,15 @@ import vpematch
 from bench.data.passages import SENTENCE_BREAK, TOKEN
 
 LABELS = Path(__file__).parents[1] / "data" / "labels" / "taught.tsv"
+CORRECTIONS = LABELS.with_name("corrected.tsv")
 AUTHORS = ("austen", "bryant", "burgess", "carroll", "chesterton", "edgeworth", "melville")
-SOURCES = {name: f"gutenberg/{name}-*.txt" for name in AUTHORS} | {"union": "state_union/*.txt"}
+BOOKS = {name: f"gutenberg/{name}-*.txt" for name in AUTHORS} | {"union": "state_union/*.txt"}
+REVIEWS = {
+    "films": "movie_reviews/*.txt",
+    "gadgets": "product_reviews_1/*.txt",
+    "goods": "product_reviews_2/*.txt",
+}
+"""These have a sentence on each line, after any notes that end in ##."""
 LONGEST, LONGEST_BEFORE = 40, 20
 DOUBTFUL, SURE = 0.25, 0.75
 AUXILIARY = "(do|does|did|is|are|was|were|am|be|been|have|has|had|can?|could|will|wo|would|should|might|may|must|to)"  # noqa: E501
@@ -46,14 +56,16 @@ def read_texts(files):
             yield stream.read().decode("latin-1")
 
 
-def read_sentences(text):
-    text = re.sub(r"[_\[\]^*]|(?<=\b[MD]r)\.|(?<=\bMrs)\.", "", text)
-    return map(TOKEN.findall, SENTENCE_BREAK.split(" ".join(text.split())))
+def read_sentences(name, text):
+    text = re.sub(r"(?m)^.*##|[_\[\]^*|]|(?<=\b[MD]r)\.|(?<=\bMrs)\.", "", text)
+    if name in REVIEWS:
+        return map(TOKEN.findall, text.replace(" n't", "n't").splitlines())
+    return promising_sentences(map(TOKEN.findall, SENTENCE_BREAK.split(" ".join(text.split()))))
 
 
-def promising_sentences(text):
+def promising_sentences(sentences):
     last = None
-    for before, words in pairwise(read_sentences(text)):
+    for before, words in pairwise(sentences):
         if len(words) <= LONGEST and PROMISING.search(f" {' '.join(words)} "):
             if before is not last and len(before) <= LONGEST_BEFORE:
                 yield before
@@ -61,10 +73,10 @@ def promising_sentences(text):
             last = words
 
 
-def chosen_sentences():
+def chosen_sentences(sources):
     return {
-        name: [s for text in read_texts(files) for s in promising_sentences(text) if s]
-        for name, files in SOURCES.items()
+        name: [s for text in read_texts(files) for s in read_sentences(name, text) if s]
+        for name, files in sources.items()
     }
 
 
@@ -76,20 +88,27 @@ def write_lines(chosen, folder):
     return folder
 
 
-def write_taught(folder):
+def read_marks(path):
+    with path.open(encoding="utf-8") as table:
+        rows = list(csv.reader(table, delimiter="\t"))[1:]
+    return {tuple(place): mark.removeprefix("none") for *place, mark in rows}
+
+
+def write_taught(sources, folder):
     """The sentences with their labels, marked as in bench/data/written/."""
-    chosen = chosen_sentences()
-    with LABELS.open(encoding="utf-8") as table:
-        for row in csv.DictReader(table, delimiter="\t"):
-            words, place = chosen[row["source"]][int(row["sentence"]) - 1], int(row["token"]) - 1
-            if words[place : place + 1] != [row["word"]]:
+    chosen = chosen_sentences(sources)
+    marks = read_marks(LABELS) | read_marks(CORRECTIONS)
+    for (source, sentence, token, word), mark in marks.items():
+        if source in chosen:
+            words, place = chosen[source][int(sentence) - 1], int(token) - 1
+            if words[place : place + 1] != [word]:
                 sys.exit(f"{LABELS} does not line up with NLTK's data; run bench.ellipsis.teach")
-            words[place] += row["mark"]
+            words[place] += mark
     return write_lines(chosen, folder)
 
 
 def teach(work):
-    corpus = vpematch.Corpus(write_lines(chosen_sentences(), work), format="tokens")
+    corpus = vpematch.Corpus(write_lines(chosen_sentences(BOOKS | REVIEWS), work), format="tokens")
     rows = [("source", "sentence", "token", "word", "mark")]
     for match in corpus.run("vpe", neural=True, threshold=DOUBTFUL):
         mark = "^" if match.score >= SURE else "^u"
