@@ -28,6 +28,8 @@ TEXT, ID = "text", "id"
 """The columns that are read where no option names others."""
 LINE = r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++"
 NAMES_LISTED = 12
+WIDEST_SHARD = 3_000_000
+"""So many characters make a shard, however few of them are text."""
 
 
 class RawRecord(NamedTuple):
@@ -45,12 +47,32 @@ class RawRecord(NamedTuple):
 
 
 Splitter = Callable[[Block, ReadOptions], Iterable[RawRecord]]
+Cutter = Callable[[ReadOptions, str, str], int]
 
 
-def reader_of(entries: Splitter) -> Reader:
+def reader_of(entries: Splitter, after_last_row: Cutter | None = None) -> Reader:
+    """Without `after_last_row`, each record has one line."""
     return Reader(
-        partial(_read, entries), after_last_line, parsers.SHARD_CHARS, parsers.parser_version
+        partial(_read, entries),
+        after_last_line,
+        parsers.SHARD_CHARS,
+        parsers.parser_version,
+        last_break_with=partial(_last_break, entries, after_last_row),
     )
+
+
+def _last_break(
+    entries: Splitter, after_last_row: Cutter | None, options: ReadOptions, text: str, opening: str
+) -> int:
+    """No cut while there is little to parse, as other columns may take up most of the room."""
+    cut = after_last_row(options, text, opening) if after_last_row else after_last_line(text)
+    try:
+        found = entries(Block("", text[:cut], first_char=1, file_opening=opening), options)
+        worth = sum(len(record.text) for record in found)
+    except InputError:  # Reading it will report that, with the file's name.
+        return cut
+    is_enough = 3 * worth >= min(cut, parsers.SHARD_CHARS) or len(text) >= WIDEST_SHARD
+    return cut if is_enough else 0
 
 
 def column_called(wanted: str, names: Iterable[str]) -> str | None:

@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -153,8 +152,8 @@ def _misfit(cells: tuple[str, ...], header: Header, column: int) -> str:
     return ""
 
 
-def last_break(options: ReadOptions, text: str, opening: str) -> int:
-    """After the last row that the reader would find however the text goes on."""
+def _after_last_row(options: ReadOptions, text: str, opening: str) -> int:
+    """The end of the last row that is read the same however the text goes on."""
     header, whole, cut = find_header(opening, options), text[: after_last_line(text)], 0
     is_first = text.startswith(opening[: header.stop])
     for row in header.rows(whole, header.stop if is_first else 0):
@@ -164,4 +163,4 @@ def last_break(options: ReadOptions, text: str, opening: str) -> int:
     return cut
 
 
-READER = replace(reader_of(entries), last_break_with=last_break)
+READER = reader_of(entries, _after_last_row)
