@@ -88,7 +88,7 @@ def test_every_way_of_saving_gives_the_same_records_and_gives_them_back(tmp_path
     corpus = Corpus(saved(tmp_path, name, FILES[name]))
     assert modals(corpus) == MODALS
     [shard] = corpus.stream.shards()
-    assert given_back(shard, []) == FILES[name].removeprefix("\ufeff")
+    assert given_back(shard, []) == FILES[name]
     added = 'Ann\t, "é";\n'
     edited = given_back(shard, [(0, 0, 3, added), (shard.tree_count - 1, 1, 3, added)])
     shifted = [(d, at + len(added) - (3 if d == "17" else 2), *rest) for d, at, *rest in MODALS]
@@ -191,6 +191,16 @@ def test_records_are_the_same_however_the_file_is_cut(tmp_path, monkeypatch, sep
 def test_reparsing_writes_each_heading_once():
     written = Corpus(FAULTS / "newdoc.conllu", reparse=True).search("PRP").render("conllu")
     assert written.count("# newdoc") == 2
+
+
+def test_prose_is_given_back_with_its_byte_order_mark(tmp_path):
+    [shard] = Corpus(saved(tmp_path, "a.txt", "\ufeffI can.\r\n")).stream.shards()
+    assert given_back(shard, [(0, 2, 5, "may")]) == "\ufeffI may.\r\n"
+
+
+def test_long_other_columns_make_no_more_shards(tmp_path):
+    row = json.dumps({"text": "Go.", "vector": "0" * 20_000}) + "\n"
+    assert len(Corpus(saved(tmp_path, "a.jsonl", row * 30)).stream.shards()) == 1
 
 
 def test_lines_are_numbered_with_the_blank_ones(tmp_path):

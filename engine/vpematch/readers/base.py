@@ -22,6 +22,8 @@ class Block:
     first_char: int = 0
     file_opening: str = ""
     """Given only with a stretch of a long file; see `opening`."""
+    mark: str = ""
+    """The byte-order mark that stood before it, which is no part of the text."""
 
     @property
     def opening(self) -> str:

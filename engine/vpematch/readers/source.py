@@ -12,6 +12,7 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, only, pick, places_in
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
+from vpematch.readers.base import Block
 
 JSON = "json"
 TIMES_OF_CUE = r"(?s)[\r\n].*-->[^\r\n]*+[\r\n]++"
@@ -31,8 +32,9 @@ class Excerpt(NamedTuple):
     """The offset that the text's first character has."""
 
     @classmethod
-    def whole(cls, text: str, first_char: int = 0) -> "Excerpt":
-        return cls(text, 0, len(text), "", first_char)
+    def whole(cls, block: Block) -> "Excerpt":
+        source = block.mark + block.text
+        return cls(source, len(block.mark), len(source), "", block.first_char)
 
     @property
     def spelling(self) -> str:

@@ -142,7 +142,7 @@ def recipe(batch: FileGroup, options: ReadOptions) -> bytes:
 def content_key(how: bytes, blocks: Sequence[Block], options: ReadOptions) -> str:
     # A note about skipped sentences may name their file.
     places = [(len(b.text), b.first_char, options.skip_bad and b.file) for b in blocks]
-    texts = ((b.file_opening + b.text).encode(errors="surrogatepass") for b in blocks)
+    texts = ((b.mark + b.file_opening + b.text).encode(errors="surrogatepass") for b in blocks)
     return _digest([how, ascii(places).encode(), *texts])
 
 

@@ -99,8 +99,10 @@ def blocks(source: InputFile, reader: Reader, encoding: str) -> Iterator[tuple[B
     """At least one block: each with about where in the file it ends, and whether it is all."""
     texts: list[str] = []
     line, char, reach, opening = 1, 0, reader.shard_chars, ""
-    for more, position, chars_read in _texts(source, encoding):
+    mark = ""
+    for more, position, chars_read, is_marked in _texts(source, encoding):
         texts.append(more)
+        mark = "\ufeff" if is_marked and not char else ""
         # Half as much again must follow, so that a file never ends in a scrap.
         while chars_read - char > reach * 3 // 2:
             text = "".join(texts)
@@ -110,10 +112,10 @@ def blocks(source: InputFile, reader: Reader, encoding: str) -> Iterator[tuple[B
             reach = reader.shard_chars if cut else _further(reach, f"{source.name}:{line}")
             texts = [text[cut:]]
             if cut:
-                block = Block(source.name, text[:cut], line, char, opening)
-                line, char = line + count_line_ends(block.text), char + cut
+                block = Block(source.name, text[:cut], line, char, opening, mark)
+                line, char, mark = line + count_line_ends(block.text), char + cut, ""
                 yield block, position * char // chars_read, False
-    yield Block(source.name, "".join(texts), line, char, opening), source.size, char == 0
+    yield Block(source.name, "".join(texts), line, char, opening, mark), source.size, char == 0
 
 
 def _further(reach: int, place: str) -> int:
@@ -124,9 +126,9 @@ def _further(reach: int, place: str) -> int:
     return min(reach * 2, limits.UNBROKEN_CHARS)
 
 
-def _texts(source: InputFile, encoding: str) -> Iterator[tuple[str, int, int]]:
-    """Each with how many bytes and characters have been read so far."""
-    decoder, chars = _decoder(encoding, "strict"), 0
+def _texts(source: InputFile, encoding: str) -> Iterator[tuple[str, int, int, bool]]:
+    """Each with the bytes and characters read so far, and whether the file has UTF-8's mark."""
+    decoder, chars, is_marked = _decoder(encoding, "strict"), 0, False
     for chunk, position in chain(_chunks(source, CHUNK_BYTES), [(b"", source.size)]):
         try:
             text = decoder.decode(chunk, final=not chunk)
@@ -134,10 +136,11 @@ def _texts(source: InputFile, encoding: str) -> Iterator[tuple[str, int, int]]:
             raise undecodable(source, encoding) from None
         if "\0" in text:
             raise undecodable(source, encoding)
+        is_marked |= not chars and chunk.startswith(codecs.BOM_UTF8)
         text = text if chars else text.removeprefix("\ufeff")
         chars += len(text)
         if text:
-            yield text, position, chars
+            yield text, position, chars, is_marked
 
 
 def undecodable(source: InputFile, encoding: str) -> InputError:

@@ -45,7 +45,7 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
     before = offsets(np.array(list(map(len, texts))))[:-1].repeat(words)
     table.start_char = end_to_end(*starts).take(before + table.start_char)
     table.end_char = end_to_end(*ends).take(before + table.end_char - 1)
-    excerpts = [Excerpt.whole(block.text, block.first_char) for block in blocks]
+    excerpts = list(map(Excerpt.whole, blocks))
     return with_source(shard, excerpts, shard.file_start)
 
 

@@ -38,7 +38,7 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
     solid = "".join("".join(block.text.split()) for block in blocks)
     spellings = map(solid.__getitem__, map(slice, bounds.tolist(), bounds[1:].tolist()))
     shard = replace(respelt(shard, spellings), file_start=file_start)
-    excerpts = [Excerpt.whole(block.text, block.first_char) for block in blocks]
+    excerpts = list(map(Excerpt.whole, blocks))
     return with_source(shard, excerpts, file_start)
 
 

@@ -134,9 +134,12 @@ def _faults(options: ReadOptions, block: Block, entries: Sequence[RawRecord]) ->
 
 def _excerpts(block: Block, entries: Sequence[RawRecord]) -> list[Excerpt]:
     """The first takes in the header, and each the blank rows after it."""
-    cuts = [0, *(entry.start for entry in entries[1:]), len(block.text)]
+    source, shift = block.mark + block.text, len(block.mark)
+    cuts = [-shift, *(entry.start for entry in entries[1:]), len(block.text)]
     return [
-        Excerpt(block.text[top:end], own.text_start - top, own.text_end - top, own.quoting)
+        Excerpt(
+            source[top + shift : end + shift], own.text_start - top, own.text_end - top, own.quoting
+        )
         for own, top, end in zip(entries, cuts, cuts[1:], strict=False)
     ]
 
