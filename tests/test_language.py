@@ -9,7 +9,8 @@ import pytest
 from vpematch import limits
 from vpematch.errors import LimitError, PatternError, VpematchError
 from vpematch.language.fingerprints import fingerprints
-from vpematch.language.load import load_expression, load_file, load_pattern, load_text
+from vpematch.language.load import load_file, load_pattern, load_text
+from vpematch.language.questions import MatchScope
 from vpematch.language.regexes import needle, prefixes
 from vpematch.match.columns import as_text
 from vpematch.match.expressions.tallies import merge_tallies
@@ -152,7 +153,7 @@ def test_expressions(expression, expected):
     matcher = Matcher(read_text(TREES))
     rule = load_pattern("VP <1 MD|VBD=verb ?< PRT=prt").rules["pattern"]
     rows = matcher.find(rule)
-    parsed = load_expression(expression, rule.captures)
+    parsed = MatchScope(captures=rule.captures).column(expression)[0]
     assert as_text(matcher.evaluate(parsed, rows), rows.shard).tolist(None) == expected
     nothing = rows.take(rows.nodes[:0])
     assert len(as_text(matcher.evaluate(parsed, nothing), rows.shard)) == 0

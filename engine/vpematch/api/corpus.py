@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from vpematch.api.query import Search, SearchSet
 from vpematch.api.results import Results, Searched
 from vpematch.api.sources import sources_of
-from vpematch.arguments import known_jobs, known_view, one_of, string
+from vpematch.arguments import known_jobs, known_view, one_of, path_text, string
 from vpematch.corpus.conventions import chosen_table
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from vpematch.learn.examples import Labelled
     from vpematch.learn.gold import Gold
 
+TableSpec: TypeAlias = "str | os.PathLike[str]"
 GoldSpec: TypeAlias = "str | os.PathLike[str] | Gold"
 
 
@@ -59,6 +60,7 @@ class Corpus(Searched):
         conventions: str | os.PathLike[str] | None = None,
         text_column: str | None = None,
         id_column: str | None = None,
+        meta: TableSpec | Sequence[TableSpec] = (),
         cache: bool = True,
         jobs: int | None = None,
         scheduler: str | None = None,
@@ -75,16 +77,22 @@ class Corpus(Searched):
         self._jobs = known_jobs(jobs)
         sources = list(sources_of(source, options))
 
-        def stream(paths: list[Any]) -> ShardStream:
-            return ShardStream(paths, options, cache, jobs, scheduler, progress, keep)
+        def stream(paths: list[Any], quotes: bool = False) -> ShardStream:
+            return ShardStream(paths, options, cache, jobs, scheduler, progress, keep, quotes)
 
         if all(isinstance(own, str | Pipe) for own in sources):
             super().__init__(stream(sources), tell)
-            return
-        parts = [stream([own]) if isinstance(own, str | Pipe) else own for own in sources]
-        shards = ([own] if isinstance(own, Shard) else own.shards() for own in parts)
-        super().__init__(ShardStream.of([shard for own in shards for shard in own], jobs), tell)
-        self.stream.inputs = [f for own in parts if not isinstance(own, Shard) for f in own.inputs]
+        else:
+            # These will not be read again.
+            parts = [stream([own], True) if isinstance(own, str | Pipe) else own for own in sources]
+            shards = ([own] if isinstance(own, Shard) else own.shards() for own in parts)
+            super().__init__(ShardStream.of([shard for own in shards for shard in own], jobs), tell)
+            streams = (own for own in parts if not isinstance(own, Shard))
+            self.stream.inputs = [file for own in streams for file in own.inputs]
+        for table in meta if isinstance(meta, list | tuple) else [meta] * (meta is not None):
+            from vpematch.api.meta_table import describe
+
+            describe(self.stream, Path(path_text("a table of metadata", table)), tell)
 
     @classmethod
     def from_text(cls, text: str, format: str | None = None, parser: str | None = None) -> Corpus:
@@ -132,7 +140,7 @@ class Corpus(Searched):
         >>> vpematch.Corpus.sample().size()["files"]
         3
         """
-        stream = ShardStream([PATTERNS / "sample"], cache=False)
+        stream = ShardStream([PATTERNS / "sample"], cache=False, quotes=True)
         # Its files are called `sample/NAME`, wherever the package is installed.
         corpus = cls(
             replace(shard, files=tuple(f"sample/{Path(file).name}" for file in shard.files))

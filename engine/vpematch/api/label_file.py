@@ -19,10 +19,11 @@ from vpematch.files import check_output, writing
 from vpematch.learn.corpus_words import words_by_file
 from vpematch.learn.documents import find_documents
 from vpematch.learn.gold import Gold, Which
-from vpematch.learn.gold_file import PLACE_COLUMNS, find_header, read_lines
+from vpematch.learn.gold_file import PLACE_COLUMNS, find_header
 from vpematch.learn.gold_numbering import NUMBERING, WORDS
 from vpematch.learn.gold_offsets import Offsets
 from vpematch.learn.placing import labels_by_file
+from vpematch.learn.spreadsheets import read_lines
 
 LABELS = ("yes", "no", "unsure")
 

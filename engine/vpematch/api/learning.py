@@ -54,7 +54,10 @@ class Scores:
         >>> vpematch.Corpus.sample().score("sluices.vpm", "gold.tsv").as_data()["partial"]
         True
         """
-        return {key: own for key, own in asdict(self).items() if own or key != "fitted_on"}
+        optional = ("fitted_on", "document", "sentence_id")
+        return asdict(
+            self, dict_factory=lambda own: {k: v for k, v in own if v or k not in optional}
+        )
 
     def render(self, to: str = "text", *, errors: bool = False) -> str:
         """What the command would print, as `text`, `json`, `jsonl` or `html`.

@@ -6,15 +6,19 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from vpematch.api.notes import Notes, ShardNotes
-from vpematch.api.query import Search, SearchSet, ShardSearch
+from vpematch.api.query import Search, SearchSet, ShardSearch, reach_of
+from vpematch.api.steps import Draw, Emit, Having, ShardPlace, place_of
+from vpematch.api.values import Value, as_counted
 from vpematch.arguments import path_text, string, whole_number
 from vpematch.corpus.shard import Shard
-from vpematch.errors import VpematchError
+from vpematch.errors import PatternError, VpematchError
+from vpematch.language.questions import read_fields
+from vpematch.language.signatures import SPAN
 from vpematch.learn.needs import map_needing
 from vpematch.report.formats import Writer, Written, tell_of_changes, writer_for
 
@@ -22,7 +26,7 @@ if TYPE_CHECKING:
     from os import PathLike
 
     from vpematch.api.matches import Match
-    from vpematch.api.values import Value
+    from vpematch.api.per import PerTable
     from vpematch.api.why import Explanation
     from vpematch.files import File
     from vpematch.language.program import Program
@@ -61,6 +65,7 @@ class Results:
     def __init__(self, corpus: Searched, query: SearchSet, title: str, named: bool = True) -> None:
         self.corpus, self.query, self.title = corpus, query, title
         self._named = named
+        self._columns: Sequence[str] = ()
         self._found: list[Batch] | None = None
 
     def __len__(self) -> int:
@@ -133,7 +138,7 @@ class Results:
         if not expressions:
             raise VpematchError('count_by needs something to count by, such as "word"')
         table: Counter[tuple[str, ...]] = Counter()
-        values = list(map(self._value, expressions))
+        values = [self.query.value(_expression(text)) for text in expressions]
         for part in self._map(partial(_tabulate, values), shown=values):
             table.update(part)
         ordered = sorted(table.items(), key=lambda row: (-row[1], row[0]))
@@ -145,11 +150,85 @@ class Results:
         >>> Corpus.sample().search("VP < MD=modal").having("modal.word", "must")[0].text
         'must stay in the cabin'
         """
-        from vpematch.api.values import as_counted
+        step = Having(self.query.value(_expression(expression)), as_counted(value))
+        return self._of(self.query.then(step), f", where {expression} is {value}")
 
-        filters = (*self.query.filters, (self._value(expression), as_counted(value)))
-        title = f"{self.title}, where {expression} is {value}"
-        return Results(self.corpus, self.query._replace(filters=filters), title, self._named)
+    def where(self, *conditions: str) -> Results:
+        """The matches that meet all the conditions, which can name their captures and fields.
+
+        >>> Corpus.sample().search("VP < MD=modal").where('modal.word == "may"')[0].text
+        'may lick the spoon if you want to'
+        """
+        query = reduce(SearchSet.where, map(_expression, conditions), self.query)
+        return self._of(query, "".join(f", where {condition}" for condition in conditions))
+
+    def emit(self, *fields: str) -> Results:
+        """The same matches with further fields, each written as after `emit` in a rule.
+
+        >>> Corpus.sample().search("VP < MD=modal").emit("first = modal.word")[0].first
+        'could'
+        """
+        query = self.query
+        for name, value in (field for text in fields for field in read_fields(_expression(text))):
+            query = query.emitting(name, value)
+        return self._of(query)
+
+    def columns(self, *names: str) -> Results:
+        """The same matches, for which `table` and the outputs give just these columns.
+
+        A name that is no column is taken for an expression.
+
+        >>> Corpus.sample().search("MD < may").columns("text", "next.width").render("csv")
+        'text,next.width\\n"may",7\\n'
+        """
+        from vpematch.report.flat import column_names
+
+        chosen = list(dict.fromkeys(string("a column's name", name).strip() for name in names))
+        known = column_names(replace(self._nothing(), look=self._look()._replace(columns=())))
+        results = self._of(self.query)
+        for name in (name for name in chosen if name not in known):
+            try:
+                value = results.query.value(name)
+                if any(typed and typed[1] == SPAN for typed in value.typed):
+                    raise PatternError("a span has several columns")
+            except PatternError as error:
+                problem = f"there is no column {name}; there are {', '.join(known)}"
+                raise VpematchError(
+                    f"{problem}\nNor can it be one as an expression: {error}"
+                ) from None
+            results.query = results.query.then(Emit(value, name))
+        results._columns = chosen
+        return results
+
+    def random(self, size: int, seed: int = 0) -> Results:
+        """So many of the matches, each as likely as any other, in corpus order.
+
+        It counts the matches at once. The same corpus, search and seed give the same sample.
+
+        >>> len(Corpus.sample().search("NP").random(5))
+        5
+        """
+        size, seed = whole_number("a sample's size", size), whole_number("seed", seed, least=0)
+        counts = list(self._map(_placed_count, shown=(), is_trial=True))
+        if (total := sum(count for _, count in counts)) < size and total:
+            self.corpus.tell(f"{size:,} matches were asked for, and there are only {total:,}")
+        return self._of(self.query.then(Draw.of(counts, size, seed)), f", {size:,} at random")
+
+    def per(self, *expressions: str) -> PerTable:
+        """A row for each file, document or other value that sentences have, zeros included.
+
+        Each has `sentences`, `words`, each rule's count and any measures. The list of rows also
+        has the attributes `columns`, `total` and `matches`.
+
+        >>> Corpus.sample().search("must").per("file")[0]
+        {'file': 'sample/harbour.mrg', 'sentences': ..., 'words': ..., 'pattern': 1}
+        """
+        from vpematch.api.per import per_table, sentence_key, shard_parts
+
+        names = list(dict.fromkeys(map(_expression, expressions)))
+        keys = [sentence_key(self.query, name) for name in names]
+        parts = self._map(partial(shard_parts, keys), shown=keys)
+        return per_table(self.query.owners, names, parts)
 
     def candidates(self) -> Results:
         """The packs' candidates, each with the field `accepted`. Of rivals, only the best.
@@ -158,7 +237,8 @@ class Results:
         ['false', 'true']
         """
         self._need_pack()
-        return Results(self.corpus, self.query._replace(rejected=True), self.title)
+        self._need_all("candidates")
+        return self._of(self.query._replace(rejected=True))
 
     def why(self, sentence: int, file: str | PathLike[str] | None = None) -> list[Explanation]:
         """Every candidate in the sentences with this number, with the grounds for its score.
@@ -170,6 +250,7 @@ class Results:
         from vpematch.learn.documents import FileNames
 
         self._need_pack()
+        self._need_all("--why")
         sentence = whole_number("sentence", sentence)
         file = None if file is None else path_text("a file", file)
         files = None if file is None else FileNames(self.corpus.stream.files).find(file)
@@ -204,11 +285,14 @@ class Results:
         from vpematch.api.why import shard_tokens
         from vpematch.learn.lexicon import find_types, for_tokens
 
+        self._need_all("--types")
         rows, searches = [], list(self.query.searches)
         for place, pack, stage in self._type_stages():
             tallies = pack.tally(self.corpus.stream, types=True, view=self.query.view)
             searches[place] = Search(pack.program, (), for_tokens(pack, stage), tallies)
-            parts = self._map(partial(shard_tokens, place), self.query._replace(searches=searches))
+            parts = self._map(
+                partial(shard_tokens, place, self._cited), self.query._replace(searches=searches)
+            )
             rows += find_types(pack, stage, list(parts))
         return rows
 
@@ -221,7 +305,8 @@ class Results:
         """
         from vpematch.learn.lexicon import type_names
 
-        return [name for _, _, stage in self._type_stages() for name in type_names(stage)]
+        own = [name for _, _, stage in self._type_stages() for name in type_names(stage)]
+        return list(dict.fromkeys([*own, *self._cited]))
 
     def plan(self) -> list[PlanStep]:
         """Run the query, and give each rule's steps with their sizes and times.
@@ -248,12 +333,14 @@ class Results:
         >>> sum(count for part, count in Corpus.sample().search("VP < MD").output("csv"))
         16
         """
-        writer, look = writer_for(to), self._look(colour)
+        writer, look = writer_for(to, bool(self._columns)), self._look(colour)
         # A text's matches may be known already, from the one search of its whole pipe.
         is_known = self._found is not None and self.corpus.is_one_text and not writer.is_raw
+        stream = self.corpus.stream.quoting() if writer.quotes_input else None
         here = is_known or writer.in_turn
+        is_of_words = to in ("text", "source") and not self._columns
         work: Any = _batch_if_any if here else partial(_write, writer, look)
-        with closing(self._map(work, shown=() if to == "text" else None)) as shards:
+        with closing(self._map(work, shown=() if is_of_words else None, stream=stream)) as shards:
             if here:
                 batches = filter(None, self._batches if is_known else shards)
                 shards = writer.write_in_turn(replace(batch, look=look) for batch in batches)
@@ -269,10 +356,7 @@ class Results:
         >>> Corpus.sample().search("MD").render_table([{"word": "can", "count": 2}], "tsv")
         'word\\tcount\\ncan\\t2\\n'
         """
-        from vpematch.report.flat import check_columns
-
         names = list(columns or (rows[0] if rows else ()))
-        check_columns(names, list(dict.fromkeys(name for row in rows for name in row)) or names)
         if columns:
             rows = [{name: row[name] for name in names if name in row} for row in rows]
         text, changed = writer_for(to, is_table=True).table(self.title, names, list(rows))
@@ -325,7 +409,8 @@ class Results:
         whole = self._batches[0] if self._batches else None
         bounds = _file_bounds(whole) if whole else [0] * (len(parts) + 1)
         for part, (start, stop) in zip(parts, pairwise(bounds), strict=True):
-            own = Results(part, self.query, self.title, self._named)
+            own = self._of(self.query)
+            own.corpus = part
             own._found = [whole.slice(start, stop)] if whole and start < stop else []
             yield own
 
@@ -334,6 +419,20 @@ class Results:
         if self._found is None:
             self._found = list(filter(None, self._map(_batch_if_any)))
         return self._found
+
+    @property
+    def _cited(self) -> list[str]:
+        """What a type's row says of its example."""
+        return [*sorted(self.corpus.stream.ids), *self.query.emitted]
+
+    def _of(self, query: SearchSet, remark: str = "") -> Results:
+        results = Results(self.corpus, query, self.title + remark, self._named)
+        results._columns = self._columns
+        return results
+
+    def _need_all(self, what: str) -> None:
+        if any(isinstance(step, Draw) for step in self.query.steps):
+            raise VpematchError(f"{what} needs all the candidates, and not a random sample")
 
     def _slice(self, start: int, stop: int) -> Iterator[Batch]:
         for batch in self._batches:
@@ -345,7 +444,8 @@ class Results:
         from vpematch.report.batch import Presentation
 
         stream = self.corpus.stream
-        return Presentation(self.title, self._named, colour, len(stream.files) > 1, stream.ids)
+        among_files = len(stream.files) > 1
+        return Presentation(self.title, self._named, colour, among_files, stream.ids, self._columns)
 
     def _nothing(self) -> Batch:
         """No matches, with the fields that they would have."""
@@ -365,31 +465,27 @@ class Results:
                 f"{self.title}: only a pack with a `candidates` line has candidates"
             )
 
-    def _value(self, text: str) -> Value:
-        from vpematch.api.values import Value
-
-        text, searches = string("an expression", text), self.query.searches
-        rules = [rule for search in searches for rule in search.rules]
-        return Value(text, [s.program for s in searches], rules, self.query.captures)
-
     def _map(
         self,
         work: Callable[[ShardSearch], T],
         query: SearchSet | None = None,
         shown: Sequence[Value] | None = None,
+        stream: ShardStream | None = None,
+        is_trial: bool = False,
     ) -> Generator[T]:
         """`shown` is given if the work needs only the matches' words and these values.
 
-        Other work may tell of phrases, if only by the number of a `node`.
+        Other work may tell of phrases, if only by the number of a `node`. After a trial comes
+        the pass that tells the notes.
         """
         notes, query = Notes(), query or self.query
         outcomes = map_needing(
             [search.program for search in query.searches],
-            self.corpus.stream,
+            stream or self.corpus.stream,
             partial(_on_shard, query, work),
-            query.lead,
+            query.lead + reach_of(shown or ()),
             notes.counts.update,
-            last=True,
+            last=not is_trial,
             flat=shown is not None and query.is_blind_to_phrases(shown),
         )
         with closing(outcomes):
@@ -397,7 +493,7 @@ class Results:
                 # One text lacks most labels, and that is no sign of a mistake.
                 notes.add(noted.of_one_text() if self.corpus.is_one_text else noted)
                 yield result
-        for message in notes.messages():
+        for message in () if is_trial else notes.messages():
             self.corpus.tell(message)
 
 
@@ -406,6 +502,14 @@ def _on_shard(
 ) -> tuple[T, ShardNotes]:
     run = ShardSearch(query, shard)
     return work(run), run.notes()
+
+
+def _expression(text: object) -> str:
+    return string("an expression", text)
+
+
+def _placed_count(run: ShardSearch) -> tuple[ShardPlace, int]:
+    return place_of(run.shard), sum(run.counts())
 
 
 def _batch(run: ShardSearch) -> Batch:

@@ -1,66 +1,82 @@
-"""Something to count or filter matches by: an expression, an output field, or `rule`."""
+"""Something to count, filter or show of matches: an expression, an output field, or `rule`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from vpematch.errors import PatternError
-from vpematch.language.expressions import Expression, Name
-from vpematch.language.load import load_expression
+from vpematch.language.expressions import Constant, Expression, Name
 from vpematch.language.program import Program, Rule
+from vpematch.language.questions import MatchScope
+from vpematch.language.signatures import TEXT
 from vpematch.language.term import Term
+from vpematch.language.typecheck import Typed
 from vpematch.match.columns import as_text
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Column, Found
-from vpematch.report.batch import take_rows
 from vpematch.report.text_columns import Texts, of_strings
 
 RULE = "rule"
+
+
+class Owner(NamedTuple):
+    """A rule or a pack whose matches a search gives."""
+
+    name: str
+    program: Program
+    rule: Rule | None
+
+    def question(self, captures: Sequence[str]) -> MatchScope:
+        rule = self.rule
+        emits = {name: (rule.emits[name], rule.kinds[name]) for name in rule.emits} if rule else {}
+        own = {} if RULE in self.program.rules else {RULE: (Constant(self.name), TEXT)}
+        return MatchScope(self.program, captures, {**own, **emits})
 
 
 class Value:
     """With several rules or packs, it is missing on the matches of those that do not know it."""
 
     def __init__(
-        self, text: str, programs: Sequence[Program], rules: Sequence[Rule], captures: Sequence[str]
+        self, text: str, questions: Sequence[MatchScope], check: Callable[[MatchScope], Typed]
     ) -> None:
-        self._text = text.strip()
-        self._expressions: list[Expression | None] = []
+        self.text = text.strip()
+        self.typed: list[Typed | None] = []
+        """For each owner."""
         errors = []
-        for program in programs:
+        for question in questions:
             try:
-                self._expressions.append(load_expression(text, captures, program))
+                self.typed.append(check(question))
             except PatternError as error:
-                self._expressions.append(None)
+                self.typed.append(None)
                 errors.append(error)
+        if len(errors) == len(questions):
+            raise errors[0]
         self.is_of_later_stage = any(
             isinstance(term, Name) and term.name in program.kinds.keys() - program.reports.keys()
-            for program, expression in zip(programs, self._expressions, strict=True)
-            for term in (expression.walk() if expression else ())
+            for (program, *_), typed in zip(questions, self.typed, strict=True)
+            for term in (typed[0].walk() if typed else ())
+            if program
         )
-        emitted = {name for rule in rules for name in rule.emits}
-        if len(errors) == len(programs) and self._text not in {RULE, *emitted}:
-            raise errors[0]
 
     @property
     def expressions(self) -> list[Expression]:
-        return [own for own in self._expressions if own]
+        return [own[0] for own in self.typed if own]
 
     def terms(self) -> Iterator[Term]:
         return (term for own in self.expressions for term in own.walk())
 
-    def on(self, search: int, matcher: Matcher, found: Found) -> Texts:
-        expression, size = self._expressions[search], len(found.rows)
-        if self._text in found.fields:
-            column = found.fields[self._text]
-        elif expression is None:
-            return np.full(size, (found.pack or found.rule) * (self._text == RULE), object)
-        else:
-            column = matcher.evaluate(expression, found.rows, _supplied(found), shown=True)
-        return of_strings(as_text(column, found.rows.shard), str)
+    def column(self, owner: int, matcher: Matcher, found: Found, shown: bool) -> "Column | None":
+        if self.text in found.fields:
+            return found.fields[self.text]
+        typed = self.typed[owner]
+        return typed and matcher.evaluate(typed[0], found.rows, _supplied(found), shown)
 
-    def keep(self, wanted: str, search: int, matcher: Matcher, found: Found) -> Found:
-        return take_rows(found, np.flatnonzero(self.on(search, matcher, found) == wanted))
+    def on(self, owner: int, matcher: Matcher, found: Found) -> Texts:
+        """As a frequency table spells it."""
+        if (column := self.column(owner, matcher, found, shown=True)) is None:
+            return np.full(len(found.rows), "", object)
+        return of_strings(as_text(column, found.rows.shard), str)
 
 
 def as_counted(value: str | float | None) -> str:
@@ -70,9 +86,9 @@ def as_counted(value: str | float | None) -> str:
     return str(value).lower() if isinstance(value, bool | np.bool_) else f"{value:.12g}"
 
 
-def _supplied(found: Found) -> dict[str, Column]:
+def _supplied(found: Found) -> Mapping[str, Column]:
     if found.pack is None:
-        return {}
+        return found.fields
     size = len(found.rows)
     score = np.full(size, np.nan) if found.score is None else found.score
     return {"score": score, "accepted": np.ones(size, bool), **found.fields}

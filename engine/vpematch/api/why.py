@@ -1,6 +1,6 @@
 """How a pack judged its candidates: those of one sentence explained, or all as tokens of types."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,18 +9,22 @@ import numpy as np
 from vpematch.api.matches import Match
 from vpematch.api.query import ShardSearch
 from vpematch.arrays import Ints
+from vpematch.corpus.metadata import ids
 from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
 from vpematch.learn.judge import Judge, Judged
 from vpematch.learn.lexicon import Tokens, type_tokens
 from vpematch.learn.stages import NEURAL
 from vpematch.match.columns import as_text
 from vpematch.match.matcher import Matcher
-from vpematch.match.rows import Spans
+from vpematch.match.rows import Column, Spans
 from vpematch.report.batch import Batch
 from vpematch.report.fields import records
 from vpematch.report.reasons import text as reasons_text
 
 BASE = "(base)"
+PLACE = "#place"
+"""Carried among the fields, under a name that none can have."""
 
 
 class Explanation(Match):
@@ -50,26 +54,36 @@ def explain(
     return [one for place in packs for one in _explain(run, place, trees)]
 
 
-def shard_tokens(place: int, run: ShardSearch) -> Tokens:
-    pack, matcher, judged, places = _judged(run, place)
+def shard_tokens(place: int, cited: Sequence[str], run: ShardSearch) -> Tokens:
+    pack, matcher, judged, places, asked = _judged(run, place)
     assert pack.type_stage
-    return type_tokens(pack, pack.type_stage, matcher, judged, places)
+    rows = judged.rows.take(places)
+    known = ids(run.shard, rows.shard.tree_of.take(rows.nodes))
+    known |= {name: as_text(column, rows.shard) for name, column in asked.items()}
+    citation = {name: known.get(name, Strings.missing(len(rows))) for name in cited}
+    return type_tokens(pack, pack.type_stage, matcher, judged, places, citation)
 
 
 def _judged(
     run: ShardSearch, place: int, trees: "Ints | None" = None
-) -> tuple[Judge, Matcher, Judged, Ints]:
-    """One pack's candidates, and which of them lie in `trees` and pass the query's filters."""
+) -> tuple[Judge, Matcher, Judged, Ints, dict[str, Column]]:
+    """One pack's candidates, those that lie in `trees` and pass the steps, and what those add."""
     (_, _, pack, _), matcher = run.matchers[place]
     assert pack
     judged = pack.judge(matcher)
     own = judged.rows.shard.tree_of.take(judged.rows.nodes)
     places = np.arange(len(own)) if trees is None else np.flatnonzero(np.isin(own, trees))
-    for value, wanted in run.query.filters:
-        found = pack.report(matcher, judged, places)
-        found = replace(found, fields={"accepted": judged.accepted.take(places), **found.fields})
-        places = places[value.on(place, matcher, found) == wanted]
-    return pack, matcher, judged, places
+    if not run.query.steps:
+        return pack, matcher, judged, places, {}
+    found = pack.report(matcher, judged, places)
+    fields: dict[str, Any] = {
+        "accepted": judged.accepted.take(places),
+        **found.fields,
+        PLACE: places,
+    }
+    found = run.stepped(place, replace(found, fields=fields))
+    asked = {name: found.fields[name] for name in found.asked}
+    return pack, matcher, judged, np.asarray(found.fields[PLACE]), asked
 
 
 def _trees(shard: Shard, sentence: int, files: Collection[str] | None) -> Ints:
@@ -79,9 +93,10 @@ def _trees(shard: Shard, sentence: int, files: Collection[str] | None) -> Ints:
 
 
 def _explain(run: ShardSearch, place: int, trees: Ints) -> Iterator[Explanation]:
-    pack, matcher, judged, places = _judged(run, place, trees)
+    pack, matcher, judged, places, asked = _judged(run, place, trees)
     if len(places):
         found = pack.report(matcher, judged, places)
+        found = replace(found, fields={**found.fields, **asked}, asked=tuple(asked))
         [fields] = records(Batch(run.shard, [found]))
         for row, more in enumerate(_grounds(pack, matcher, judged, places)):
             yield Explanation(run.shard, found, row, fields[row] | more)

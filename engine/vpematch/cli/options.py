@@ -37,6 +37,8 @@ def add_corpus_options(parser: ArgumentParser) -> None:
     )
     add("--text-column", metavar="NAME", help="in CSV and JSON lines: the text to read (text)")
     add("--id-column", metavar="NAME", help="and each record's id (id, or else the row's number)")
+    about = "metadata by file or document, which its first column names; repeatable"
+    add("--meta", action="append", default=[], metavar="TABLE", help=about)
     add("--encoding", default="utf-8-sig", metavar="E", help="the files' encoding (UTF-8)")
     add(
         "--skip-bad",
@@ -78,6 +80,7 @@ def open_corpus(arguments: Namespace, keep: bool = False) -> Corpus:
         conventions=arguments.conventions,
         text_column=arguments.text_column,
         id_column=arguments.id_column,
+        meta=arguments.meta,
         cache=not arguments.no_cache,
         jobs=arguments.jobs,
         scheduler=arguments.scheduler,

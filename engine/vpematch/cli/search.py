@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Generator
 from contextlib import closing
-from typing import TYPE_CHECKING
+from itertools import product
+from typing import TYPE_CHECKING, Any
 
 from vpematch.cli import terminal
-from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus
+from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus, positive
 from vpematch.corpus.view_names import VIEW_NAMES
 from vpematch.errors import VpematchError
 from vpematch.escapes import encoded, printable, printable_lines
@@ -49,6 +51,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--rules-only", action="store_true", help="the pack's verdict in place of the reranker's")
     add("--all-ways", action="store_true", help="every way of matching, not each node once")
     add("--view", choices=VIEW_NAMES, help="search this view of the trees")
+    add("--where", **_EXPRESSIONS, help="only the matches that meet this; repeatable")
+    add("--random", type=positive, metavar="N", help="N matches, drawn evenly")
+    add("--seed", type=int, metavar="S", help="for --random: another number, another sample (0)")
     _add_output_options(parser)
     add_corpus_options(parser)
     add_model_options(parser)
@@ -59,15 +64,12 @@ def _add_output_options(parser: ArgumentParser) -> None:
     add = group.add_argument
     add("--to", choices=WRITERS, default="text", metavar="FORMAT", help=", ".join(WRITERS))
     add("--output", metavar="FILE", help="write to this file, whole or not at all")
+    add("--emit", **_EXPRESSIONS, help="a further field, as in 'verb = v.lemma'; repeatable")
+    add("--columns", action="append", type=_typed, metavar="A,B", help="just these, in this order")
     add = group.add_mutually_exclusive_group().add_argument
     add("--count", action="store_true", help="only the number of matches of each rule")
-    add(
-        "--count-by",
-        action="append",
-        type=_typed,
-        metavar="EXPR",
-        help="a frequency table; repeatable",
-    )
+    add("--count-by", **_EXPRESSIONS, help="a frequency table; repeatable")
+    add("--per", **_EXPRESSIONS, help="sizes and counts for each file, document or meta.NAME")
     add("--types", action="store_true", help="a row for each type, for packs that group matches")
     add("--why", metavar="[FILE:]N", help="how each candidate in sentence N was judged")
     add("--explain", action="store_true", help="each rule's plan, with sizes and times")
@@ -76,6 +78,9 @@ def _add_output_options(parser: ArgumentParser) -> None:
 def _typed(text: str) -> str:
     """In an ASCII locale, what a UTF-8 terminal sent arrives undecoded."""
     return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+_EXPRESSIONS: dict[str, Any] = {"action": "append", "type": _typed, "metavar": "EXPR"}
 
 
 def main(arguments: Namespace) -> int:
@@ -88,7 +93,7 @@ def main(arguments: Namespace) -> int:
         arguments.to = "cupt"
     _check(arguments)
     corpus = open_corpus(arguments)
-    results = _results(corpus, arguments)
+    results = _results(corpus, arguments).emit(*arguments.emit or ()).where(*arguments.where or ())
     path = arguments.output
     output = results.writer(path, arguments.to) if path else terminal.writer(results.inputs)
     found = 0
@@ -104,7 +109,18 @@ def _check(arguments: Namespace) -> None:
         raise VpematchError("nothing to look for: give -e PATTERN or --patterns [PACK]")
     if arguments.expression and (arguments.patterns or len(arguments.expression) > 1):
         raise VpematchError("-e takes one pattern, alone; put several in a file for --patterns")
-    is_table = arguments.count or arguments.count_by or arguments.types
+    if arguments.seed is not None and not arguments.random:
+        raise VpematchError("--seed goes with --random")
+    for whole, option in product(("types", "why", "explain"), ("random", "columns")):
+        if (
+            getattr(arguments, whole)
+            and getattr(arguments, option)
+            and (whole, option) != ("types", "columns")
+        ):
+            raise VpematchError(f"--{option} does not go with --{whole}")
+    is_table = any(
+        getattr(arguments, name) for name in ("count", "count_by", "per", "types", "columns")
+    )
     formats = [name for name, writer in WRITERS.items() if writer.summary or not is_table]
     formats = ["text", "jsonl"] if arguments.why else formats
     if arguments.to not in formats:
@@ -132,16 +148,21 @@ def _output(results: Results, arguments: Namespace) -> Generator[tuple[bytes, in
     summaries = {
         "count": _counts,
         "count_by": _frequencies,
+        "per": _per,
         "types": _types,
         "why": _why,
         "explain": _plan,
     }
+    if arguments.random:
+        results = results.random(arguments.random, arguments.seed or 0)
     is_raw = WRITERS[arguments.to].is_raw and sys.stdout.isatty() and not arguments.output
     for option, summary in summaries.items():
         if getattr(arguments, option) not in (None, False):
             text, count = summary(results, arguments)
             yield encoded(printable_lines(text) if is_raw else text), count
             return
+    if arguments.columns:
+        results = results.columns(*_columns(arguments))
     with closing(results.output(arguments.to, _in_colour(arguments))) as parts:
         for part, count in parts:
             yield encoded(printable_lines(part.decode())) if is_raw else part, count
@@ -151,18 +172,42 @@ def _in_colour(arguments: Namespace) -> bool:
     return terminal.in_colour() and not arguments.output
 
 
+def _columns(arguments: Namespace) -> list[str]:
+    """A comma between brackets belongs to an expression."""
+    return [name.strip() for name in re.split(r",(?![^(]*\))", ",".join(arguments.columns))]
+
+
+def _table(
+    results: Results, arguments: Namespace, names: list[str], rows: list[dict[str, Any]]
+) -> str:
+    chosen = _columns(arguments) if arguments.columns else names
+    if unknown := [name for name in chosen if name not in names]:
+        raise VpematchError(f"there is no column {unknown[0]}; there are {', '.join(names)}")
+    return results.render_table(rows, arguments.to, chosen)
+
+
+def _per(results: Results, arguments: Namespace) -> tuple[str, int]:
+    """Only a table that a person reads has a row of totals, which a program would take for data."""
+    table = results.per(*arguments.per)
+    rows, total = list(table), {**table.total, table.columns[0]: "total"}
+    if arguments.to == "text" and sys.stdout.isatty() and not arguments.output:
+        rows = [dict(zip(table.columns, table.columns, strict=True)), *rows, total]
+    rows += [total] * (arguments.to == "html")
+    return _table(results, arguments, table.columns, rows), table.matches
+
+
 def _frequencies(results: Results, arguments: Namespace) -> tuple[str, int]:
     names, rows = [*arguments.count_by, "count"], []
     for key, count in results.count_by(*arguments.count_by).items():
         cells = (*key, count) if isinstance(key, tuple) else (key, count)
         # The empty key stands for a missing value.
         rows.append({name: cell or None for name, cell in zip(names, cells, strict=True)})
-    return results.render_table(rows, arguments.to, names), len(rows)
+    return _table(results, arguments, names, rows), len(rows)
 
 
 def _types(results: Results, arguments: Namespace) -> tuple[str, int]:
     rows = results.types()
-    return results.render_table(rows, arguments.to, results.type_columns), len(rows)
+    return _table(results, arguments, results.type_columns, rows), len(rows)
 
 
 def _plan(results: Results, arguments: Namespace) -> tuple[str, int]:
@@ -172,9 +217,9 @@ def _plan(results: Results, arguments: Namespace) -> tuple[str, int]:
 def _counts(results: Results, arguments: Namespace) -> tuple[str, int]:
     counts = results.counts()
     total = sum(counts.values())
-    if arguments.to != "text":
+    if arguments.to != "text" or arguments.columns:
         rows = [{"rule": name, "count": count} for name, count in counts.items()]
-        return results.render_table(rows, arguments.to), total
+        return _table(results, arguments, ["rule", "count"], rows), total
     if arguments.expression:
         return f"{total}\n", total
     return "".join(f"{printable(name)}\t{count}\n" for name, count in counts.items()), total

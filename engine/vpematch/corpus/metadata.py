@@ -46,7 +46,7 @@ def file_names(shard: Shard, trees: Ints) -> Strings:
 
 
 def metadata(shard: Shard, trees: Ints, name: str) -> Strings:
-    """The sentence's own value, or else its document's.
+    """The value in a table of metadata, or else the sentence's own, or else its document's.
 
     Letter case is set aside, and `_` stands for spaces and punctuation: `first_name` finds the
     column `First name`.
@@ -81,7 +81,7 @@ def as_comments(values: Mapping[str, str]) -> str:
 
 
 def _comments(shard: Shard, trees: Ints) -> list[Strings]:
-    """Those of the documents, and then those of the sentences."""
-    own = shard.sentence_table.comments
-    columns = shard.documents(trees).comments, None if own is None else own.take(trees)
-    return [column for column in columns if column is not None]
+    """Those of the documents, then the sentences', and then those from a table beside them."""
+    table = shard.sentence_table
+    own = (column.take(trees) for column in (table.comments, table.listed) if column is not None)
+    return [column for column in (shard.documents(trees).comments, *own) if column is not None]

@@ -98,12 +98,19 @@ class SentenceTable(Table):
     id: Strings | None = None
     comments: Strings | None = None
     """The sentence's metadata, as lines of `# name = value`."""
+    listed: Strings | None = None
+    """The same from tables beside the corpus, which is never written out or cached."""
     opens_document: "Ints | None" = None
     """1 for each sentence that has a row in the table of documents."""
     last_rows: Strings | None = None
     """CoNLL-U's lines for empty nodes after the last word."""
     conventions: Strings | None = None
     """Unless they are the default: a bundled table's name, or the text of a user's table."""
+
+    # These are there only on request; see `readers/excerpts.py`.
+    excerpt: Strings | None = None
+    heading: Strings | None = None
+    format: Strings | None = None
 
     # The first sentence of each excerpt of raw text has these; see `readers/source.py`.
     source: Strings | None = None

@@ -10,12 +10,12 @@ from vpematch.errors import PatternError
 from vpematch.language import patterns as p
 from vpematch.language import syntax as s
 from vpematch.language.diagnostics import Diagnostics, each_of
-from vpematch.language.expressions import Expression
+from vpematch.language.expressions import Expression, Name
 from vpematch.language.lowering import lowered
 from vpematch.language.program import Example, Program, Rule
 from vpematch.language.resolve import Definitions, within_limits
 from vpematch.language.scopes import free_names, names_used
-from vpematch.language.signatures import NODE, NUMBER, SUPPLIED, TEXT
+from vpematch.language.signatures import NODE, NUMBER, SIZES, SUPPLIED, TEXT
 from vpematch.language.source import error_at, line_of, placed, suggest, unknown
 from vpematch.language.titles import title
 from vpematch.language.typecheck import Scope, Typed
@@ -213,6 +213,7 @@ class Assembler:
             query=self.definitions.query(rule.name),
             description=rule.description,
             emits=_untyped(emits),
+            kinds={name: kind for name, (_, kind) in emits.items()},
             captures=tuple(capture for capture, kind in names.items() if kind == NODE),
             examples=tuple(
                 Example(line.keyword == "yes", line.tree, line_of(line.keyword)[1])
@@ -241,7 +242,7 @@ class Assembler:
         return Program(
             name=name,
             path=path,
-            rules={r.name: r for r in evidence if r.name not in self.tallied and r.name[0] != "_"},
+            rules={r.name: r for r in evidence if self._is_column(r)},
             checked=tuple(rules.values()),
             emits=_untyped(self._stage_fields("feature", {})),
             tallies={name: rules[name] for name in self.tallied if name in rules},
@@ -251,6 +252,7 @@ class Assembler:
             gold=_untyped(self._stage_fields("gold", {})),
             reports=_untyped(reports),
             group=_untyped(self._stage_fields("group", {})),
+            measures=self._measures(name, [r.name for r in evidence if self._is_column(r)]),
             settings={
                 str(line.name): line.value.value
                 for line in self.statements
@@ -260,6 +262,39 @@ class Assembler:
             lead=(candidates.reach if candidates else 0) + reach,
             kinds={name: kind for name, (_, kind) in reports.items()},
         )
+
+    def _is_column(self, rule: Rule) -> bool:
+        return rule.name not in self.tallied and rule.name[0] != "_"
+
+    def _measures(self, own_name: str, rules: list[str]) -> dict[str, Expression]:
+        """Each can name the sizes, the counts, and the measures above it."""
+        counts = [own_name, "count"] if self.candidates else rules
+        known = dict.fromkeys([*SIZES, *counts], NUMBER)
+        measures: dict[str, Expression] = {}
+
+        def earlier(name: str) -> Typed | None:
+            return (measures[name], NUMBER) if name in measures else None
+
+        def count_of(name: str) -> p.Query:
+            raise unknown(
+                name, f"`{name}` has no count here", f"a measure knows {', '.join(known)}"
+            )
+
+        scope = Assembler([], self.diagnostics, {}).scope(known)
+        scope = scope._replace(defined=earlier, rules=self.rules, query=count_of)
+        for line in every(self.statements, s.FieldsLine, "measure"):
+            for field in line.fields:
+                with self.diagnostics:
+                    value = lowered(field.value)
+                    name = field.name or placed(title(value), line.keyword)
+                    if name in known or name in measures:
+                        raise error_at(name, f"two values are called `{name}`")
+                    measure, kind = scope.check(value)
+                    if kind != NUMBER or Name("this") in measure.walk():
+                        hint = f"it knows {', '.join([*known, *measures])}"
+                        raise error_at(name, "a measure is a number made from counts", hint)
+                    measures[str(name)] = within_limits(measure, name)
+        return measures
 
     def _verdict(self) -> Expression | None:
         line = self._only(self.statements, s.ExpressionLine, "verdict")

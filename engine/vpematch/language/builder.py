@@ -182,5 +182,8 @@ class Builder:
     def field(self, name: Located | None, value: Expression) -> Term:
         return s.Field(name and name.rewritten(name.rstrip("= \t")), value)
 
+    def fields(self, *fields: s.Field) -> tuple[s.Field, ...]:
+        return fields
+
     def tree(self, *parts: str) -> str:
         return f"({' '.join(parts)})"

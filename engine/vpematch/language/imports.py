@@ -11,7 +11,7 @@ from vpematch.language.parser import parse_file
 from vpematch.language.patterns import fold
 from vpematch.language.source import Source, error_at
 
-IMPORTED = ("feature", "tally")
+IMPORTED = ("feature", "tally", "measure")
 """The lines that an import brings, beside word sets, macros and rules."""
 FAR_REACHING = ("import", "candidates", "group")
 """If one of these lines is lost to an error, there is no telling which names the file has."""

@@ -1,6 +1,6 @@
 """Loading packs, pattern files, single patterns and expressions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,16 +9,13 @@ from typing import NamedTuple
 from vpematch import limits
 from vpematch.errors import PatternError
 from vpematch.language import syntax as s
-from vpematch.language.assemble import Assembler, every, names_in
+from vpematch.language.assemble import Assembler, every
 from vpematch.language.diagnostics import Diagnostics
 from vpematch.language.editions import edition_of, editions, in_edition
-from vpematch.language.expressions import Expression
 from vpematch.language.imports import Expansion, locate, read_source
-from vpematch.language.lowering import lowered
-from vpematch.language.parser import parse_expression, parse_pattern
-from vpematch.language.patterns import Query
+from vpematch.language.parser import parse_pattern
 from vpematch.language.program import Program
-from vpematch.language.signatures import NODE, SUPPLIED
+from vpematch.language.signatures import SUPPLIED
 from vpematch.language.source import Located, Source, error_at, suggest
 from vpematch.resources import PATTERNS
 
@@ -62,47 +59,16 @@ def load_file(path: Path | str) -> Program:
 
 def load_text(text: str, name: str = "", folder: Path | None = None) -> Program:
     """`folder` is where its imports are looked for, before the bundled files."""
-    return _load(_Origin(_source(name, text), name, None, folder))
+    return _load(_Origin(Source.typed(name, text), name, None, folder))
 
 
 def load_pattern(text: str) -> Program:
-    source = _source("", text)
+    source = Source.typed("", text)
     name, found = Located.at("pattern", source, 0), Diagnostics()
     rule = s.RuleBlock(name, lines=(s.PatternLine("match", parse_pattern(source)),))
     program = Assembler([rule], found, {}).program("pattern", None)
     found.check()
     return program
-
-
-def load_expression(
-    text: str, names: Iterable[str] = (), program: Program | None = None
-) -> Expression:
-    """`names` are captures. With a program, its captures, rules and reports can be named too.
-
-    Reports, `score` and `accepted` are left as names, whose columns `evaluate` must be given.
-    """
-    values = dict.fromkeys(names, NODE)
-    rules = program.rules if program else {}
-    if program and program.candidates:
-        values |= {**SUPPLIED, **program.kinds, **names_in(program.candidates.query.pattern)}
-    elif rules:
-        named = [names_in(rule.query.pattern) for rule in rules.values()]
-        # A capture that a rule lacks is just unbound, but every rule must give a variable.
-        values |= {
-            n: k for own in named for n, k in own.items() if k == NODE or all(n in o for o in named)
-        }
-    bare = Assembler([], Diagnostics(), {}).scope(values)
-
-    def query(name: str) -> Query:
-        rule = rules.get(name.removeprefix("%"))
-        return rule.query if rule else bare.query(name)
-
-    scope = bare._replace(rules=rules, query=query)
-    return scope.column(lowered(parse_expression(_source("expression", text))))[0]
-
-
-def _source(name: str, text: str) -> Source:
-    return Source(name, text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 class _Origin(NamedTuple):

@@ -44,6 +44,10 @@ def parse_expression(source: Source) -> Expression:
     return cast(Expression, _Reading(source, "expression").run())
 
 
+def parse_fields(source: Source) -> tuple[s.Field, ...]:
+    return cast(tuple[s.Field, ...], _Reading(source, "fields").run())
+
+
 @lru_cache(maxsize=32)  # The stages of a pack import the same files.
 def parse_file(source: Source) -> tuple[tuple[s.Statement, ...], tuple[Diagnostic, ...]]:
     """Its statements, with `Unreadable` ones where it has syntax errors, and those errors.
@@ -251,7 +255,7 @@ def _parser(*defined: str) -> Lark:
     return Lark(
         grammar,
         parser="lalr",
-        start=["file", "pattern", "expression"],
+        start=["file", "pattern", "expression", "fields"],
         transformer=type("Callbacks", (Transformer,), methods)(),
         cache=_tables_file(grammar) or False,
     )

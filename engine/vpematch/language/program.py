@@ -25,6 +25,8 @@ class Rule:
     description: str = ""
     emits: Mapping[str, Expression] = field(default_factory=dict)
     """By the name after which each is listed: `name = ...`, or else its own text."""
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    """The type of each."""
     captures: tuple[str, ...] = ()
     """The names that the pattern declares."""
     examples: tuple[Example, ...] = ()
@@ -65,6 +67,8 @@ class Program:
     """Fields to add to the output."""
     group: Mapping[str, Expression] = field(default_factory=dict)
     """For a stage that judges types: the values that make one."""
+    measures: Mapping[str, Expression] = field(default_factory=dict)
+    """Numbers that are worked out from a row of `--per`, whose columns they name."""
     settings: Mapping[str, float | str] = field(default_factory=dict)
     """`set` lines, for the learner."""
     stages: tuple[Program, ...] = ()

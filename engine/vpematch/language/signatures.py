@@ -47,5 +47,8 @@ FUNCTIONS: dict[str, tuple[str, ...]] = {
 
 STATISTICS = ("frequency", "llr")
 
+SIZES = ("sentences", "words")
+"""What a `measure` knows of a part of the corpus, beside the counts of matches."""
+
 SUPPLIED = {"score": NUMBER, "accepted": TRUTH}
 """What a stage's `report` lines, and later stages, know of a candidate."""

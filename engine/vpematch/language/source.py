@@ -14,6 +14,11 @@ class Source(NamedTuple):
     file: str
     text: str
 
+    @classmethod
+    def typed(cls, name: str, text: str) -> "Source":
+        """Text that comes from no file, and so may have any line ends."""
+        return cls(name, text.replace("\r\n", "\n").replace("\r", "\n"))
+
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
 

@@ -27,6 +27,8 @@ from vpematch.language.syntax import ReplaceLine
 Typed = tuple[Expression, str]
 OVERLOADED = ("and", "or", "if", "==", "!=", "+", "at")
 """Operators and functions whose signature depends on their arguments."""
+SPAN_ENDS = {"sentence": "first", "token": "first", "end": "last"}
+"""What the output says of a span, each with the word that tells it."""
 
 
 class Scope(NamedTuple):
@@ -79,9 +81,14 @@ class Scope(NamedTuple):
         if expression.function == "count":
             return self._count(expression), NUMBER
         function, found = expression.function, Diagnostics()
+        is_rule = function in self.rules and function not in (*FUNCTIONS, *OVERLOADED)
+        if is_rule or function.startswith("%"):
+            return self._tested(expression), TRUTH
         if function not in FUNCTIONS and function not in OVERLOADED:
             hint = suggest(
-                function, [*FUNCTIONS, "reworded", "count"], f"a node has {', '.join(ATTRIBUTES)}"
+                function,
+                [*FUNCTIONS, *self.rules, "reworded", "count"],
+                f"a node has {', '.join(ATTRIBUTES)}",
             )
             found.add(error_at(function, f"no function or attribute is called `{function}`", hint))
         with found:
@@ -108,6 +115,13 @@ class Scope(NamedTuple):
         if isinstance(words, Call) and words.function == call.function:
             return Call(call.function, (*words.arguments, *lines))
         return Call(call.function, (_converted((words, kind), SPAN, call.function), *lines))
+
+    def _tested(self, call: Call) -> Expression:
+        """`x.passive` and `passive(x)`: whether the rule matches at that node."""
+        if len(call.arguments) != 1:
+            raise error_at(call.function, f"the rule `{call.function}` is tested on one node")
+        node = _converted(self.check(call.arguments[0]), NODE, call.function)
+        return Call("fires", (node, self.query(call.function)))
 
     def _count(self, call: Call) -> Expression:
         checked = each_of(self.check, call.arguments)
@@ -182,6 +196,8 @@ class Scope(NamedTuple):
         return Call(call.function, (Constant(str(tally.name)), *texts))
 
     def _call(self, function: str, arguments: list[Typed]) -> Typed:
+        if function in SPAN_ENDS and [kind for _, kind in arguments] == [SPAN]:
+            arguments = [(Call(SPAN_ENDS[function], (arguments[0][0],)), NODE)]
         *wanted, result = self._signature(function, [kind for _, kind in arguments])
         if len(wanted) != len(arguments):
             raise error_at(function, f"{function} takes ({', '.join(wanted)})")
@@ -208,6 +224,8 @@ class Scope(NamedTuple):
                 return NODE, *[TEXT if kinds[-1] == NODE else kinds[-1]] * 2
             case "first" | "last" if kinds == [SPAN]:
                 return SPAN, NODE
+            case "text" if kinds == [SPAN]:
+                return SPAN, TEXT
             case "+":
                 return (TEXT if shared in (TEXT, NODE) else NUMBER,) * 3
         return FUNCTIONS[function]
@@ -234,6 +252,8 @@ def _converted(typed: Typed, wanted: str, place: str) -> Expression:
         return expression
     if (kind, wanted) == (NODE, SPAN):
         return Call("span", (expression, expression))
+    if (kind, wanted) == (SPAN, TRUTH):
+        return Call("is_bound", (Call("first", (expression,)),))
     conversion = {
         (NODE, TEXT): "text",
         (NODE, TRUTH): "is_bound",

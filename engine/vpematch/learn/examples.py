@@ -60,6 +60,9 @@ class Sites(NamedTuple):
     """Whether the right thing is to accept a candidate."""
     expected: Strings
     """The gold row's cells in the stage's gold columns, between tabs."""
+    document_id: Strings = Strings.missing(0)
+    sentence_id: Strings = Strings.missing(0)
+    """The input's own, by which an error can be cited."""
 
     def take(self, places: Ints) -> "Sites":
         columns: list[Any] = [column.take(places) for column in self]

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from vpematch.errors import InputError
 from vpematch.learn.expression_file import ExpressionFile, holds_expressions, read_expression_file
-from vpematch.learn.gold_file import PLACE_COLUMNS, GoldFile, read_gold_file, read_lines
+from vpematch.learn.gold_file import PLACE_COLUMNS, GoldFile, read_gold_file
 from vpematch.learn.settings import category_names
+from vpematch.learn.spreadsheets import read_lines
 
 LABELS = {
     **dict.fromkeys(("yes", "y", "1", "1.0", "true"), "yes"),

@@ -1,16 +1,15 @@
 """One gold file, as typed by hand or saved from a spreadsheet: its header, its rows, its mark."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from vpematch.errors import InputError
+from vpematch.learn.spreadsheets import SEPARATORS, body_of, read_rows
 
 PLACE_COLUMNS = ("file", "sentence", "token")
 OFFSET_COLUMNS = ("file", "start_char")
-SEPARATORS = "\t,;|"
 
 _PARTIAL = r"(?:partial(?:ly)?|partly|incomplete)"
 _LABELLING = r"(?:label\w*|gold|annotat\w*|list(?:ed|ing)?|judge?\w*|file|set|sample|data)"
@@ -44,28 +43,12 @@ class GoldFile(NamedTuple):
 def read_gold_file(path: Path, lines: Sequence[str]) -> GoldFile:
     top, separator = find_header(lines, path)
     partial = _is_partial(lines[:top], path)
-    (heading, titles), *others = _rows(lines, top, separator, path)
-    rows = []
+    (heading, titles), *others = read_rows(lines, top, separator, path)
     for origin, row in [(heading, titles), *others]:
         if not partial and any(cell[:1] == "#" and _mark(cell) for cell in row):
             raise InputError(f"{origin}: `# partial` must have a line of its own above the header")
-        is_comment = row and row[0].startswith("#") and not any(row[1:])
-        if not any(row) or is_comment or row == titles:
-            continue
-        if any(row[len(titles) :]):
-            raise InputError(f"{origin}: this row has more columns than the header")
-        rows.append((origin, (row + [""] * len(titles))[: len(titles)]))
+    rows = list(body_of(others, titles))
     return GoldFile(path, heading, [title.lower() for title in titles], rows, partial)
-
-
-def read_lines(path: Path) -> list[str]:
-    try:
-        return path.read_text(encoding="utf-8-sig").split("\n")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise InputError(f"{path}:{line}: not UTF-8 text; save it as UTF-8 TSV or CSV") from None
 
 
 def find_header(lines: Sequence[str], path: str | Path) -> tuple[int, str]:
@@ -101,19 +84,3 @@ def _is_partial(comments: Sequence[str], path: Path) -> bool:
                 "that it leaves out are unlabelled, or `# complete` if they are wrong"
             )
     return True in marks
-
-
-def _rows(
-    lines: Sequence[str], top: int, separator: str, path: Path
-) -> Iterator[tuple[str, list[str]]]:
-    body: Iterable[str] = lines[top:]
-    if separator == "\t":  # Plain TSV quotes nothing, and a quotation mark can be the word.
-        body = (re.sub(r'(?<=\t)"(?=\t|$)', '""""', line) for line in body)
-    reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
-    start = top + 1
-    try:
-        for row in reader:
-            yield f"{path}:{start}", [cell.strip() for cell in row]
-            start = top + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}:{start}: a badly quoted cell ({error})") from None

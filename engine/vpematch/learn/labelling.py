@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vpematch.arrays import NONE, Floats, Ints, run_starts
-from vpematch.corpus.metadata import document_numbers
+from vpematch.corpus.metadata import document_numbers, ids
 from vpematch.corpus.strings import Strings
 from vpematch.language.expressions import Constant
 from vpematch.language.program import Program
@@ -207,6 +207,7 @@ class Labeller:
         trees = np.array([place.tree for place in places], int)
         cells = (entry.cells for entry in entries)
         files = Strings.of(shard.files).take(shard.file_of.take(trees))
+        own_ids = ids(shard, trees)
         return Sites(
             corpus=np.full(len(places), self.corpus),
             file=files,
@@ -218,6 +219,8 @@ class Labeller:
             text=sentence_texts(shard, trees),
             wanted=np.array([e is not UNLISTED for e in entries], bool) & ~denials(values, entries),
             expected=Strings.of("\t".join(row.get(name, "") for name in names) for row in cells),
+            document_id=own_ids["document"].compact(),
+            sentence_id=own_ids["sentence_id"].compact(),
         )
 
 

@@ -1,6 +1,6 @@
 """A corpus's types, for a pack with a `group` stage."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -23,8 +23,8 @@ from vpematch.match.columns import as_text, join
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Truths
 
-Tokens = tuple[Table, Table, Table, Table]
-"""Each candidate's type, its outcome, its reports and its columns."""
+Tokens = tuple[Table, Table, Table, Table, Mapping[str, Strings]]
+"""Each candidate's type, its outcome, its reports, its columns, and how to cite it."""
 
 
 def type_names(stage: Program) -> list[str]:
@@ -43,7 +43,7 @@ def find_types(pack: Judge, stage: Program, parts: Sequence[Tokens]) -> list[dic
         model = replace(model, threshold=pack.threshold)
     if not parts:
         return []
-    keys, facts, reports, tokens = map(join, zip(*parts, strict=True))
+    keys, facts, reports, tokens, citation = map(join, zip(*parts, strict=True))
     member, group = number_rows([cast(Strings, key).codes for key in keys.values()])
     token_score, accepted = np.asarray(facts["score"], float), np.asarray(facts["accepted"], bool)
     columns = type_columns(tokens, group, token_score, accepted)
@@ -57,11 +57,18 @@ def find_types(pack: Judge, stage: Program, parts: Sequence[Tokens]) -> list[dic
     fields["count"] = total(counted, group, len(member)).astype(int).tolist()
     fields["score"] = score.round(4).tolist() if model else [None] * len(member)
     fields["example"] = [text.replace("\t", " ") for text in texts.take(best).tolist()]
+    for name in (name for name in citation if name not in fields):
+        fields[name] = [text or None for text in citation[name].take(best).tolist()]
     return [{name: fields[name][row] for name in fields} for row in np.flatnonzero(stands)]
 
 
 def type_tokens(
-    pack: Judge, stage: Program, matcher: Matcher, judged: Judged, places: Ints
+    pack: Judge,
+    stage: Program,
+    matcher: Matcher,
+    judged: Judged,
+    places: Ints,
+    citation: Mapping[str, Strings],
 ) -> Tokens:
     shard, rows = matcher.shard, judged.rows.take(places)
     given = {**judged.outcome(places), **pack.fields(matcher, judged, places)}
@@ -73,7 +80,7 @@ def type_tokens(
         "accepted": judged.accepted.take(places),
         "text": sentence_texts(shard, rows.shard.tree_of.take(rows.nodes)),
     }
-    return keys, facts, reports, stage_columns(stage, matcher, rows, given)
+    return keys, facts, reports, stage_columns(stage, matcher, rows, given), citation
 
 
 def _counted(group: Ints, score: Floats, accepted: Mask) -> Mask:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vpematch.arrays import NONE, Floats, Ints
+from vpematch.corpus.strings import Strings
 from vpematch.learn.examples import Examples, Stages
 from vpematch.learn.folds import blocks
 from vpematch.learn.grouping import score_types, type_examples
@@ -48,6 +49,9 @@ class Mistake:
     answer: str
     expected: str
     fired: list[str]
+    document: str | None = None
+    sentence_id: str | None = None
+    """Where the input has them."""
 
 
 @dataclass(frozen=True)
@@ -175,6 +179,10 @@ def _mistakes(examples: Examples) -> Iterator[Mistake]:
         yield _mistake(examples, str(kinds[site]), site, int(shown[site]))
 
 
+def _id_at(ids: Strings, site: int) -> str | None:
+    return ids.vocabulary[code] if (code := ids.take(np.array([site])).codes[0]) >= 0 else None
+
+
 def _mistake(examples: Examples, kind: str, site: int, row: int) -> Mistake:
     sites, columns = examples.sites, examples.columns
     rules = examples.rules if row >= 0 else ()
@@ -189,4 +197,6 @@ def _mistake(examples: Examples, kind: str, site: int, row: int) -> Mistake:
         answer=" ".join(answer.split()),
         expected=" ".join(sites.expected.vocabulary[sites.expected.codes[site]].split()),
         fired=[name for name in rules if np.asarray(columns[name])[row]],
+        document=_id_at(sites.document_id, site),
+        sentence_id=_id_at(sites.sentence_id, site),
     )

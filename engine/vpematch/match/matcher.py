@@ -283,7 +283,13 @@ class Matcher:
             origin = some.take(origin)
             return origin, me._evaluate_matches(query, rows, values, origin, found)
 
-        asking = Asking(fired, lambda name: me.view(name), ways)
+        def fires_at(query: p.Query, nodes: Ints) -> Mask:
+            bound = np.flatnonzero(nodes != NONE)
+            moved = replace(rows, nodes=nodes).take(bound)
+            holds = me._fires(query, moved, columns.taken(values, bound))
+            return marks(bound.compress(holds), len(nodes))[:-1]
+
+        asking = Asking(fired, fires_at, lambda name: me.view(name), ways)
         deciding = Evaluation(rows, rivals, values, attributes, self.tallies, asking)
         if not shown:
             return deciding

@@ -34,9 +34,12 @@ def flat_reader_for(format_name: str) -> Reader | None:
 
 
 def read_text(text: str, options: ReadOptions = ReadOptions(), name: str = "<text>") -> Shard:  # noqa: B008
+    from vpematch.readers.excerpts import with_excerpts
+
     text = text.removeprefix("\ufeff")
-    reader = reader_for(options.format or format_by_content(text, name))
-    return replace(reader.read([Block(name, text)], options), files=(name,))
+    blocks, format_name = [Block(name, text)], options.format or format_by_content(text, name)
+    shard = replace(reader_for(format_name).read(blocks, options), files=(name,))
+    return with_excerpts(shard, blocks, format_name, options)
 
 
 def split_extensions(name: str) -> tuple[str, str | None]:

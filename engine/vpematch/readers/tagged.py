@@ -61,6 +61,15 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
     return tokens.lines.read_sound(tokens.read, sentence_of_line, options)
 
 
+def sentence_starts(block: Block) -> list[tuple[int, int]]:
+    """Each one's first line, and how many tokens remain there; 0 if it begins the line."""
+    tokens = _Tokens(Lines([block]))
+    firsts = tokens.sentence.searchsorted(np.unique(tokens.sentence[tokens.is_word]))
+    lines = tokens.line.take(firsts)
+    rest = (tokens.sizes.cumsum().take(lines) - firsts) * ~run_starts(tokens.line).take(firsts)
+    return list(zip(lines.tolist(), rest.tolist(), strict=True))
+
+
 class _Tokens:
     def __init__(self, lines: Lines) -> None:
         split = _split(lines.text)

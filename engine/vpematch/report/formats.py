@@ -108,6 +108,14 @@ WRITERS = {
         is_raw=True,
     ),
     "iob": Writer("iob.render", by_sentence=True, is_corpus=True, is_raw=True),
+    "source": Writer(
+        "source.SubCorpus",
+        by_sentence=True,
+        in_turn=True,
+        is_corpus=True,
+        is_raw=True,
+        quotes_input=True,
+    ),
     "resolved": Writer("resolved.render", by_sentence=True, is_corpus=True, is_raw=True),
     "html": Writer("page.matches", "page.opening", "page.closing", "tables.html", in_turn=True),
 }

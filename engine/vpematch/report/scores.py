@@ -111,7 +111,9 @@ def _details(error: Data) -> str:
         parts.append(f"says {error['answer']}")
     if error["expected"]:
         parts.append(f"gold {error['expected']}")
-    return ", ".join(parts) + (f" ({' '.join(error['fired'])})" if error["fired"] else "")
+    fired = f" ({' '.join(error['fired'])})" if error["fired"] else ""
+    cited = (f" {name}={error[name]}" for name in ("document", "sentence_id") if name in error)
+    return ", ".join(parts) + fired + "".join(cited)
 
 
 def _html_error(error: Data) -> str:

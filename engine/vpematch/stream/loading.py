@@ -11,7 +11,7 @@ import numpy as np
 from vpematch.corpus.schema import DocumentTable
 from vpematch.corpus.select import concatenate, last_trees
 from vpematch.corpus.shard import Shard
-from vpematch.readers.base import ReadOptions
+from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.formats import flat_reader_for
 from vpematch.stream import memory
 from vpematch.stream.cache import PARSED, SHARD, Cache, content_key, recipe, status_key
@@ -21,8 +21,8 @@ from vpematch.stream.parts import FileGroup, Part, parts
 SHARDS_BETWEEN_TRIMS = 20
 PLACE = ("files", "first_sentence", "open_document", "notes")
 """What a shard has from its place in a corpus, and so not from the cache."""
-Begun = tuple[FileGroup, Part, Shard | Callable[[], Shard]]
-"""A part's shard, or a way to wait for it."""
+Begun = tuple[FileGroup, Part, Shard | Callable[[], Shard], Sequence[Block]]
+"""A part's shard, or a way to wait for it; and its text, if the shard is to quote that."""
 
 
 class Loaded(NamedTuple):
@@ -74,6 +74,10 @@ class Loader(NamedTuple):
     listed_at: int
     flat: bool = False
     """Whether the work will do without the phrases that a reader would have to make."""
+    quotes: bool = False
+    """Whether each sentence is to come with its own stretch of its file."""
+    descriptions: Sequence[Callable[[Shard], Shard]] = ()
+    """What adds metadata from outside the corpus."""
 
     def load(self, batches: Sequence[FileGroup], executor: Executor) -> Iterator[Loaded]:
         """Cut here, read by the executor, and brought back to have their sentences numbered."""
@@ -90,7 +94,9 @@ class Loader(NamedTuple):
         elif isinstance(job, Loaded):
             yield job
         elif self.cache and (shard := self.cache.load(job.key)) is not None:
-            yield Loaded(replace(shard, **job.place), job.bytes_done, job.key, job.earlier)
+            yield Loaded(
+                self._described(replace(shard, **job.place)), job.bytes_done, job.key, job.earlier
+            )
 
     def _begin(self, batch: FileGroup, executor: Executor) -> Iterator[Begun]:
         cache = self.cache if batch.is_parsed or not batch.is_piped else None
@@ -101,11 +107,11 @@ class Loader(NamedTuple):
             read, how = flat.read, how + b"flat"
             list_key, listed = self._listed(cache, how, batch)
         done: list[Part] = []
-        for part in listed:
+        for part in () if self.quotes else listed:
             if not cache or (shard := cache.load(part.key)) is None:
                 break
             done.append(part)
-            yield batch, part, shard
+            yield batch, part, shard, ()
         if listed and len(done) == len(listed):
             return
         kind = PARSED if batch.is_parsed else SHARD
@@ -114,10 +120,8 @@ class Loader(NamedTuple):
             part.key = content_key(how, blocks, self.options) + kind if cache else ""
             done.append(part)
             shard = cache.load(part.key) if cache else None
-            if shard is None:
-                yield batch, part, submit(read, blocks, self.options)
-            else:
-                yield batch, part, shard
+            promised = submit(read, blocks, self.options) if shard is None else shard
+            yield batch, part, promised, blocks if self.quotes else ()
         if cache and list_key:
             cache.store_list(list_key, done)
 
@@ -130,11 +134,15 @@ class Loader(NamedTuple):
     def _finish(self, begun: Iterable[Begun]) -> Iterator[Loaded]:
         waiting: list[Shard] = []
         next_sentence, document = 1, DocumentTable()
-        for batch, part, promised in begun:
+        for batch, part, promised, blocks in begun:
             shard = promised if isinstance(promised, Shard) else promised()
             is_stored = shard is promised
             if self.cache and part.key and not is_stored:
                 is_stored = self.cache.store(part.key, shard)
+            if blocks:
+                from vpematch.readers.excerpts import with_excerpts
+
+                shard, is_stored = with_excerpts(shard, blocks, batch.format, self.options), False
             sources = batch.sources[part.first_file : part.first_file + part.file_count]
             shard.files = tuple(source.name for source in sources)
             if not part.first_file and not part.continues:
@@ -147,4 +155,9 @@ class Loader(NamedTuple):
                     shard.first_sentence, shard.open_document = next_sentence, document
                 document = shard.document_before(shard.tree_count)
                 next_sentence = shard.first_sentence + shard.tree_count
-                yield Loaded(shard, batch.bytes_before + part.bytes_done, key)
+                yield Loaded(self._described(shard), batch.bytes_before + part.bytes_done, key)
+
+    def _described(self, shard: Shard) -> Shard:
+        for describe in self.descriptions:
+            shard = describe(shard)
+        return shard

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import filterfalse, groupby
@@ -40,24 +41,33 @@ class ShardStream:
         scheduler: str | None = None,
         progress: Callable[[int, int], None] | None = None,
         keep: bool = False,
+        quotes: bool = False,
     ) -> None:
         self.progress = progress
         self.cache = Cache(mapped=not keep) if cache else None
         self._options, self._keep = options, keep
+        self._is_lasting = keep
+        """Whether its pipes may be read again after any pass."""
         self._jobs, self._scheduler = jobs or usable_cores(), scheduler
         self._paths = [own.name if isinstance(own, Pipe) else os.fspath(own) for own in paths]
         self.folders = [path.resolve() for path in map(Path, self._paths) if path.is_dir()]
         self._pipes = {own.name: own for own in paths if isinstance(own, Pipe)}
         self._kept: dict[int, list[Loaded]] = {}
         """By lead."""
-        self._has_run = False
+        self._has_run, self._quotes = False, quotes
+        self._descriptions: list[Callable[[Shard], Shard]] = []
+        self._tables: list[File] = []
+        self.inputs: list[File] = []
         self._list()
 
     @classmethod
     def of(cls, shards: Sequence[Shard], jobs: int | None = None) -> "ShardStream":
         """Over shards that are already in memory."""
         stream = cls([], cache=False, jobs=jobs, keep=True)
-        stream._kept[0] = [Loaded(shard) for shard in shards]
+        stream._kept[0] = [
+            Loaded(replace(own, serial=n) if n or own.serial else own)
+            for n, own in enumerate(shards)
+        ]
         stream.files = list(dict.fromkeys(file for shard in shards for file in shard.files))
         stream.inputs = _located(stream.files)
         stream.ids = {"document" for shard in shards if shard.has_documents}
@@ -79,9 +89,16 @@ class ShardStream:
             self._list()
         self._has_run = True
         for pipe in self._pipes.values():
-            pipe.is_copying &= self._keep or not last
+            pipe.is_copying &= self._is_lasting or not last
         cache = self.cache and Cache(mapped=not self._keep)
-        loader = Loader(self._options, cache, self._listing.time, flat and not self._may_keep)
+        loader = Loader(
+            self._options,
+            cache,
+            self._listing.time,
+            flat and not self._may_keep,
+            self._quotes,
+            self._descriptions,
+        )
         task = partial(_work_on, work, loader, lead)
         most = len(self._kept[0]) if self._kept else sum(b.most_shards for b in self._batches)
         if most > 1:
@@ -99,10 +116,26 @@ class ShardStream:
 
     def shards(self, lead: int = 0) -> list[Shard]:
         """All of them, kept in memory from now on."""
-        self._keep = True
+        self._keep = self._is_lasting = True
         for _ in self.map(len, lead):
             pass
         return [loaded.shard for loaded in self._kept[lead]]
+
+    def describe(self, description: Callable[[Shard], Shard], table: Path) -> None:
+        """Give every shard the metadata of this table, which is an input from now on."""
+        self._descriptions.append(description)
+        self._tables.append(table.absolute())
+        self.inputs = [*self.inputs, table.absolute()]
+        if self._kept:
+            self._kept = {0: [own._replace(shard=description(own.shard)) for own in self._kept[0]]}
+
+    def quoting(self) -> "ShardStream":
+        """The same corpus, with each sentence's own text. For that its files are read again."""
+        if not self._paths:
+            return self
+        stream = copy(self)
+        stream._quotes, stream._kept, stream._keep = True, {}, False
+        return stream
 
     def _list(self) -> None:
         self._listing = list_inputs(self._paths, self._options, self._pipes)
@@ -111,7 +144,7 @@ class ShardStream:
         self._batches = list(batches(self._listing, self._options.reparse))
         self._size = sum(source.size for source in self._listing.sources)
         self.files = [source.name for source in self._listing.sources]
-        self.inputs = _located(self.files)
+        self.inputs = [*_located(self.files), *self._tables]
         """What no output may replace."""
         self.ids = {name for batch in self._batches for name in FORMAT_IDS.get(batch.format, ())}
         """Which of `document` and `sentence_id` the corpus may have."""

@@ -27,6 +27,8 @@ class Asking(NamedTuple):
     """What an expression can ask of the matcher."""
 
     fired: Callable[[Query], Mask]
+    fires_at: Callable[[Query, Ints], Mask]
+    """The same with another node in the place of each row's own."""
     view: Callable[[str | None], Shard]
     ways: Callable[[Query, Ints], "tuple[Ints, Evaluation]"]
     """Each way in which a rule matches on some rows: its row, and an evaluation of them all."""
@@ -88,8 +90,8 @@ class Evaluation:
                 return self._at(self.of(node), value)
             case Call(function="count", arguments=(node, Query() as rule)):
                 return self._attributes.count(self.of(node), rule)
-            case Fits():
-                return self._apply(expression, [self.of(expression.value)])
+            case Fits(value=value) | Call(function="fires", arguments=(value, _)):
+                return self._apply(expression, [self.of(value)])
         assert isinstance(expression, Call)
         return self._apply(expression, [self.of(each) for each in expression.arguments])
 
@@ -134,6 +136,8 @@ class Evaluation:
                 function in STATISTICS
             ):
                 return getattr(self._tallies.get(name, Tally()), function)(arguments[1:])
+            case Call(function="fires", arguments=(_, Query() as rule)):
+                return self._asking.fires_at(rule, *arguments)
             case Call(function="rank"):
                 return rank(arguments[0], self._rivals)
         function = expression.function

@@ -42,7 +42,7 @@ def split_trees(text: str) -> tuple[list[Passage], int]:
     lines = [0, *accumulate(part.count("\n") for part in paragraphs)]
     passages, passed_over, first = [], 0, 0
     while first < len(paragraphs):
-        preamble, opening = _split_preamble(paragraphs[first])
+        preamble, opening = split_preamble(paragraphs[first])
         last = first + 1
         base = depths[first] + preamble.count("(") - preamble.count(")")
         if (
@@ -92,7 +92,7 @@ def _paragraphs(text: str) -> list[str]:
     return re.split(rf"(?m)^(?=[^\S\n]{{0,{margin}}}[^\s)])", text)
 
 
-def _split_preamble(paragraph: str) -> tuple[str, str]:
+def split_preamble(paragraph: str) -> tuple[str, str]:
     """Part a title, or a number in front of a tree, from the tree, if there is one."""
     start = re.search(rf"(?m)^[^\S\n]*[()]|{TREE_OPENING}", paragraph)
     place = start.end() - len(start[0].lstrip()) if start else len(paragraph)

@@ -1,0 +1,47 @@
+"""Tables as people type them or save them from a spreadsheet, with each row's file and line."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from vpematch.errors import InputError
+
+SEPARATORS = "\t,;|"
+PlacedRow = tuple[str, list[str]]
+"""A file and line, and the cells there."""
+
+
+def body_of(rows: Iterable[PlacedRow], titles: list[str]) -> Iterator[PlacedRow]:
+    """Without blank rows, comments and repeated headers, and each as wide as the header."""
+    for origin, row in rows:
+        is_comment = row and row[0].startswith("#") and not any(row[1:])
+        if not any(row) or is_comment or row == titles:
+            continue
+        if any(row[len(titles) :]):
+            raise InputError(f"{origin}: this row has more columns than the header")
+        yield origin, (row + [""] * len(titles))[: len(titles)]
+
+
+def read_lines(path: Path) -> list[str]:
+    try:
+        return path.read_text(encoding="utf-8-sig").split("\n")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise InputError(f"{path}:{line}: not UTF-8 text; save it as UTF-8 TSV or CSV") from None
+
+
+def read_rows(lines: Sequence[str], top: int, separator: str, path: Path) -> Iterator[PlacedRow]:
+    body: Iterable[str] = lines[top:]
+    if separator == "\t":  # Plain TSV quotes nothing, and a quotation mark can be the word.
+        body = (re.sub(r'(?<=\t)"(?=\t|$)', '""""', line) for line in body)
+    reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
+    start = top + 1
+    try:
+        for row in reader:
+            yield f"{path}:{start}", [cell.strip() for cell in row]
+            start = top + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}:{start}: a badly quoted cell ({error})") from None
