@@ -27,6 +27,8 @@ Job = FileGroup | Loaded | CachedShard
 
 PARSED_NODES_KEPT = 8_000_000
 """Up to this size, text is not parsed again for a second pass, even with no cache."""
+CHARS_A_NODE = 30
+"""About so much of a record's source takes the room of one node."""
 
 
 class ShardStream:
@@ -176,7 +178,9 @@ class ShardStream:
     def _keeping(self, run: Iterable[Loaded]) -> Iterator[Loaded]:
         kept, nodes = [], 0
         for loaded in run:
+            source = loaded.shard.sentence_table.source
             nodes += len(loaded.shard)
+            nodes += sum(map(len, source.vocabulary)) // CHARS_A_NODE if source else 0
             kept.append(loaded)
             if nodes > PARSED_NODES_KEPT and not self._keep:
                 kept.clear()
