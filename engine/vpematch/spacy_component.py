@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.util import minibatch
 
 import vpematch
 
@@ -52,7 +52,7 @@ class PackComponent:
         _register(STORE, default=None)
         _register(FIELDS, getter=_fields)
         for pack in self.packs:
-            for column in pack(vpematch.Corpus([], tell=str)).table():
+            for column in pack(vpematch.Corpus([], tell=lambda _note: None)).table():
                 name, _, part = column.partition(".")
                 if name not in (*PLACES, *CONTEXT):
                     _register(name, getter=partial(_field, name))
@@ -67,7 +67,8 @@ class PackComponent:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 500) -> Iterator[Doc]:
-        for batch in minibatch(docs, batch_size):
+        rest = iter(docs)
+        while batch := list(islice(rest, batch_size)):
             if not all(map(_is_parsed, batch)):
                 raise vpematch.VpematchError(NO_PARSE)
             for pack in self.packs:

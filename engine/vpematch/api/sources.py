@@ -59,7 +59,7 @@ def _path(source: Any) -> str | Pipe:
     if isinstance(source, Pipe):
         return source
     # What has several words and no extension is hardly the name of a missing file.
-    is_prose = isinstance(source, str) and re.search(r"\w\W*\s+\S*\w", source)
+    is_prose = isinstance(source, str) and re.search(r"[a-z]\S? \w+\S?(?: \w|[.?!])", source)
     if is_prose and not re.search(r"\.\w{1,8}$|^\S*[/\\]", source) and not os.path.lexists(source):
         raise InputError(f"there is no file called {source[:50]!r}; {FOR_PROSE}")
     return str(os.fspath(source))
