@@ -123,6 +123,7 @@ def test_at_gives_the_value_of_another_match():
             "rule c match NP=n candidates c define a = n rule t match VP emit a tally t",
             "not given here",
         ),
+        ("rule r match /(N)/#1%n replace this with at(this, n)", "has no `n`"),
         ("define a = 1 rule r match %a", "is a value, not a node"),
         ("rule r match __ emit reworded(this, r)", "rules that have `replace` lines"),
         ("rule r match __ emit reworded(this, 1)", "rules that have `replace` lines"),

@@ -7,7 +7,7 @@ from vpematch.language import patterns as p
 from vpematch.language.diagnostics import Diagnostics, each_of
 from vpematch.language.expressions import Call, Constant, Expression, Name
 from vpematch.language.lowering import lowered
-from vpematch.language.scopes import names_used
+from vpematch.language.scopes import names_used, own_names
 from vpematch.language.signatures import (
     ATTRIBUTES,
     FUNCTIONS,
@@ -100,6 +100,10 @@ class Scope(NamedTuple):
     def replacement(self, query: p.Query, line: ReplaceLine) -> Expression:
         old = _converted(self.check(lowered(line.old)), SPAN, line.keyword)
         new = _converted(self.check(lowered(line.new)), TEXT, line.keyword)
+        for call in new.walk():
+            if isinstance(call, Call) and call.function == "at":
+                for name in names_used(call.arguments[1]) & own_names(query.pattern):
+                    raise error_at(call.function, f"the match that `at` asks about has no `{name}`")
         return Call("replace", (query, old, new))
 
     def _reworded(self, call: Call) -> Expression:
