@@ -68,7 +68,7 @@ def render(batch: Batch, style: Style | None = None) -> str:
     def line(found: Found) -> list[Piece]:
         trees = spans_of(found.rows.shard, found.rows.nodes).tree
         files, numbers = sentence_places(batch.shard, trees)
-        place = [of_strings(files, style.escape), ":", of_array(numbers)]
+        place: list[Piece] = [of_strings(files, style.escape), ":", of_array(numbers)]
         cited = citation(batch.shard, trees, asked_values(found), style.cited, style.escape)
         details = _details(found, text, style) if batch.look.named else []
         words = sentence(found, text, style)
