@@ -30,6 +30,15 @@ TOKEN = re.compile(
 )
 
 
+def write_apart(passages: Path, folder: Path) -> Path:
+    """A copy with a file for each passage, so that none has another before it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for source in passages.glob("*.txt"):
+        for number, passage in enumerate(source.read_text("utf-8").splitlines(), 1):
+            (folder / f"{source.stem}-{number}.txt").write_text(passage, "utf-8")
+    return folder
+
+
 def write_set(passages: Path, folder: Path) -> None:
     (folder / "tokens").mkdir(parents=True, exist_ok=True)
     rows = [HEADER.split()]
