@@ -7,6 +7,10 @@ def figures(found, right):
     return [f"{100 * len(found & right) / max(whole, 1):.1f}" for whole in wholes]
 
 
+def percent(share):
+    return f"{100 * share:.1f}"
+
+
 def print_table(title, header, rows):
     print(f"\n{title}\n")
     for row in [header, ["---"] * len(header), *rows]:

@@ -1,10 +1,9 @@
 """The tables and plots of docs/vpe.md and docs/nielsen.md.
 
-python -m bench.ellipsis DATA [--parsed FOLDER] [--only pack|ablation|paper]
+python -m bench.ellipsis DATA [--parsed FOLDER] [--only pack|antecedents|ablation|paper]
 """
 
 import tempfile
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ import vpematch
 from bench.data import informal
 from bench.data.corpora import argument_parser
 from bench.data.fetch import read_sources
+from bench.ellipsis import overlap
 from bench.ellipsis.fit import (
     PACK,
     PARTS,
@@ -24,7 +24,7 @@ from bench.ellipsis.fit import (
     labelled,
     retyped,
 )
-from bench.tables import print_table
+from bench.tables import percent, print_table
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 KINDS = ("gold", "bare", "Charniak", "spaCy")
@@ -44,29 +44,6 @@ REPORTED = [
 FOLDS = 3
 
 
-def percent(share):
-    return f"{100 * share:.1f}"
-
-
-def places(table):
-    return list(zip(table["file"], table["sentence"], table["token"], strict=True))
-
-
-def nearest_vp(pack, corpus):
-    """The baseline's mean overlap: the last VP to start, as far as its end or the gap's clause."""
-    triggers = vpematch.matrix(pack, corpus).table("file", "sentence", "token", "accepted")
-    found = set(compress(places(triggers), triggers["accepted"]))
-    phrases = vpematch.matrix(pack, corpus, stage="antecedent")
-    is_found = np.array([place in found for place in places(phrases.sites())])
-    columns = phrases.keep(sites=is_found).table()
-    is_vp = columns["feature: phrase.label"] == "VP"
-    is_whole = columns["whole"] | columns["stops_at_gap"] & ~columns["enters_clause"]
-    nearness = columns["feature: size"] / 1000 - columns["feature: from_start"]
-    order = np.lexsort((np.where(is_vp & is_whole, -nearness, np.inf), columns["site"]))
-    best = order[np.unique(columns["site"][order], return_index=True)[1]]
-    return columns["label"][best].sum() / is_found.sum()
-
-
 def reported(data, parsed):
     """Each row of REPORTED, with its corpus."""
     with tempfile.TemporaryDirectory() as work:
@@ -78,23 +55,17 @@ def reported(data, parsed):
 
 
 def pack_tables(data, parsed):
-    detection, antecedents, curves = [], [], {}
+    detection, curves = [], {}
     for name, kind, neural, corpus in reported(data, parsed):
         pack = vpematch.load(PACK, neural=neural)
-        first, second = vpematch.score(pack, corpus).stages
+        first = vpematch.score(pack, corpus).stages[0]
         title, line = f"{kind}, `--neural`" if neural else kind, first.final
         low, high = (f"{100 * bound:.0f}" for bound in line.interval)
         figures = map(percent, (line.precision, line.recall, line.f1))
         detection.append([name, title, *figures, f"{low} to {high}", percent(first.lines[-2].f1)])
-        if not neural and kind in KINDS:
-            baseline = nearest_vp(pack, corpus)
-            overlaps = baseline, second.lines[-2].accuracy, second.final.accuracy
-            antecedents.append([name, title, second.sites, *map(percent, overlaps)])
         if name == "masc-test" and kind not in RETYPED:
             curves[title.replace("`", "")] = first.curve
     print_table("Detection", ["set", "input", "P", "R", "F1", "95%", "`--rules-only`"], detection)
-    header = ["set", "input", "triggers", "nearest VP", "`--rules-only`", "model"]
-    print_table("Antecedents", header, antecedents)
     plot_curves(curves)
 
 
@@ -188,7 +159,12 @@ def paper_tables(data, parsed):
     print_tables(data, parsed)
 
 
-TABLES = {"pack": pack_tables, "ablation": ablation_table, "paper": paper_tables}
+TABLES = {
+    "pack": pack_tables,
+    "antecedents": overlap.print_tables,
+    "ablation": ablation_table,
+    "paper": paper_tables,
+}
 
 if __name__ == "__main__":
     parser = argument_parser(__doc__)
