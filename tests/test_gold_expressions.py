@@ -186,3 +186,26 @@ def test_a_match_has_the_packs_first_category_and_overlaps_are_numbered(run):
     lines = run("x.cupt", "--patterns", "p.vpm", "--to", "cupt").stdout.splitlines()
     codes = [line.split("\t")[10] for line in lines if line[:1].isdigit()]
     assert codes == ["1:VPC.full", "1;2:VPC.full", "2"]
+
+
+def test_offsets_in_documents_that_share_an_id(run):
+    parts = "# newdoc id = p", "sit/VB down/RP", "# newdoc id = p", "eat/VB up/RP"
+    corpus = with_offsets("a.conllu", *parts)
+    top, *rows = run(corpus, "--patterns", "p.vpm", "--to", "csv").stdout.splitlines()
+    write("own.csv", f"{top},ok\n{rows[0]},no\n{rows[1]},yes\n")
+    assert counts(corpus, "own.csv")[:3] == (1, 2, 1)
+    with pytest.raises(VpematchError, match="several documents .* `sentence`"):
+        counts(corpus, write("g.csv", "file,document,start_char\na,p,4\n"))
+
+
+def test_labelling_asks_only_of_sentences_that_the_gold_leaves_open():
+    corpus = Corpus("x.cupt")
+    labels, found = (
+        vpematch.LabelFile(corpus, "x.cupt", "new.tsv"),
+        corpus.run("p.vpm").candidates(),
+    )
+    question = labels.next(found)
+    assert (found[question.place].text, question.left) == ("off", 1)
+    labels.add("x.cupt", 5, 2, "yes")
+    assert labels.next(found) is None
+    assert counts("x.cupt", Gold(*labels.files))[0] == counts("x.cupt", "x.cupt")[0] + 1

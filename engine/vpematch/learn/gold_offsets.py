@@ -153,6 +153,8 @@ class Offsets:
             around = among[(words.start_char[among] < start) & (start < words.end_char[among])]
             raise self._astray(entry, prefix + START, around)
         if words.sentence[found[0]] != words.sentence[found[-1]]:
+            found = found[words.sentence.take(found) == _number(entry.cells.get("sentence"))]
+        if not len(found):
             raise self._needs_document(entry)
         first = last = int(found[0])
         if prefix + END not in entry.cells:
@@ -172,6 +174,11 @@ class Offsets:
         return first, last
 
     def _needs_document(self, entry: Entry) -> InputError:
+        if self._documents and "document" in entry.cells:
+            return InputError(
+                f"{entry.origin}: several documents of {self._file} are called "
+                f"{entry.cells['document']!r}, so a column `sentence` must say which is meant"
+            )
         return InputError(
             f"{entry.origin}: offsets start again within {self._file}, "
             "so a column `document` must say which document is meant"
