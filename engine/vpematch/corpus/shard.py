@@ -1,5 +1,6 @@
 """A run of trees as columns, one row for each node, in preorder."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -43,6 +44,8 @@ class Shard:
     """One row: the document that runs on from the shard before, if any does."""
     notes: dict[str, int] = field(default_factory=dict)
     """Things to tell the user, each with how often it happened."""
+    quoted: "Callable[[Shard], Shard] | None" = None
+    """For one that was read from a string: adds each sentence's own text, when that is wanted."""
     source: "Shard | None" = None
     """For a view: the shard that it shows, which has the same trees and words."""
     origin: "Ints | None" = None

@@ -1,6 +1,7 @@
 """Telling a file's format, by its extension or else its content, and finding its reader."""
 
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 
 from vpematch.corpus.shard import Shard
@@ -34,12 +35,16 @@ def flat_reader_for(format_name: str) -> Reader | None:
 
 
 def read_text(text: str, options: ReadOptions = ReadOptions(), name: str = "<text>") -> Shard:  # noqa: B008
-    from vpematch.readers.excerpts import with_excerpts
-
     text = text.removeprefix("\ufeff")
     blocks, format_name = [Block(name, text)], options.format or format_by_content(text, name)
-    shard = replace(reader_for(format_name).read(blocks, options), files=(name,))
-    return with_excerpts(shard, blocks, format_name, options)
+    quoted = partial(_with_excerpts, blocks, format_name, options)
+    return replace(reader_for(format_name).read(blocks, options), files=(name,), quoted=quoted)
+
+
+def _with_excerpts(blocks: list[Block], format: str, options: ReadOptions, shard: Shard) -> Shard:
+    from vpematch.readers.excerpts import with_excerpts
+
+    return with_excerpts(shard, blocks, format, options)
 
 
 def split_extensions(name: str) -> tuple[str, str | None]:

@@ -133,10 +133,12 @@ class ShardStream:
 
     def quoting(self) -> "ShardStream":
         """The same corpus, with each sentence's own text. For that its files are read again."""
-        if not self._paths:
-            return self
         stream = copy(self)
-        stream._quotes, stream._kept, stream._keep = True, {}, False
+        if self._paths:
+            stream._quotes, stream._kept, stream._keep = True, {}, False
+        else:
+            shards = (own.quoted(own) if own.quoted else own for own in self.shards())
+            stream._kept = {0: list(map(Loaded, shards))}
         return stream
 
     def _list(self) -> None:
