@@ -160,8 +160,8 @@ class Scope(NamedTuple):
         place = next((at for at, name in enumerate(chain[:-1]) if name in KEYED), None)
         if place is None:
             return None
-        for name in chain[:place]:
-            owner = Call(name, (owner,))
+        for attribute in chain[:place]:
+            owner = Call(attribute, (owner,))
         return Call(chain[place], (owner, Constant(".".join(chain[place + 1 :]))))
 
     def _name(self, name: str) -> Typed:

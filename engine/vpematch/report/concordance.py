@@ -166,7 +166,7 @@ def _details(found: Found, text: Text, style: Style) -> list[Piece]:
             pieces += [f" {escape(name)}=", of_strings(column, escape)]
         elif name.endswith(".score") and isinstance(column, np.ndarray):
             label = when(~np.isnan(column), f" {escape(name)}=")
-            pieces += [label, of_floats(column, show="{:.2f}".format)]
+            pieces += [label, of_floats(column.astype(float), show="{:.2f}".format)]
         elif not isinstance(column, Spans):
             pieces += [f" {escape(name)}=", of_array(column)]
         elif not found.pack:
