@@ -114,13 +114,14 @@ class Binder:
         return ways
 
     def _relation(self, item: p.Relation, nodes: Ints, bindings: Bindings, goal: Goal) -> Ways:
-        links = self._links(item, nodes, bindings)
+        needs_one = goal.merges(item) and goal.ways == "first"
+        links = self._links(item, nodes, bindings, needs_one)
 
         def follow(rows: Ints, rank: Ints) -> Ways:
             reached = links.nth(rows, rank)
             return self.bind(item.target, reached, take_bindings(bindings, rows), goal).traced(rows)
 
-        if goal.merges(item) and goal.ways == "first":
+        if needs_one:
             return _first_that_fits(links.counts, follow)
         if goal.merges(item) and not (item.target.uses or item.target.constraint.parts):
             rows = np.flatnonzero(links.counts)
@@ -128,10 +129,12 @@ class Binder:
         check_rows(int(links.counts.sum()), shrinks=goal.ways != "all")
         return follow(*spread(links.counts))
 
-    def _links(self, item: p.Relation, nodes: Ints, bindings: Bindings) -> Links:
+    def _links(self, item: p.Relation, nodes: Ints, bindings: Bindings, needs_one: bool) -> Links:
         relation, target = self.sieve.relation(item), relaxed(item.target)
         if not item.target.same_as:
-            return relation.links(self.shard, nodes, self.sieve.targets(relation, target, nodes))
+            # The sieve has judged a target in full, unless it refers to other nodes.
+            links = relation.firsts if needs_one and not item.target.uses else relation.links
+            return links(self.shard, nodes, self.sieve.targets(relation, target, nodes))
         bound = Ways(nodes, bindings).column(item.target.same_as)
         rows = np.flatnonzero(bound != NONE)
         rows = rows.compress(relation.joins(self.shard, nodes.take(rows), bound.take(rows)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, distinct, marks
+from vpematch.arrays import NONE, Ints, Mask, distinct, marks, only
 from vpematch.corpus import moves
 from vpematch.corpus.governors import Minima
 from vpematch.corpus.shard import Shard
@@ -39,17 +39,29 @@ class Governs(WordRelation):
         self.repeated, self.is_tree = repeated, not label.enhanced
 
     def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
+        return self._nearest(shard, nodes, targets) != NONE
+
+    def firsts(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
+        nearest = self._nearest(shard, nodes, targets)
+        return Links.keyed(self.word_of(shard, targets), targets)(nearest)
+
+    def _nearest(self, shard: Shard, nodes: Ints, targets: Ints) -> Ints:
+        """For each node, the first of its `pairs` that has a target. No arc is followed twice."""
         size = len(shard.words)
         is_target = marks(self.word_of(shard, targets), size)
-        frontier = self.start.compress(is_target.take(self.goal))
-        reached = marks(frontier, size)
+        arriving = np.flatnonzero(is_target.take(self.goal))
+        words, found = self.start.take(arriving), self.goal.take(arriving)
+        nearest = np.full(size + 1, size)
+        np.minimum.at(nearest, words, found)
         if self.repeated:
-            back, frontier = Links.keyed(self.goal, self.start), distinct(frontier)
-            while len(frontier):
-                earlier = back(frontier).pairs()[1]
-                frontier = distinct(earlier.compress(~reached.take(earlier)))
-                reached[frontier] = True
-        return reached.take(self.word_of(shard, nodes))
+            back = Links.keyed(self.goal, self.start)
+            while len(frontier := distinct(words.compress(~is_target.take(words)))):
+                rows, words = back(frontier).pairs()
+                is_new = nearest.take(words) == size
+                words, found = words.compress(is_new), nearest.take(frontier.take(rows[is_new]))
+                np.minimum.at(nearest, words, found)
+        nearest = nearest.take(self.word_of(shard, nodes))
+        return only(nearest, nearest < size)
 
     def around(self, shard: Shard, nodes: Ints) -> "Ints | None":
         if self.repeated:

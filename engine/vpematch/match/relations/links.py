@@ -64,6 +64,10 @@ class TreeRelation:
     def links(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
         raise NotImplementedError
 
+    def firsts(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
+        """The links, of which all but each node's first may be left out."""
+        return self.links(shard, nodes, targets)
+
     def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
         """Which nodes have a target, in time linear in the two sets."""
         return self.links(shard, nodes, targets).counts > 0
