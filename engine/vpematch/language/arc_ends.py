@@ -4,16 +4,26 @@ from vpematch.language import patterns as p
 from vpematch.language.term import Term
 
 CHILDLESS = p.Not(p.Relation("<", p.ANYTHING))
+BESIDE = ("<", "<#", "<:", "<=", ">", ">#", ">:", "$", "$+", "$-", "$++", "$--")
+"""A node's parent, children and sisters tell a word from its tag and from its phrases."""
 
 
-def with_word_ends(term: Term) -> Term:
-    """So that `__ -[obj]-> !it` counts a word once, and not its tag and its phrases too."""
+def with_word_ends(term: Term, is_placed: bool = False) -> Term:
+    """So that `__ -[obj]-> !it` counts a word once, and not its tag and its phrases too.
+
+    `is_placed` says that the pattern around it has told which of these is meant.
+    """
     if isinstance(term, p.Query):
         return term
-    term = term.map(with_word_ends)
+    if isinstance(term, p.Relation | p.Sequence):
+        is_above = term.operator[0] == ">" and not p.follows_arcs(term)
+        places = is_above or term.operator in BESIDE
+    else:
+        places = is_placed and not isinstance(term, p.Node)
+    term = term.map(lambda part: with_word_ends(part, places))
     if isinstance(term, p.Relation) and p.follows_arcs(term):
         return term.but(target=_as_end(term.target))
-    if isinstance(term, p.Node) and _has_arc(term.constraint):
+    if isinstance(term, p.Node) and _has_arc(term.constraint) and not is_placed:
         return _as_end(term)
     return term
 
@@ -31,7 +41,7 @@ def _as_end(node: p.Node) -> p.Node:
 
 
 def _says_what_it_is(term: Term) -> bool:
-    """By its description, by that of a node that it is the same as, or by having children."""
+    """By its description, by that of a node that it is the same as, or by its place in the tree."""
     match term:
         case p.Node(description=description):
             is_vague = description.negated or isinstance(description.test, p.AnyLabel)
@@ -41,5 +51,6 @@ def _says_what_it_is(term: Term) -> bool:
         case p.Relation(operator="=="):
             return _says_what_it_is(term.target)
         case p.Relation() | p.Sequence():
-            return term.operator[0] == "<" and not p.follows_arcs(term)
+            is_above = term.operator[0] == "<" and not p.follows_arcs(term)
+            return is_above or term.operator in BESIDE
     return False

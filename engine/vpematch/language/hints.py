@@ -16,6 +16,7 @@ HINTS = [
     (r"-\[[^\]]*", r"\]|\s*\Z|=", "an arc is written A -[obj]-> B, or B <-[obj]- A"),
     (r"\s", "->", "an arc of any relation is written -[]->"),
     (r"\]->?\+?\s*", "", "an arc needs a node after it, such as %upos(NOUN) or __"),
+    (r"%dep\([^)]*", "[:@]", 'a subtype goes in quotes, %dep("nsubj:pass"), or use <-[@nsubj]- __'),
     (r"%(feat|misc)\([^)]*", r"!", "negation comes first: !%feat(Case=Dat)"),
     (r"%(feat|misc)\([^)]*", "", "each test has one name: %feat(Case=Dat) == %feat(Number=Sing)"),
     (r"[!?]\s*", r"[!?]", "a relation can be negated (!) or optional (?), not both"),

@@ -30,6 +30,7 @@ class Definitions:
         self._make_query, self._make_value = make_query, make_value
         self._resolved: dict[str, Term | PatternError] = {}
         self._open: list[str] = []
+        self._has_arcs = False
 
     def lookup(self, written: str) -> Term:
         """Where a definition has errors, each use raises those same ones."""
@@ -61,7 +62,7 @@ class Definitions:
             return within_limits(self._make_query(definition), definition.name)
         if isinstance(definition, s.NamedValue):
             return within_limits(self._make_value(definition), definition.name)
-        return within_limits(self.resolve(definition.body), definition.name)
+        return within_limits(self._written_out(definition.body), definition.name)
 
     def words(self, members: Sequence[Expression]) -> p.Words:
         own = frozenset(p.fold(str(each.value)) for each in members if isinstance(each, Constant))
@@ -81,6 +82,11 @@ class Definitions:
         return meaning
 
     def resolve(self, written: Term) -> Term:
+        """A rule's pattern. What a macro's arcs join depends on where the macro stands."""
+        pattern = self._written_out(written)
+        return with_word_ends(pattern) if self._has_arcs else pattern
+
+    def _written_out(self, written: Term) -> Term:
         """A pattern or a sequence, lowered and with no reference left."""
         found = Diagnostics()
         with found:
@@ -91,8 +97,8 @@ class Definitions:
         with found:
             each_of(self.lookup, names)
         found.check()
-        resolved = self._resolve(written) if names else written
-        return with_word_ends(resolved) if any(map(p.follows_arcs, terms)) else resolved
+        self._has_arcs |= any(map(p.follows_arcs, terms))
+        return self._resolve(written) if names else written
 
     def _resolve(self, term: Term) -> Term:
         match term:
