@@ -104,6 +104,37 @@ def test_a_tag_or_a_phrase_stands_for_its_governing_word():
     assert texts(ENGLISH, "!man <-[nsubj]- __") == ["who"]
 
 
+@pytest.mark.parametrize(
+    ("pattern", "found"),
+    [
+        ("VP < (__ -[obj]-> __)", "read the book of Job who wept"),
+        ("VP <{ [__ -[obj]-> __] _* }", "read the book of Job who wept"),
+        ("@PP > (__ <-[obj]- __)", "of Job"),
+        ("IN >> (__ <-[obj]- __)", "of"),
+        ("VBD $+ (__ <-[obj]- __)", "read"),
+        ("__ > VP <-[obj]- __", "the book of Job"),
+        ("__ $+ @PP <-[obj]- __", "the book"),
+        ("__ >> VP <-[obj]- __", "book"),
+        ("__ -[obj]-> (__ > VP)", "read"),
+    ],
+)
+def test_an_end_may_be_placed_in_the_tree(pattern, found):
+    assert texts(ENGLISH, pattern) == [found]
+
+
+def test_a_macro_with_an_arc_means_what_its_text_does():
+    pack = "let verb = __ -[obj]-> __\nrule word match %verb\nrule phrase match VP < %verb"
+    assert corpus(ENGLISH).run(pack).count_by("label") == {"VP": 1, "read": 1}
+
+
+def test_the_nearest_word_of_a_chain_is_found_without_listing_the_rest(monkeypatch):
+    chain = "".join(f"{n}\tw{n}\t_\t_\tN\t_\t{n - 1}\tx\t{n - 1}:x\t_\n" for n in range(1, 201))
+    monkeypatch.setattr("vpematch.limits.BINDINGS", 250)
+    monkeypatch.setattr("vpematch.limits.BINDING_PARTS", 1)
+    for pattern in ("__ -[]->+ w200|w199=x", "__ -[E:x]->+ w200|w199=x"):
+        assert corpus(chain).search(pattern).count_by("x.word") == {"w199": 198, "w200": 1}
+
+
 def test_crossing_arcs():
     assert texts(ENGLISH, "__ >< __") == []
     crossing = ENGLISH.replace("3\tobj", "1\tobj")
@@ -162,6 +193,7 @@ def test_tregex_patterns_with_hyphens_mean_what_they_did():
         ("A -[obj|@obl]-> B", "cover the whole list"),
         ("A -[obj|E:obl]-> B", "write E: first"),
         ("A -[obj]->", "needs a node after it"),
+        ("%dep(nsubj:pass)", "a subtype goes in quotes"),
         ("%feat(Case!=Dat)", "negation comes first"),
         ("%feat(Case=Dat|Number=Sing)", "each test has one name"),
     ],
@@ -229,6 +261,13 @@ def test_bad_annotation_gets_its_file_and_line(tmp_path, old, new, line, problem
 def test_the_older_notation_of_conll_x_is_no_error():
     older = "".join(f"{n}\tw\tw\tN\tN\tnom|sg\t{n - 1}\tx\t{n - 1}\tx\n" for n in (1, 2, 3))
     assert len(texts(older, "%feat(nom) <-[x]- __")) == 2
+
+
+def test_features_that_are_not_uds_may_be_named_twice_or_be_empty():
+    cells = ["gen=F|num=S", "gen=F|gen=M|num=P", "gen=M", "gen=M|case=", "num=S"]
+    older = "".join(f"{n + 1}\tw{n}\tw\tN\tN\t{c}\t{n}\tx\t_\t_\n" for n, c in enumerate(cells))
+    assert texts(older, "%feat(gen=F)") == ["w0", "w1"]
+    assert texts(older, "%feat(gen=M)") == ["w1", "w2", "w3"]
 
 
 def test_features_and_arcs_from_spacy():

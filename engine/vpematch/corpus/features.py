@@ -12,11 +12,13 @@ LISTS = {"feat": "feats", "misc": "misc"}
 
 
 def feature(cells: Strings, name: str) -> Strings:
-    """Each cell's value for the name: missing if it has none, and empty if the name is bare."""
-    item = rf"(?m)^(?:(?:.*\|)?({re.escape(name)})(?:=([^|\n]*)|(?![^|\n])))?.*$"
-    found = re.findall(item, "\n".join(cells.vocabulary))
-    values = Strings.of(value for _, value in found)
-    is_named = np.array([bool(own) for own, _ in found])
+    """Each cell's value for the name: missing if it has none, and empty if the name is bare.
+
+    Outside UD a name may come twice, and `gen=F|gen=M` is then `F,M`.
+    """
+    item = re.compile(rf"(?:^|\|){re.escape(name)}(?:=([^|]*)|(?![^|]))")
+    found = list(map(item.findall, cells.vocabulary))
+    values, is_named = Strings.of(map(",".join, found)), np.array([*map(bool, found)], bool)
     return Strings(only(values.codes, is_named), values.vocabulary).take(cells.codes)
 
 

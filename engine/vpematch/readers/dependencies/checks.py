@@ -57,9 +57,10 @@ def _is_misshapen(name: str, cells: Strings) -> Mask:
 
 
 def _has_own_notation(block: Block, name: str) -> bool:
-    """CoNLL-X has features such as `nom|sg`, and other things where DEPS now is."""
+    """CoNLL-X has features such as `nom|sg` or `gen=F|gen=M`, and other things where DEPS is."""
     opening = SentenceLines(Lines([Block(block.file, block.opening)]))
     rows = np.flatnonzero(opening.is_row & opening.is_whole)
     cells = without(opening.columns(rows)[name], BLANK)
-    misshapen = int(_is_misshapen(name, cells).sum())
-    return misshapen >= FEWEST_OF_A_NOTATION and 2 * misshapen > (cells.codes >= 0).sum()
+    # UD's names start with a capital.
+    others = int((_is_misshapen(name, cells) | passing(cells, lambda c: c[:1].islower())).sum())
+    return others >= FEWEST_OF_A_NOTATION and 2 * others > (cells.codes >= 0).sum()
