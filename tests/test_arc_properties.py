@@ -8,10 +8,13 @@ import pytest
 from test_matcher_properties import listed
 
 from vpematch import Corpus
+from vpematch.api.phrase_use import looks_at_phrases
 from vpematch.errors import PatternError
+from vpematch.language.expressions import Constant, Expression
 from vpematch.language.load import load_pattern
 from vpematch.language.parser import parse_pattern
 from vpematch.language.printer import printed
+from vpematch.language.signatures import FUNCTIONS, KEYED, NODE
 from vpematch.language.source import Source
 from vpematch.match.matcher import Matcher
 from vpematch.readers.base import ReadOptions
@@ -34,7 +37,7 @@ IN_BRACKETS = [
 WORDS = [
     "__",
     "__",
-    "x",
+    "z",
     "!y",
     "NN",
     "VB|DT",
@@ -71,7 +74,7 @@ def as_conllu(rng, sentences):
         for number, ([(head, relation)], enhanced, cases) in enumerate(sentence, 1):
             feats = "Case=" + ",".join(cases) if cases else "_"
             deps = "|".join(f"{head}:{relation}" for head, relation in enhanced) or "_"
-            form, tag = rng.choice("xy"), rng.choice(["NN", "VB", "DT"])
+            form, tag = rng.choice("yz"), rng.choice(["NN", "VB", "DT"])
             lines.append(f"{number}\t{form}\t_\t_\t{tag}\t{feats}\t{head}\t{relation}\t{deps}\t_")
         lines.append("")
     return "\n".join(lines) + "\n"
@@ -177,8 +180,8 @@ def test_a_search_that_makes_no_phrases_gives_the_same(treebank, conversions):
     patterns = [text for text, _ in random_rules(random.Random(2), 60, [*WORDS, *WORDS, "NP"])]
     for pattern in [
         *patterns,
-        "__ -[]-> (x .{ _=a NN? [y <-[]- __=b] })",
-        "NN=a ,, (__=b -[]-> x)",
+        "__ -[]-> (z .{ _=a NN? [y <-[]- __=b] })",
+        "NN=a ,, (__=b -[]-> z)",
     ]:
         before = len(conversions)
         found, expected = (own.search(pattern, all_ways=True) for own in (streamed, whole))
@@ -188,6 +191,43 @@ def test_a_search_that_makes_no_phrases_gives_the_same(treebank, conversions):
             spared += 1
             assert found.render() == expected.render(), pattern
     assert 15 < spared < len(patterns)
+
+
+def test_no_relation_changes_where_phrases_are_spared(treebank, conversions):
+    whole, streamed = treebank(cache=False), treebank(cache=False, keep=False)
+    whole.size()
+    vertical = [arrow + end for arrow in ("<", "<<", ">", ">>") for end in ("", *",-:#")]
+    others = "<2 >-2 <<< <= == $ $+ $- $++ $-- . , .. ,, ,,1 : :1 .+(y) ,+(NN) <+(NN) >+(NN)"
+    forms = [f"{operator} {{}}" for operator in (*vertical, *others.split())]
+    forms += [f"{opening}{{{{ _=c? [{{}}] !y* $ }}}}" for opening in (".", ",", "<", "$+", "$-")]
+    rng, before = random.Random(3), len(conversions)
+    for form in forms:
+        end = rng.choice(["y|NN|VB=b", "y|NN|DT=b", "(__=b !< __)", "y|DT"])
+        pattern = f"y|NN|VB {form.format(end)} ?<-[]- __"
+        found, expected = (own.search(pattern) for own in (streamed, whole))
+        names = ["this", *found.captures]
+        values = [f"{name}.{what}" for name in names for what in ("label", "sentence", "token")]
+        assert found.count_by(*values) == expected.count_by(*values), pattern
+    assert len(forms) / 2 < len(conversions) - before < len(forms) - 8
+
+
+def test_no_function_changes_where_phrases_are_spared(treebank):
+    whole, streamed = treebank(cache=False), treebank(cache=False, keep=False)
+    whole.size()
+    found, expected = (own.search("VB -[]-> __=x") for own in (streamed, whole))
+    for name, (*kinds, result) in FUNCTIONS.items():
+        if NODE in kinds and name not in KEYED:
+            nodes = iter(["this", "x"])
+            arguments = ", ".join(next(nodes) if kind == NODE else "1" for kind in kinds)
+            value = f"{name}({arguments})" + ".label" * (result == NODE)
+            assert found.count_by(value) == expected.count_by(value), value
+
+
+def test_a_new_kind_of_term_is_taken_to_look_at_phrases():
+    class Unheard(Expression):
+        pass
+
+    assert looks_at_phrases([Unheard()]) and not looks_at_phrases([Constant(1.0)])
 
 
 @pytest.mark.parametrize("keep", [False, True])

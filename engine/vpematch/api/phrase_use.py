@@ -11,7 +11,7 @@ from vpematch.corpus.categories import basic_category
 from vpematch.corpus.tables import load_table
 from vpematch.language import patterns as p
 from vpematch.language.arc_ends import CHILDLESS
-from vpematch.language.expressions import Call
+from vpematch.language.expressions import Call, Constant, Name
 from vpematch.language.signatures import KEYED, WORD_STRINGS
 from vpematch.language.term import Term
 
@@ -22,6 +22,12 @@ BLIND_FUNCTIONS = {
     *("file", "sentence", "document", "sentence_id", "is_bound", "as_number", "lower", "length"),
     *("and", "or", "not", "if", "abs", "==", "!=", "<", ">", "<=", ">=", "+", "-"),
 }
+BLIND_TERMS = (
+    *(p.Description, p.AnyLabel, p.Labels, p.Regex, p.Words, p.Attribute, p.BackReference),
+    *(p.All, p.Either, p.Not, p.Maybe, p.ArcLabel, p.Variable, p.Fits, Constant, Name),
+    *(p.Step, p.Run, p.Choice, p.Repeat, p.Bounded, p.Look, p.Edge),
+)
+"""As blind as their parts are. A description is judged with its node."""
 
 
 def looks_at_phrases(terms: Sequence[Term]) -> bool:
@@ -41,7 +47,7 @@ def _is_blind(term: Term) -> bool:
     match term:
         case p.Query(view=view):
             is_blind = view is None
-        case p.Step(unit=True):
+        case p.Step(unit=True, node=node) if node.but(name=None) == p.ANYTHING:
             return True
         case p.Node():
             is_blind = _is_word_or_tag(term)
@@ -57,7 +63,7 @@ def _is_blind(term: Term) -> bool:
         case Call():
             is_blind = term.function in BLIND_FUNCTIONS
         case _:
-            is_blind = True
+            is_blind = type(term) in BLIND_TERMS
     return is_blind and all(map(_is_blind, term.parts))
 
 
