@@ -95,6 +95,17 @@ def test_a_file_keeps_its_family_beside_others_and_when_it_is_cut(tmp_path, monk
     assert readings(corpus) == expected | {("dog", "dog", "dog"): 3000}
 
 
+@pytest.mark.parametrize("family", ["pceec", "lem", "plaeme"])
+@pytest.mark.parametrize(
+    "start", ["( (CODE <P_1>))", "( (CODE {COM:a-b}) (ID A.1))", "( (LATIN (FW *AVE)) (ID A.1))"]
+)
+def test_a_file_may_start_with_pages_that_show_no_family(family, start, tmp_path):
+    (tmp_path / "a.psd").write_text(f"{start}\n" * 1200 + TREES[family], "utf-8")
+    found = readings(Corpus(tmp_path / "a.psd", cache=False))
+    assert found.pop(READINGS[family][:3]) == 1
+    assert [reading[0] for reading in found] == ["*AVE" if "FW" in start else ""]
+
+
 def test_heads_of_phrases():
     def heads(family, pattern):
         return [*Corpus(TREES[family]).search(pattern).count_by("word")]

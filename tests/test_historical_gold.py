@@ -118,3 +118,40 @@ def test_old_labels_serve_a_new_parse(tmp_path):
     pack = "rule any match took\ncandidates any"
     scores = corpus(reparse=True).score(pack, written(tmp_path / "old.tsv", rows))
     assert (scores.stages[0].gold, scores.stages[0].unreachable) == (len(rows), 0)
+
+
+OBJECTS = """rule verb match /^VB/ $+ NP=o
+candidates verb
+gold object = o.text
+gold object_token = o.token
+"""
+JOINED = {  # A tree, and its verb's token, word, object and object's token, then and now.
+    "lemmas": (
+        "(S (NP (DT The the) (NNS dogs dog)) (VP (VBD saw see) (NP (DT the the) (NNS cats cat))))",
+        (5, "saw", "the the cats cat", 7),
+        (3, "saw", "the cats", 4),
+    ),
+    "bracketed": (
+        "(S (NP (NN (rumah sakit umum)) (DT (itu))) (VP (VB (ambil alih)) (NP (NN (orang tua)))))",
+        (4, "alih", "tua", 5),
+        (3, "ambil alih", "orang tua", 4),
+    ),
+    "parts": (
+        "(S (NP (DT the) (NN owner(s))) (VP (VBD sold) (NP (DT the) (NN dog(s)))))",
+        (4, "sold", "the dog s", 5),
+        (3, "sold", "the dog(s)", 4),
+    ),
+}
+
+
+@pytest.mark.parametrize("without", [(), ("word",)])
+@pytest.mark.parametrize("kind", JOINED)
+def test_lemmas_and_parts_of_words_had_numbers_too(tmp_path, kind, without):
+    tree, *versions = JOINED[kind]
+    (tmp_path / "a.mrg").write_text(tree, "utf-8")
+    own = vpematch.Corpus([tmp_path / "a.mrg", SAGA], tell=lambda note: None)
+    for values in versions:
+        row = dict(zip(("token", "word", "object", "object_token"), values, strict=True))
+        gold = written(tmp_path / "a.tsv", [{"file": "a", "sentence": 1, **row}], without)
+        (stage,) = own.score(OBJECTS, gold).stages
+        assert (stage.gold, stage.unreachable, stage.final.right) == (1, 0, 1)

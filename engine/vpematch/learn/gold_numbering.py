@@ -1,9 +1,11 @@
-"""Converting gold that numbers every leaf of a historical treebank, as version 0.1.0 did.
+"""Converting gold that numbers every leaf of a treebank, as version 0.1.0 did.
 
-Traces, ids and comments had numbers then, and the word of `saw-see` was the whole leaf. A row may
-say which numbering it has. Where rows do not, all those of one gold file are taken to be alike.
+Traces, ids, comments and the lemma of `(VBD saw see)` had numbers then, and the word of `saw-see`
+was the whole leaf. A row may say which numbering it has. Where rows do not, all those of one gold
+file are taken to be alike.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -30,7 +32,7 @@ from vpematch.stream.shards import ShardStream
 NUMBERING, WORDS, LEAVES = "numbering", "words", "leaves"
 """A gold column, and its two values."""
 CONVERTED = (
-    "rows converted from word numbers that count traces and ids too "
+    "rows converted from word numbers that count traces, ids or lemmas too "
     f"(unless a column `{NUMBERING}` says `{WORDS}`), in"
 )
 
@@ -45,9 +47,22 @@ class Numbered(NamedTuple):
     """These four have an item for each word."""
     leaves: list[str]
     nodes: list[int]
-    """These two have one for each leaf, unless `--reparse` has set the tree aside."""
+    """These two have one for each leaf, unless the tree is no longer the one that was read then."""
     candidates: list[int]
     """The leaf at which each starts."""
+
+    @property
+    def by_leaf(self) -> dict[int, str]:
+        return dict(zip(self.leaf_numbers, self.words, strict=True))
+
+    def words_of(self, leaves: Sequence[str]) -> list[str]:
+        """The most words that these can have been, as a run of its leaves."""
+        by_leaf, best = self.by_leaf, list[str]()
+        for start in range(1, max(by_leaf, default=0) + 1):
+            run = [(by_leaf[at], leaf) for at, leaf in enumerate(leaves, start) if at in by_leaf]
+            if len(run) > len(best) and all(_was(*pair) for pair in run):
+                best = [word for word, _ in run]
+        return best
 
     def token(self, leaf: int) -> int:
         """The first word from that leaf on."""
@@ -133,26 +148,31 @@ def _numbered(
     # The pack may have been written for either reading, as `%word(saw-see)` or as `%word(saw)`.
     either = (Matcher(own).find(candidate_rule(program)) for own in {old, shard})
     nodes = np.concatenate([rows.shard.original(rows.nodes)[1] for rows in either])
-    starts = np.unique(old.words_before.take(nodes))
+    nodes = np.unique(nodes)
     found = []
     for tree in range(shard.lead, shard.tree_count):
         file, number = shard.files[shard.file_of[tree]], int(shard.sentence_of[tree])
         if number not in wanted.get(file, ()):
             continue
         words = np.arange(*shard.tree_word_start[tree : tree + 2])
-        if (numbers.take(words) == NONE).all() and not (tables and tables.codes[tree] != NONE):
+        leaf_numbers, has_table = numbers.take(words), tables and tables.codes[tree] != NONE
+        if (leaf_numbers == NONE).all() and not has_table:
             continue
         first, stop = old.tree_word_start[tree : tree + 2]
-        leaves = old.words[first:stop] if tables else old.words[:0]
-        own = starts[slice(*starts.searchsorted([first, stop]))]
+        own = nodes[slice(*nodes.searchsorted(shard.tree_start[tree : tree + 2]))]
+        places = old.words_before.take(shard.words.take(words)) - first + 1
+        if has_table and np.array_equal(places, leaf_numbers):
+            leaves, starts = old.words[first:stop], old.words_before.take(own) - first + 1
+        else:
+            leaves, starts = old.words[:0], numbers.take(shard.words_before.take(own), mode="clip")
         sentence = Numbered(
             shard.forms.take(words).tolist(),
             lemmas(shard, words).tolist(),
             shard.word_numbers(np.array([tree]), words, words + 1)[0].tolist(),
-            numbers.take(words).tolist(),
+            leaf_numbers.tolist(),
             old.label.take(leaves).tolist(),
             (leaves - old.tree_start[tree] + 1).tolist(),
-            (own - first + 1 if tables else numbers.take(own)).tolist(),
+            starts.tolist(),
         )
         found.append((file, number, sentence))
     return found
@@ -167,8 +187,8 @@ def _numbering(source: str, rows: Sequence[tuple[Entry, Numbered]]) -> str:
         as_words = sum(entry.word[1] not in map(own.token, own.candidates) for entry, own in rows)
         if 0 < as_words < as_leaves <= 2 * as_words:
             raise InputError(
-                f"{source}: do its tokens count words only, or traces and ids too, as in version "
-                f"0.1.0? Add a column `{NUMBERING}` that says `{WORDS}` or `{LEAVES}` in each row"
+                f"{source}: do its tokens count words only, or traces, ids and lemmas too, as in "
+                f"version 0.1.0? Add a column `{NUMBERING}` that says `{WORDS}` or `{LEAVES}`"
             )
     return WORDS if as_words < as_leaves else LEAVES
 
@@ -181,14 +201,19 @@ def _said(entry: Entry) -> str:
 
 def _fits_leaves(entry: Entry, sentence: Numbered) -> bool:
     leaf, said = entry.word[1], _said(entry)
-    if not sentence.leaves:  # All that is known is how the leaves of words begin.
-        word = dict(zip(sentence.leaf_numbers, sentence.words, strict=True)).get(leaf)
-        beginning = plain(word).partition("-")[0] if word else ("*", "0", "<", "{")
-        return not said or said.startswith(beginning)
+    if not sentence.leaves:
+        word = sentence.by_leaf.get(leaf)
+        return not said or (_was(word, said) if word else said.startswith(("*", "0", "<", "{")))
     nodes = sentence.starting_at(leaf)
     if nodes is None or (entry.which.node and not said and entry.which.node not in nodes):
         return False
     return said in ("", plain(sentence.leaves[leaf - 1]))
+
+
+def _was(word: str, leaf: str) -> bool:
+    """Whether this may have been the word's leaf, which is known only by how it begins."""
+    first, *others = word.split(" ")
+    return plain(leaf).startswith(re.split(r"[-(]", plain(others[0] if others else first))[0])
 
 
 def _fits_words(entry: Entry, sentence: Numbered) -> bool:
@@ -198,7 +223,7 @@ def _fits_words(entry: Entry, sentence: Numbered) -> bool:
     word = dict(zip(sentence.tokens, sentence.words, strict=True)).get(token)
     if word is None:
         return entry.which.end == token - 1 and not _said(entry)
-    return _said(entry) in ("", plain(word))
+    return _said(entry) in ("", plain(word), plain(word.partition(" ")[0]))
 
 
 def _converted(entry: Entry, sentences: Sentences, program: Program, file: str) -> Entry:
@@ -208,7 +233,7 @@ def _converted(entry: Entry, sentences: Sentences, program: Program, file: str) 
         there = "".join(f"is {own!r}, and so " for own in sentence.leaves[leaf - 1 : leaf])
         raise InputError(
             f"{entry.origin}: token {leaf} in sentence {number} of {file} {there}does not fit "
-            "this row, in a file that numbers traces and ids too"
+            "this row, in a file that numbers traces, ids and lemmas too"
         )
     cells = {name: cell for name, cell in entry.cells.items() if name not in ("word", "text")}
     cells["token"] = str(sentence.token(leaf))
@@ -245,7 +270,11 @@ def _answer(
     if "label" in functions or {"text", "word", "lemma"}.isdisjoint(functions):
         return {name: entry.cells[name]}
     meant: dict[str, str] = {}
-    for own in filter(None, map(sentences.get, range(entry.word[0] - lead, entry.word[0] + 1))):
+    reach = [*filter(None, map(sentences.get, range(entry.word[0] - lead, entry.word[0] + 1)))]
+    if not sentences[entry.word[0]].leaves and "lemma" not in functions:
+        runs = (own.words_of(entry.cells[name].split()) for own in reversed(reach))
+        return {name: " ".join(max(runs, key=len)) or entry.cells[name]}
+    for own in reach:
         new = dict(
             zip(own.leaf_numbers, own.lemmas if "lemma" in functions else own.words, strict=True)
         )

@@ -15,11 +15,13 @@ from vpematch.corpus.metadata import as_comments
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.words import named
-from vpematch.readers.base import Block
+from vpematch.readers.base import OPENING_CHARS, Block
 from vpematch.readers.brackets.tidy import without_comments
 
 DIVIDED_SHARE = 0.6
 """Where leaves have lemmas nearly all can be divided, and elsewhere hardly any."""
+TELLING_WORDS = 20
+"""So many words of running text tell a family. A file may start with pages of codes, or Latin."""
 UNKNOWN_FIELD = "_"
 
 
@@ -28,10 +30,13 @@ def tables_of(shard: Shard, blocks: Sequence[Block], chosen: str | None) -> list
     if chosen:
         return [chosen] * len(blocks)
     suspects = files_with_signs(shard)
-    return [
-        family_of(block.opening) if block.file_opening or number in suspects else DEFAULT
-        for number, block in enumerate(blocks)
-    ]
+
+    def table(number: int, block: Block) -> str:
+        if number in suspects:
+            return family_of(block.file_opening + block.text if block.first_char else block.text)
+        return family_of(block.file_opening) if block.file_opening else DEFAULT
+
+    return [table(*each) for each in enumerate(blocks)]
 
 
 def with_conventions(shard: Shard, by_file: Sequence[str]) -> Shard:
@@ -44,9 +49,11 @@ def with_conventions(shard: Shard, by_file: Sequence[str]) -> Shard:
     assert sentences.conventions is not None
     trees, before = new.tree_of.take(new.words), shard.words_before.take(new.words)
     new.word_table = shard.word_table.take(only(before, shard.is_word.take(new.words)))
-    numbers = before - shard.tree_word_start.take(trees) + 1
     is_renumbered = sentences.conventions.codes.take(trees) != NONE
-    new.word_table.default_number = only(numbers, is_renumbered).astype(np.int32)
+    numbers = only(before - shard.tree_word_start.take(trees) + 1, is_renumbered)
+    if (earlier := new.word_table.default_number) is not None:
+        numbers = np.where(earlier == NONE, numbers, earlier)
+    new.word_table.default_number = numbers.astype(np.int32)
     for table, is_own in families(sentences.conventions):
         if table.lemma or table.spelling:
             _divide_leaves(new, np.flatnonzero(is_own.take(trees)), table)
@@ -54,8 +61,17 @@ def with_conventions(shard: Shard, by_file: Sequence[str]) -> Shard:
     return new
 
 
-def family_of(opening: str) -> str:
-    text = without_comments(opening)
+def family_of(trees: str) -> str:
+    """By their opening, or by as much more as it takes to reach some running text."""
+    size = OPENING_CHARS
+    while True:
+        text = without_comments(trees[:size])
+        pairs = re.findall(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)", text)
+        tags, leaves = (Strings.of(pair[side] for pair in pairs) for side in (0, 1))
+        telling = _telling(tags, leaves)
+        if len(telling) >= TELLING_WORDS or size >= len(trees):
+            break
+        size *= 4
     labels = sorted(set(re.findall(r"\(\s*([^\s()]+)", text)))
 
     def has(names: Names) -> bool:
@@ -66,7 +82,7 @@ def family_of(opening: str) -> str:
         for name, table in reversed(bundled().items())
         if (not table.with_ or has(table.with_)) and not has(table.without)
         if all(re.search(sign[1:-1], text) for sign in table.shows)
-        if not table.lemma or _has_lemmas(text, table)
+        if not table.lemma or _has_lemmas(telling, table)
     )
 
 
@@ -78,13 +94,20 @@ def files_with_signs(shard: Shard) -> set[int]:
     return set((shard.tree_start.take(shard.file_start).searchsorted(nodes, "right") - 1).tolist())
 
 
-def _has_lemmas(text: str, table: Conventions) -> bool:
-    pairs = re.findall(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)", text)
-    tags, leaves = (Strings.of(pair[side] for pair in pairs) for side in (0, 1))
-    others = (*table.apart, *table.punctuation, *table.unlemmatised, *dict(table.fields))
-    is_told = np.ones(len(pairs), bool)
-    is_told[named(tags, others)] = is_told[named(leaves, table.empty)] = False
-    lemmas = _divided(table, leaves.take(np.flatnonzero(is_told)))[1]
+def _telling(tags: Strings, leaves: Strings) -> Strings:
+    """The leaves that would have a lemma, in any family that writes one."""
+    tables = [table for table in bundled().values() if table.lemma]
+    others = {
+        n for t in tables for n in (*t.apart, *t.punctuation, *t.unlemmatised, *dict(t.fields))
+    }
+    empty = {name for table in tables for name in table.empty}
+    is_telling = np.ones(len(tags), bool)
+    is_telling[named(tags, tuple(others))] = is_telling[named(leaves, tuple(empty))] = False
+    return leaves.take(np.flatnonzero(is_telling))
+
+
+def _has_lemmas(leaves: Strings, table: Conventions) -> bool:
+    lemmas = _divided(table, leaves)[1]
     return bool(np.count_nonzero(lemmas.codes != NONE) > DIVIDED_SHARE * len(lemmas))
 
 

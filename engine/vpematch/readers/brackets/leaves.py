@@ -8,15 +8,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from vpematch.arrays import Ints, marks, offsets, only
 from vpematch.corpus.build import narrowed
+from vpematch.corpus.categories import starting_with
 from vpematch.corpus.labels import masked, passing
 from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
 from vpematch.readers.base import Block
 from vpematch.readers.brackets.tidy import OVER_WORDS, without_comments
 
-BEFORE_LEMMA, SPACE = "\ufffe", "\uffff"
-"""Unicode keeps these out of all text."""
+BEFORE_LEMMA, SPACE, ONE_MORE_PART = "\ufffe", "\uffff", "\ufdd0"
+"""Unicode keeps these out of all text. The last stands in front of a word, for each later part."""
 WITH_LEMMA = r"(\([^\s()]++\s++[^\s()]++)\s++([^\s()]++\s*+\))"
 BRACKETED_WORD = r"(\([^\s()]++)\s++\(([^\s()][^()]*+)\)(?=\s*+\))"
 WORD_WITH_BRACKETS = (
@@ -50,20 +53,44 @@ def joined_words(block: Block, is_insisted: bool) -> str:
 
 
 def restored_words(shard: Shard) -> Shard:
-    """Undo `joined_words`."""
-    label = shard.label.map(lambda label: label.partition(BEFORE_LEMMA)[0].replace(SPACE, " "))
-    lemmas = shard.label.take(shard.words).map(lambda word: word.partition(BEFORE_LEMMA)[2])
+    """Undo `joined_words`, and take off the marks of `escaped_words`."""
+    label = shard.label.map(
+        lambda own: own.partition(BEFORE_LEMMA)[0].replace(SPACE, " ").lstrip(ONE_MORE_PART)
+    )
+    words = shard.label.take(shard.words)
+    lemmas = words.map(lambda word: word.partition(BEFORE_LEMMA)[2])
     restored = replace(shard, label=narrowed(label))
     if np.any(has_lemma := passing(lemmas, bool)):
         restored.word_table.lemma = masked(lemmas, has_lemma).compact()
+    restored.word_table.default_number = _leaf_numbers(shard, words.compact())
     return restored
+
+
+def _leaf_numbers(shard: Shard, words: Strings) -> Ints:
+    """Version 0.1.0 numbered lemmas and parts too, but took the *a* of `(NN (a b))` for a tag."""
+
+    def count(mark: str) -> Ints:
+        return np.array([word.count(mark) for word in words.vocabulary], int).take(words.codes)
+
+    further, spaces = count(BEFORE_LEMMA) + count(ONE_MORE_PART), count(SPACE)
+    before, trees = offsets(further + spaces.clip(1)), shard.tree_of.take(shard.words)
+    numbers = before[:-1] - before.take(shard.tree_word_start.take(trees)) + 1
+    is_changed = marks(trees.compress(further + spaces > 0), shard.tree_count)
+    return only(numbers, is_changed.take(trees)).astype(np.int32)
 
 
 def escaped_words(tree: str) -> str:
     """With the brackets inside words such as `owner(s)` spelt out."""
-    return re.sub(
-        WORD_WITH_BRACKETS, lambda word: word[0].replace("(", "-LRB-").replace(")", "-RRB-"), tree
-    )
+
+    def escaped(word: re.Match[str]) -> str:
+        later_parts = len(re.findall(r"[^()]+", word[0])) - 1
+        return ONE_MORE_PART * later_parts + word[0].replace("(", "-LRB-").replace(")", "-RRB-")
+
+    return re.sub(WORD_WITH_BRACKETS, escaped, tree)
+
+
+def has_escaped_words(shard: Shard) -> bool:
+    return bool(starting_with(shard.label.vocabulary, ONE_MORE_PART))
 
 
 def _has_positions(opening: str, leaves: list[list[str]]) -> bool:

@@ -13,7 +13,12 @@ from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, LimitError
 from vpematch.readers.base import Block, Reader, ReadOptions, as_letters
 from vpematch.readers.brackets.families import tables_of, with_conventions
-from vpematch.readers.brackets.leaves import escaped_words, joined_words, restored_words
+from vpematch.readers.brackets.leaves import (
+    escaped_words,
+    has_escaped_words,
+    joined_words,
+    restored_words,
+)
 from vpematch.readers.brackets.nodes import CLOSE, NEWLINE, OPEN, RETURN
 from vpematch.readers.brackets.scan import Scan, scan
 from vpematch.readers.brackets.tidy import holds_trees, split_trees, without_comments
@@ -37,7 +42,7 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
         for block, trees in zip(blocks, np.diff(found.piece_start).tolist(), strict=True)
     )
     shard.notes = dict(+notes)
-    shard = restored_words(shard) if is_respelt else shard
+    shard = restored_words(shard) if is_respelt or has_escaped_words(shard) else shard
     return with_conventions(shard, tables_of(shard, blocks, options.conventions))
 
 
