@@ -71,7 +71,7 @@ def _family(shard: Shard) -> str:
     from vpematch.report.trees import subtrees
 
     roots = np.flatnonzero(shard.parent[:OPENING_CHARS] < 0)
-    return family_of("\n".join(subtrees(shard, roots))[:OPENING_CHARS])
+    return family_of("\n".join(subtrees(shard, roots)))
 
 
 def _of_graphs(graphs: Sequence[Any], name: str) -> Shard:

@@ -96,13 +96,10 @@ def files_with_signs(shard: Shard) -> set[int]:
 
 def _telling(tags: Strings, leaves: Strings) -> Strings:
     """The leaves that would have a lemma, in any family that writes one."""
-    tables = [table for table in bundled().values() if table.lemma]
-    others = {
-        n for t in tables for n in (*t.apart, *t.punctuation, *t.unlemmatised, *dict(t.fields))
-    }
-    empty = {name for table in tables for name in table.empty}
     is_telling = np.ones(len(tags), bool)
-    is_telling[named(tags, tuple(others))] = is_telling[named(leaves, tuple(empty))] = False
+    for table in (own for own in bundled().values() if own.lemma):
+        others = (*table.apart, *table.punctuation, *table.unlemmatised, *dict(table.fields))
+        is_telling[named(tags, others)] = is_telling[named(leaves, table.empty)] = False
     return leaves.take(np.flatnonzero(is_telling))
 
 
