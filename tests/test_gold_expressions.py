@@ -1,5 +1,6 @@
 """Gold as PARSEME and STREUSLE publish it, gold by offsets, and writing PARSEME's column."""
 
+import gzip
 import json
 from pathlib import Path
 
@@ -82,6 +83,15 @@ def test_sentences_are_found_under_another_name_order_and_tokenisation():
 def test_either_of_two_verbs_that_share_a_particle_is_right():
     write("x.cupt", cupt(["wash/VB/1:VPC.semi dry/VB/2:VPC.semi up/RP/1;2"]))
     assert counts("x.cupt", "x.cupt")[:3] == (2, 1, 1)
+
+
+def test_compressed_gold_is_read_as_the_corpus_is():
+    packed = gzip.compress(cupt(SENTENCES).replace("\n", "\r\n").encode("utf-8-sig"))
+    Path("x.cupt.gz").write_bytes(packed)
+    assert counts("x.cupt.gz", "x.cupt.gz")[:3] == counts("x.cupt", "x.cupt")[:3]
+    Path("x.cupt.gz").write_bytes(packed[:-9])
+    with pytest.raises(VpematchError, match="cannot be decompressed"):
+        Gold("x.cupt.gz")
 
 
 def test_streusle_is_read():

@@ -10,9 +10,11 @@ from typing import NamedTuple
 from vpematch.errors import InputError
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.dependencies.plus import HEADER, PARSEME, standardise
-from vpematch.readers.formats import read_text
-from vpematch.readers.lines import Lines
+from vpematch.readers.formats import read_text, reader_for, split_extensions
+from vpematch.readers.lines import Lines, split_lines
+from vpematch.stream.decoding import InputFile, blocks
 
+EXTENSIONS = (".cupt", ".conllulex")
 CODE = re.compile(r"([0-9]+)(?::(.+))?")
 
 
@@ -37,7 +39,16 @@ class ExpressionFile(NamedTuple):
 
 
 def holds_expressions(path: Path, lines: Sequence[str]) -> bool:
-    return path.suffix.lower() in (".cupt", ".conllulex") or bool(HEADER.match(lines[0]))
+    return split_extensions(path.name)[0] in EXTENSIONS or bool(HEADER.match(lines[0]))
+
+
+def unpacked_lines(path: Path) -> list[str] | None:
+    """For a compressed file of expressions, which may well be the corpus too."""
+    extension, compression = split_extensions(path.name)
+    if not compression or extension not in EXTENSIONS:
+        return None
+    parts = blocks(InputFile(str(path), compression=compression), reader_for("conllu"), "utf-8-sig")
+    return split_lines("".join(block.text for block, _, _ in parts))
 
 
 def read_expression_file(path: Path, lines: Sequence[str]) -> ExpressionFile:

@@ -10,7 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vpematch.errors import InputError
-from vpematch.learn.expression_file import ExpressionFile, holds_expressions, read_expression_file
+from vpematch.learn.expression_file import (
+    ExpressionFile,
+    holds_expressions,
+    read_expression_file,
+    unpacked_lines,
+)
 from vpematch.learn.gold_file import PLACE_COLUMNS, GoldFile, read_gold_file
 from vpematch.learn.settings import category_names
 from vpematch.learn.spreadsheets import read_lines
@@ -129,7 +134,7 @@ class Gold:
             elif isinstance(source, str | PathLike):
                 path = Path(source)
                 self.files.append(path)
-                if holds_expressions(path, lines := read_lines(path)):
+                if holds_expressions(path, lines := unpacked_lines(path) or read_lines(path)):
                     self.expression_files.append(read_expression_file(path, lines))
                 else:
                     self._tables.append(read_gold_file(path, lines))
