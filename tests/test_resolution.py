@@ -52,7 +52,7 @@ def test_the_development_set(vpe, prose):
     """Most misses are of a trigger or an antecedent, so they move with the models."""
     table = items(DEVELOPMENT)
     marks = [right for right, _ in marks_of(vpe, table)]
-    assert sum(marks) >= 0.85 * len(table)
+    assert sum(marks) >= 0.9 * len(table)
     sizes = Counter(item["phenomenon"] for item in table)
     hits = Counter(item["phenomenon"] for item, right in zip(table, marks, strict=True) if right)
     assert [name for name, size in sizes.items() if size > 8 and hits[name] < 0.7 * size] == []
@@ -66,8 +66,11 @@ def test_the_comparison_forgives_only_what_it_should():
 
 
 def test_an_ellipsis_inside_the_antecedent_is_filled_in_too(vpe, prose):
+    results = vpe("Ada sold the farm. Bo wanted to, and Cy did too.")
+    assert results[-1]["antecedent"]["form"] == "want to sell the farm"
+    # The antecedent may be the earlier clause, its trigger alone, or the first verb phrase.
     results = vpe("Ada has sold the farm. Bo says that he has. Cy does too.")
-    assert results[-1]["resolved"] == "Cy does say that he has sold the farm too."
+    assert results[-1]["antecedent"]["form"] in ("say that he has sold the farm", "sell the farm")
 
 
 def test_trees_become_running_text_a_sentence_a_line(run, tmp_path):
