@@ -268,6 +268,13 @@ def test_our_own_csv_of_several_packs_is_gold_for_each(tmp_path):
     for pack, count in results.counts().items():
         stage = corpus.score(pack, tmp_path / "gold.csv").stages[0]
         assert (stage.gold, stage.final.f1) == (count, 1)
+    kept = [f"{row},yes" for row in rows if ",vpc," in row]
+    (tmp_path / "gold.csv").write_text("\n".join([f"{header},ok", *kept]))
+    assert corpus.score("vpc", tmp_path / "gold.csv").stages[0].gold == len(kept)
+    # The other pack's true and false are not taken for the labels.
+    (tmp_path / "gold.csv").write_text("\n".join([header, *rows]))
+    with pytest.raises(InputError, match="add a column"):
+        corpus.score("vpe", tmp_path / "gold.csv")
 
 
 def test_our_own_csv_is_checked_against_the_words(tmp_path):

@@ -51,8 +51,9 @@ def collect(pack: Judge, corpora: Sequence[Labelled], only: str | None = None) -
 def _labels(corpus: Labelled, program: Program, documents: Documents) -> dict[str, FileLabels]:
     gold = corpus.gold
     # Gold that names none of the files is a mistake, and no subset.
-    is_named = any(documents.find(entry.file) for entry in gold.entries())
-    subset = corpus.subset and (is_named or bool(gold.expression_files))
+    subset = corpus.subset and (
+        bool(gold.expression_files) or any(documents.find(entry.file) for entry in gold.entries())
+    )
     labels = labels_by_file(
         gold, program, corpus.stream, documents, subset, corpus.notes, corpus.view
     )

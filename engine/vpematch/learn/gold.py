@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -282,11 +283,21 @@ def _holds_node_labels(table: GoldFile) -> bool:
 
 
 def _own_columns(table: GoldFile) -> Iterator[str]:
-    """Our output has the fields of rules, true or false as they may be, from `rule` to `before`."""
+    """Our output has the fields of rules, true or false as they may be, from `rule` to `before`.
+
+    Those of a later pack come at the end, and are empty in the rows of the others.
+    """
+    packs = table.column(table.header.index("pack")) if "pack" in table.header else []
     start, stop = (table.header.index(n) if n in table.header else 0 for n in ("rule", "before"))
     for place, name in enumerate(table.header):
-        is_data = _mostly(table.column(place), re.compile(r"(?i)true|false|[\d.]+").fullmatch)
-        if (start < place < stop and is_data) or "." in name or name == "accepted":
+        column = table.column(place)
+        is_data = _mostly(column, re.compile(r"(?i)true|false|[\d.]+").fullmatch)
+        is_of_some_packs = set(compress(packs, column)) < set(packs)
+        if (
+            (is_data and (start < place < stop or is_of_some_packs))
+            or "." in name
+            or name == "accepted"
+        ):
             yield name
 
 
