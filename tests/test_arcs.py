@@ -279,6 +279,7 @@ def test_features_and_arcs_from_spacy():
     doc = Doc(Vocab(), ["my", "dog"], heads=[1, 1], deps=["poss", "ROOT"], morphs=morphs)
     found = Corpus(doc).search("%feat(Case=Nom) -[poss]-> %feat(Number[psor]=Sing)")
     assert [match.text for match in found] == ["dog"]
+    assert all(f"\t{morph}\t" in found.render("conllu") for morph in morphs)
 
 
 def test_a_match_by_arcs_is_drawn_with_them():

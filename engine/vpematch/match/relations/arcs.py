@@ -39,7 +39,7 @@ class Governs(WordRelation):
         self.repeated, self.is_tree = repeated, not label.enhanced
 
     def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
-        return self._nearest(shard, nodes, targets) != NONE
+        return self._nearest(shard, nodes, targets) >= 0
 
     def firsts(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
         nearest = self._nearest(shard, nodes, targets)
