@@ -273,7 +273,8 @@ def _answer(
     reach = [*filter(None, map(sentences.get, range(entry.word[0] - lead, entry.word[0] + 1)))]
     if not sentences[entry.word[0]].leaves and "lemma" not in functions:
         runs = (own.words_of(entry.cells[name].split()) for own in reversed(reach))
-        return {name: " ".join(max(runs, key=len)) or entry.cells[name]}
+        longest = max(runs, key=len)
+        return {name: " ".join(longest) or entry.cells[name]}
     for own in reach:
         new = dict(
             zip(own.leaf_numbers, own.lemmas if "lemma" in functions else own.words, strict=True)
