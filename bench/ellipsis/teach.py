@@ -30,6 +30,8 @@ REVIEWS = {
     "goods": "product_reviews_2/*.txt",
 }
 """These have a sentence on each line, after any notes that end in ##."""
+NOISE = re.compile(r"(?m)^.*##|[_\[\]^*|]|(?<=\b[MD]r)\.|(?<=\bMrs)\.")
+"""Those notes, the marks of passages.py, and full stops that end no sentence."""
 LONGEST, LONGEST_BEFORE = 40, 20
 DOUBTFUL, SURE = 0.25, 0.75
 AUXILIARY = "(do|does|did|is|are|was|were|am|be|been|have|has|had|can?|could|will|wo|would|should|might|may|must|to)"  # noqa: E501
@@ -56,11 +58,14 @@ def read_texts(files):
             yield stream.read().decode("latin-1")
 
 
+def split_sentences(text):
+    return map(TOKEN.findall, SENTENCE_BREAK.split(" ".join(NOISE.sub("", text).split())))
+
+
 def read_sentences(name, text):
-    text = re.sub(r"(?m)^.*##|[_\[\]^*|]|(?<=\b[MD]r)\.|(?<=\bMrs)\.", "", text)
     if name in REVIEWS:
-        return map(TOKEN.findall, text.replace(" n't", "n't").splitlines())
-    return promising_sentences(map(TOKEN.findall, SENTENCE_BREAK.split(" ".join(text.split()))))
+        return map(TOKEN.findall, NOISE.sub("", text).replace(" n't", "n't").splitlines())
+    return promising_sentences(split_sentences(text))
 
 
 def promising_sentences(sentences):
