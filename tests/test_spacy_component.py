@@ -101,6 +101,27 @@ print(doc.spans["vpe"][0]._.antecedent)
     assert python(code).splitlines() == ["['vpematch.spacy_component']", "sold her car"]
 
 
+def test_a_saved_pipeline_takes_its_own_packs_with_it(nlp, tmp_path):
+    import spacy
+
+    (own := tmp_path / "own").mkdir()
+    (own / "pack.vpm").write_text('import "nouns.vpm"\nrule phrase\n match NP < (NN < money)\n')
+    (own / "nouns.vpm").write_text("rule noun\n match NN < car\n")
+    saved = spacy.blank("en")
+    with pytest.raises(vpematch.VpematchError, match="no such pack"):
+        saved.add_pipe("vpematch", config={"packs": [str(tmp_path / "other")]})
+    saved.add_pipe("vpematch", config={"packs": [str(own), "rule modal\n match MD"]})
+    first, second = nlp(TEXTS[0]), nlp(TEXTS[0])
+    wanted = [span.text for span in saved(first).spans["own"]]
+    assert "the money" in wanted
+    saved.to_disk(tmp_path / "saved")
+    own.rename(tmp_path / "gone")
+    moved = (tmp_path / "saved").rename(tmp_path / "moved")
+    spacy.load(moved).to_disk(moved)
+    component = pickle.loads(pickle.dumps(spacy.load(moved).get_pipe("vpematch")))
+    assert [span.text for span in component(second).spans["own"]] == wanted
+
+
 def test_plain_rules_label_their_spans(nlp):
     rules = "rule money\n match NP < (NN=noun < money)\n emit size = width\n"
     component = pickle.loads(pickle.dumps(nlp.create_pipe("vpematch", config={"packs": [rules]})))
