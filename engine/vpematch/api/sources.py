@@ -47,12 +47,23 @@ def kind_of(value: Any) -> str:
         return "path"
     if isinstance(value, Shard):
         return "shard"
-    if isinstance(value, list) and hasattr(value, "label"):
+    if isinstance(value, list) and (hasattr(value, "label") or _is_tagged(value)):
         return "trees"
     if isinstance(getattr(value, "stream", None), ShardStream):
         return "corpus"
     marks = {"fileids": "reader", "to_conll": "graphs", "to_array": "doc"}
     return next((kind for method, kind in marks.items() if hasattr(value, method)), "")
+
+
+def _is_tagged(sentence: list[Any]) -> bool:
+    """Whether it is words with their tags, as NLTK has them, and not pairs of paths."""
+    are_pairs = all(
+        isinstance(pair, tuple) and len(pair) == 2 and isinstance(pair[0], str) for pair in sentence
+    )
+    if not (sentence and are_pairs and all(isinstance(tag, str | None) for _, tag in sentence)):
+        return False
+    # A full stop with its tag would pass for the current folder, twice.
+    return not all(own and own.strip("./") and os.path.lexists(own) for own in sentence[0])
 
 
 def _path(source: Any) -> str | Pipe:
@@ -132,4 +143,4 @@ def _from_docs(docs: Iterator[Any], options: ReadOptions, used: Counter[str]) ->
 def _reparsed(shard: Shard, options: ReadOptions) -> Shard:
     from vpematch.readers.parsers.reparse import reparsed
 
-    return reparsed(shard, options)
+    return replace(reparsed(shard, options), quoted=shard.quoted)
