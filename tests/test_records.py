@@ -13,10 +13,10 @@ import pytest
 from conftest import needs
 from reading import matches
 
-from vpematch import Corpus, VpematchError
+from vpematch import Corpus, VpematchError, load
+from vpematch.readers import source
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.records import tables
-from vpematch.readers.source import given_back
 from vpematch.stream.inputs import list_inputs
 
 FAULTS = Path(__file__).parent / "faults/text"
@@ -46,28 +46,40 @@ def saved(folder, name, text):
     return folder / name
 
 
+def given_back(shard, edits):
+    [text] = source.given_back(shard, edits)
+    return text
+
+
 def modals(corpus, label="meta.label"):
     results = corpus.search("MD")
     labels = dict(results.count_by("document", label).keys())
     return [(m.document, m.start_char, m.text, labels[m.document]) for m in results]
 
 
-@pytest.mark.parametrize(
-    ("name", "options", "wanted"),
-    [
-        pytest.param(
-            "rows.csv",
-            [],
-            [("17", "does"), ("19", "do")],
-            marks=pytest.mark.xfail(reason="vpe misses a final Ann does"),
-        ),
-        ("rows.jsonl", [], [("17", "do"), ("18", "can")]),
-        ("chatlog.txt", ["--from", "lines"], [("2", "have")]),
-    ],
-)
-def test_ellipses_are_found_in_their_records(run, name, options, wanted):
-    sites = matches(run(FAULTS / name, *options, "--patterns", "vpe", "--to", "jsonl"))
-    assert [(site["document"], site["text"]) for site in sites] == wanted
+def test_ellipses_are_found_in_their_records(run):
+    files = FAULTS / "rows.csv", FAULTS / "rows.jsonl"
+    sites = matches(run(*files, "--patterns", "vpe", "--to", "jsonl", "--jobs", 1))
+    found = [(site["document"], site["text"]) for site in sites]
+    assert found == [("17", "does"), ("19", "do"), ("17", "do"), ("18", "can")]
+    [site] = Corpus(FAULTS / "chatlog.txt", format="lines").run("vpe")
+    assert (site.document, site.text) == ("2", "have")
+
+
+def test_files_are_given_back_whole_and_apart_even_without_sentences(tmp_path):
+    texts = {
+        "a.csv": "\ufeffid,text\r\n",
+        "b.csv": "text\nGo",
+        "c.csv": "text\n",
+        "d.vtt": "WEBVTT\n",
+    }
+    paths = [saved(tmp_path, *file) for file in texts.items()]
+    pack = load("rule r\n match Stop\n emit resolved = text\n")
+    for _pass in ("parsed", "cached"):
+        written = pack(Corpus(paths, jobs=1, tell=[].append)).render("resolved")
+        assert written == "".join(texts.values()).replace("Go", "Go\n")
+    prose = ["Go", " \n", ""]
+    assert [results.render("resolved") for results in pack.pipe(prose)] == prose
 
 
 FILES = {
@@ -99,8 +111,8 @@ def test_columns_are_named_by_options_and_nested_values_by_dots(tmp_path, run):
     text = json_lines(lambda i, t, k: {"n": i, "text": "No.", "post": {"body": t, "tag": k}})
     path = saved(tmp_path, "a.jsonl", text)
     assert modals(Corpus(path, text_column="post.body", id_column="n"), "meta.post.tag") == MODALS
-    counted = run(path, "--text-column", "post.body", "-e", "MD", "--count-by", "document")
-    assert counted.stdout.split()[-4:] in (["2", "1", "1", "3"], ["1", "2", "3", "1"])
+    columns = "--text-column", "post.body", "--id-column", "n"
+    assert run(path, *columns, "-e", "MD", "--count-by", "document").stdout == "17\t2\n19\t1\n"
     assert Corpus(path).size()["words"] == 6
 
 
@@ -117,6 +129,12 @@ def test_texts_that_are_hardly_texts(tmp_path):
     ("name", "text", "wanted"),
     [
         ("one.csv", 'text\nYes, I can\n""\n"No," I may\n', [("1", 7), ("3", 8)]),
+        ("gaps.csv", "text,label\nI can,a\n,\n\nI may,b\n", [("1", 2), ("3", 2)]),
+        (
+            "ids.csv",
+            "id,text\n007,I can\n1e5,I can\n1e5,😀 I may",
+            [("007", 2), ("1e5", 2), ("1e5", 4)],
+        ),
         ("spaced.csv", 'id, text\na, "Yes, I can"\nb, I may\n', [("a", 7), ("b", 2)]),
         (
             "raw.tsv",
@@ -191,6 +209,11 @@ def test_records_are_the_same_however_the_file_is_cut(tmp_path, monkeypatch, sep
 def test_reparsing_writes_each_heading_once():
     written = Corpus(FAULTS / "newdoc.conllu", reparse=True).search("PRP").render("conllu")
     assert written.count("# newdoc") == 2
+
+
+def test_reparsed_text_can_be_given_as_it_stands():
+    tree = "(S (NP (PRP I)) (VP (MD can)))\n"
+    assert Corpus(tree, reparse=True).search("can").render("source") == tree
 
 
 def test_prose_is_given_back_with_its_byte_order_mark(tmp_path):
@@ -293,6 +316,35 @@ def test_subtitles_are_running_text(tmp_path, name, text, line_end):
     assert text[like.start_char : like.end_char] == "like"
     edited = given_back(corpus.stream.shards()[0], [(0, like.start_char, to.end_char, "want")])
     assert (edited.count("-->"), edited.count("want"), edited.count("like")) == (3, 1, 0)
+
+
+def test_subtitles_break_lines_in_many_ways(tmp_path):
+    text = "1\n00:00:01,000 --> 00:00:02,000\n{i}We{/i}<br>can<BR/>all\\Ngo\n"
+    [(_, _, words)] = Corpus(saved(tmp_path, "a.srt", text)).sentences()
+    assert words == ["We", "can", "all", "go"]
+
+
+def test_rolling_captions_are_read_once(tmp_path):
+    cues = [" \nwe<00:00:00.500><c> can</c>", "we can\n ", "we can\ngo", "go\n ", "go\ngo"]
+    text = "WEBVTT\n" + "".join(f"\n00:00:01.000 --> 00:00:02.000\n{cue}\n" for cue in cues)
+    corpus = Corpus(saved(tmp_path, "a.vtt", text))
+    assert [word for *_, words in corpus.sentences() for word in words] == ["we", "can", "go", "go"]
+    assert corpus.search("go")[0].start_char == text.index("go")
+
+
+def test_a_raw_tab_in_json_can_be_edited(tmp_path):
+    [shard] = Corpus(saved(tmp_path, "a.jsonl", '{"text": "I\tcan"}')).stream.shards()
+    assert given_back(shard, [(0, 2, 5, "may")]) == '{"text": "I\\tmay"}'
+
+
+def test_tagged_sentences_are_no_paths(tmp_path):
+    sentences = [[(".", ".")], [("We", "PPSS"), ("can", "MD"), ("go", None)]]
+    assert Corpus(iter(sentences)).search("MD").table("sentence", "token") == {
+        "sentence": [2],
+        "token": [2],
+    }
+    paths = tuple(str(saved(tmp_path, name, "(S (V Go))")) for name in ("a.mrg", "b.mrg"))
+    assert Corpus([paths]).size()["files"] == 2
 
 
 def test_texts_in_memory_are_records():

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
-from itertools import groupby, islice, pairwise
+from itertools import groupby, islice
 from typing import Any
 
 from vpematch.api.query import Search
@@ -11,7 +11,7 @@ from vpematch.api.records import one_by_one, text_of
 from vpematch.api.results import Results, Searched
 from vpematch.api.searches import results_of
 from vpematch.api.sources import kind_of, sources_of
-from vpematch.corpus.select import concatenate, some_trees
+from vpematch.corpus.select import concatenate, one_file
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
 from vpematch.readers.base import ReadOptions
@@ -61,8 +61,7 @@ def _next_batch(texts: Iterator[Any], size: int) -> Iterator[Any]:
 
 
 def _by_file(pack: Search, shard: Shard) -> Iterator[Results]:
-    spans = pairwise(shard.file_start.tolist())
-    parts = [_searched(replace(some_trees(shard, *span), files=shard.files[:1])) for span in spans]
+    parts = [_searched(one_file(shard, file)) for file in range(len(shard.files))]
     whole = results_of(_searched(shard), [pack])
     if any(search.tallies for search in whole.query.searches):
         # What a pack counts over its corpus, it must count over each text alone.

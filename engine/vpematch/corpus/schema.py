@@ -134,10 +134,17 @@ class DocumentTable(Table):
     """In its file, from 1. It depends on the shards before, so `Shard.documents` adds it."""
 
 
+@dataclass(eq=False)
+class FileTable(Table):
+    source: Strings | None = None
+    """The raw text of a file that has no sentence here to hold it, such as a table's header."""
+
+
 TABLES: dict[str, type[Table]] = {
     "word_table": WordTable,
     "sentence_table": SentenceTable,
     "document_table": DocumentTable,
+    "file_table": FileTable,
 }
 """By their names in a shard."""
 WORD_ATTRIBUTES: dict[str, str] = {

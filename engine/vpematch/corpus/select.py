@@ -8,7 +8,13 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, offsets, only, ranks
 from vpematch.corpus.build import narrowed
-from vpematch.corpus.schema import DocumentTable, SentenceTable, WordTable, document_starts
+from vpematch.corpus.schema import (
+    DocumentTable,
+    FileTable,
+    SentenceTable,
+    WordTable,
+    document_starts,
+)
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 
@@ -44,6 +50,12 @@ def by_default_conventions(shard: Shard) -> Shard:
     return plain
 
 
+def one_file(shard: Shard, file: int) -> Shard:
+    part = some_trees(shard, *shard.file_start[file : file + 2].tolist())
+    table = shard.file_table.take(np.array([file]))
+    return replace(part, files=shard.files[file : file + 1], file_table=table)
+
+
 def last_trees(shard: Shard, count: int) -> Shard:
     """The end of a shard that holds a single file."""
     return some_trees(shard, max(shard.tree_count - count, 0), shard.tree_count)
@@ -74,6 +86,7 @@ def concatenate(parts: Sequence[Shard]) -> Shard:
     placed = list(zip(parts, offsets(np.array([len(part) for part in parts])), strict=False))
     words = [len(p.words) for p in parts] if any(p.word_table.columns() for p in parts) else []
     trees = [part.tree_count for part in parts]
+    files = [len(part.file_start) - 1 for part in parts]
     documents = [len(document_starts(part.sentence_table)) for part in parts]
     return Shard(
         narrowed(Strings.join([part.label for part in parts])),
@@ -85,6 +98,7 @@ def concatenate(parts: Sequence[Shard]) -> Shard:
         word_table=WordTable.join([part.word_table for part in parts], words),
         sentence_table=SentenceTable.join([part.sentence_table for part in parts], trees),
         document_table=DocumentTable.join([part.document_table for part in parts], documents),
+        file_table=FileTable.join([part.file_table for part in parts], files),
         open_document=parts[0].open_document,
         notes=dict(sum((Counter(part.notes) for part in parts), Counter())),
     )

@@ -7,7 +7,13 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, offsets, only, pick, places_in
 from vpematch.corpus.conventions import Conventions, families
-from vpematch.corpus.schema import DocumentTable, SentenceTable, WordTable, document_starts
+from vpematch.corpus.schema import (
+    DocumentTable,
+    FileTable,
+    SentenceTable,
+    WordTable,
+    document_starts,
+)
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.words import word_mask
 from vpematch.once import once
@@ -40,6 +46,7 @@ class Shard:
     word_table: WordTable = field(default_factory=WordTable)
     sentence_table: SentenceTable = field(default_factory=SentenceTable)
     document_table: DocumentTable = field(default_factory=DocumentTable)
+    file_table: FileTable = field(default_factory=FileTable)
     open_document: DocumentTable = field(default_factory=DocumentTable)
     """One row: the document that runs on from the shard before, if any does."""
     notes: dict[str, int] = field(default_factory=dict)

@@ -5,11 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, only, pick, places_in
+from vpematch.corpus.schema import FileTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.readers.base import Block
@@ -51,7 +53,9 @@ class Excerpt(NamedTuple):
 
     def _decoded(self) -> str:
         if self.quoting == JSON:
-            return str(json.loads(self.spelling)) if self._is_quoted else self.spelling
+            return (
+                str(json.loads(self.spelling, strict=False)) if self._is_quoted else self.spelling
+            )
         return self.spelling[1:-1].replace('""', '"') if self._is_quoted else self.spelling
 
     def _encoded(self, text: str) -> str:
@@ -66,7 +70,9 @@ class Excerpt(NamedTuple):
         return bool(self.quoting) and self.spelling.startswith('"')
 
 
-def with_source(shard: Shard, excerpts: Sequence[Excerpt], starts: Ints) -> Shard:
+def with_source(
+    shard: Shard, blocks: Sequence[Block], excerpts: Sequence[Excerpt], starts: Ints
+) -> Shard:
     """`starts` has each excerpt's first tree, and then the number of trees."""
     rows = places_in(only(starts[:-1], np.diff(starts) > 0), shard.tree_count + 1)[:-1]
     table = replace(shard.sentence_table)
@@ -74,22 +80,27 @@ def with_source(shard: Shard, excerpts: Sequence[Excerpt], starts: Ints) -> Shar
         own = [getattr(excerpt, name) for excerpt in excerpts]
         column = Strings.of(own).take(rows) if kind is str else pick(np.array(own, int), rows)
         setattr(table, name, column)
-    return replace(shard, sentence_table=table)
+    sizes = zip(blocks, np.diff(shard.file_start).tolist(), strict=True)
+    unheld = ["" if size else block.mark + block.text for block, size in sizes]
+    files = FileTable(Strings.of(unheld) if any(unheld) else None)
+    return replace(shard, sentence_table=table, file_table=files)
 
 
-def given_back(shard: Shard, edits: Iterable[tuple[int, int, int, str]]) -> str | None:
-    """The shard's own stretch of its files, or None if it was not read from raw text.
+def given_back(shard: Shard, edits: Iterable[tuple[int, int, int, str]]) -> list[str]:
+    """The shard's own stretch of each of its files, which were read from raw text.
 
     Each edit is a tree, a `start_char`, an `end_char` and what is to stand between those. Edits
     do not overlap. Only the cells that they change are spelt anew.
     """
-    table = shard.sentence_table
-    if table.source is None:
-        return None
+    table, unheld = shard.sentence_table, shard.file_table.source
+    assert table.source is not None
     firsts = np.flatnonzero(table.source.codes[shard.lead :] != NONE) + shard.lead
     changes = defaultdict(list)
     for tree, start, end, new in edits:
         changes[int(firsts.searchsorted(tree, "right")) - 1].append((start, end, new))
     columns = (getattr(table, name).take(firsts).tolist() for name in Excerpt._fields)
     excerpts = enumerate(map(Excerpt._make, zip(*columns, strict=True)))
-    return "".join(own.edited(changes[at]) if at in changes else own.source for at, own in excerpts)
+    texts = [own.edited(changes[at]) if at in changes else own.source for at, own in excerpts]
+    bounds = pairwise(firsts.searchsorted(shard.file_start).tolist())
+    files = ["".join(texts[start:stop]) for start, stop in bounds]
+    return files if unheld is None else list(map(str.__add__, files, unheld.tolist()))

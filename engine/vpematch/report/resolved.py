@@ -27,7 +27,11 @@ def render(batch: Batch) -> str:
     if not has_source:
         return "".join("".join(sentence) + "\n" for sentence in (old | new).values())
     edits = [edit for tree in new for edit in _edits(shard, tree, old[tree], new[tree])]
-    return given_back(shard, edits) or ""
+    texts = given_back(shard, edits)
+    # A file's last line must not run into the next file's first. No file is cut within a word.
+    return "".join(
+        own + "\n" * (batch.look.among_files and bool(own[-1:].strip())) for own in texts
+    )
 
 
 def _versions(batch: Batch) -> dict[int, list[str]]:

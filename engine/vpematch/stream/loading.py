@@ -39,6 +39,7 @@ class Loaded(NamedTuple):
             return self.shard
         joined = concatenate([self.earlier, self.shard])
         joined.file_start = np.array([0, joined.tree_count], np.int32)
+        joined.file_table = self.shard.file_table
         joined.first_sentence = self.shard.first_sentence - self.earlier.tree_count
         joined.lead = self.earlier.tree_count
         return joined

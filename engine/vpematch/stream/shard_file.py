@@ -98,7 +98,7 @@ def read_shard(content: bytes | mmap.mmap) -> Shard:
         }
 
     tables: dict[str, Any] = {
-        name: table(**columns(header["tables"][name])) for name, table in TABLES.items()
+        name: TABLES[name](**columns(places)) for name, places in header["tables"].items()
     }
     return Shard(**columns(header["trees"]), **tables, notes=header["notes"])
 

@@ -28,8 +28,11 @@ APART = (
 NOT_TEXT = re.compile(
     rf"(?P<apart>{APART})"
     rf"|(?P<turn>{LINE_START}(?:<\w>)?(?:[-–—](?!-)|>>|&gt;&gt;))|(?P<voice><v[ .][^<>\r\n]*+>)"
-    r"|(?P<entity>&#?\w{2,8};)|(?P<line>[\r\n])|</?[\w.:]++(?: [^<>\r\n]*+)?>|\{\\[^{}\r\n]*+\}"
+    r"|(?P<entity>&#?\w{2,8};)|(?P<line>[\r\n]|(?i:<br ?/?>)|\\[Nh])"
+    r"|</?[\w.:]++(?: [^<>\r\n]*+)?>|\{(?:\\[^{}\r\n]*+|/?[biu])\}"
 )
+WORD_TIME = r"<\d[\d:.]++>"
+FIRST_LINE = rf"({LINE_START}{TIMES}{LINE_END})([^\r\n]*+)(?=(?:{LINE_END}([^\r\n]*+))?)"
 INSTEAD = {"apart": " ", "line": " ", "turn": "\n\n", None: ""}
 """A sentence may run on into the next cue, but not into another speaker's turn."""
 
@@ -46,7 +49,7 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
     table.start_char = end_to_end(*starts).take(before + table.start_char)
     table.end_char = end_to_end(*ends).take(before + table.end_char - 1)
     excerpts = list(map(Excerpt.whole, blocks))
-    return with_source(shard, excerpts, shard.file_start)
+    return with_source(shard, blocks, excerpts, shard.file_start)
 
 
 def _spoken(block: Block) -> tuple[str, Ints, Ints]:
@@ -54,16 +57,33 @@ def _spoken(block: Block) -> tuple[str, Ints, Ints]:
     pieces, done, voice = [], 0, ""
     starts: list[int] = []
     ends: list[int] = []
-    for found in NOT_TEXT.finditer(block.text + "\n"):
+    text = _without_repeats(block)
+    for found in NOT_TEXT.finditer(text + "\n"):
         instead = INSTEAD.get(found.lastgroup, unescape(found[0]))
         if found["voice"]:
             instead, voice = "" if found[0] == voice else INSTEAD["turn"], found[0]
-        pieces += [block.text[done : found.start()], instead]
+        pieces += [text[done : found.start()], instead]
         starts += [*range(done, found.start()), *[found.start()] * len(instead)]
         ends += [*range(done + 1, found.start() + 1), *[found.end()] * len(instead)]
         done = found.end()
     first = block.first_char
     return "".join(pieces), np.array(starts, int) + first, np.array(ends, int) + first
+
+
+def _without_repeats(block: Block) -> str:
+    """Captions that are timed word by word roll: a cue starts with the line that was said last."""
+    if not re.search(WORD_TIME, block.opening):
+        return block.text
+    said: list[str] | None = None if block.first_char else []
+
+    def blanked(cue: re.Match[str]) -> str:
+        nonlocal said
+        first, second = (re.sub("<[^<>]*+>", "", own or "").split() for own in cue.group(2, 3))
+        is_repeat = said in (None, first) and not re.search(WORD_TIME, cue[2])
+        said = second or first
+        return cue[1] + " " * len(cue[2]) if is_repeat else cue[0]
+
+    return re.sub(FIRST_LINE, blanked, block.text)
 
 
 def last_break(text: str, _opening: str = "") -> int:

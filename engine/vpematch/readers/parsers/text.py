@@ -39,7 +39,7 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
     spellings = map(solid.__getitem__, map(slice, bounds.tolist(), bounds[1:].tolist()))
     shard = replace(respelt(shard, spellings), file_start=file_start)
     excerpts = list(map(Excerpt.whole, blocks))
-    return with_source(shard, excerpts, file_start)
+    return with_source(shard, blocks, excerpts, file_start)
 
 
 def _passages(text: str) -> Iterator[str]:

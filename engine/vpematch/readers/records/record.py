@@ -118,7 +118,7 @@ def _read(entries: Splitter, blocks: Sequence[Block], options: ReadOptions) -> S
     starts = offsets(sentences.clip(1))
     file_start = starts.take(offsets(np.array(list(map(len, found)), int)))
     shard = with_empty_trees(shard, (sentences > 0).repeat(sentences.clip(1)), file_start)
-    shard = with_source(shard, list(chain(*map(_excerpts, blocks, found))), starts)
+    shard = with_source(shard, blocks, list(chain(*map(_excerpts, blocks, found))), starts)
     shard.sentence_table.opens_document = np.where(marks(starts[:-1], starts[-1])[:-1], 1, NONE)
     table = _documents(records, options.id_column or ID)
     return replace(shard, document_table=table, notes=shard.notes | notes)

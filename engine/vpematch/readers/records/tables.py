@@ -11,6 +11,7 @@ from vpematch.errors import InputError
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.lines import after_last_line
 from vpematch.readers.records.record import (
+    ID,
     LINE,
     TEXT,
     RawRecord,
@@ -129,10 +130,14 @@ def entries(block: Block, options: ReadOptions) -> Iterator[RawRecord]:
     if header.names.count(name) > 1:
         raise InputError(f"{block.file}: two columns are called {name!r}")
     column = header.names.index(name)
+    is_numbered = column_called(options.id_column or ID, header.names) is None
     for row in header.rows(block.text, 0 if block.first_char else header.stop):
         cells = tuple(cell.strip().removeprefix("\ufeff") for cell in row.cells)
-        # A lone "" is how a table of one column spells an empty text.
-        is_blank = not any(cells) and (len(header.names) > 1 or block.text[row.start] != '"')
+        # Spreadsheets and pandas count a row of empty cells, which is "" if there is one column.
+        is_row = len(cells) == len(header.names) and (
+            len(cells) > 1 or block.text[row.start] == '"'
+        )
+        is_blank = not any(cells) and not (is_row and is_numbered)
         if fault := row.fault or ("" if is_blank else _misfit(cells, header, column)):
             yield RawRecord(row.start, fault=fault)
         elif not is_blank and (cells != header.names or len(cells) == 1):
