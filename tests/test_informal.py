@@ -58,6 +58,15 @@ def test_each_list_item_starts_a_sentence(tmp_path):
     assert len({dict(found)[word] for word in ("need", "eggs", "milk", "bread")}) == 4
 
 
+@pytest.mark.parametrize("text", ["It was good\n- very good.", "She left on May\n19. "])
+def test_a_wrapped_line_is_no_list_item(tmp_path, text):
+    assert len(set(words(tmp_path, text, "sentence"))) == 1
+
+
+def test_a_name_that_is_spelt_like_chat_is_kept_after_an_article(tmp_path):
+    assert dict(words(tmp_path, "The IMO met in London.", "text", "dep"))["IMO"] == "nsubj"
+
+
 def test_abbreviations_and_a_lone_star_are_shown_as_they_are(tmp_path):
     tags = dict(words(tmp_path, "The US sent NASA. I gave IBM 2 * 3 tons.", "text", "tag"))
     assert [tags[word] for word in ("US", "NASA", "IBM")] == ["NNP"] * 3

@@ -23,7 +23,7 @@ She said that the dog, which was very small, would sleep in the kitchen. What di
 TABLES = ("phrases", "dependencies-spacy", "dependencies-ud", "dependencies-tiger", "informal")
 PINNED = {
     "version": 1,
-    "tables": 1514870913,
+    "tables": 4007499757,
     "reparsed": 578937380,
     "text": 1526659731,
     "tokens": 3351177779,

@@ -68,8 +68,12 @@ class StandIn(NamedTuple):
 def _hidden(words: list[str]) -> Ints:
     """Something is always left to parse."""
     hidden = np.array(list(map(_hidden_as, words)), int)
-    is_mark = re.compile(load_table("informal")["emphasis"]).fullmatch
-    marks = [place for place in np.flatnonzero(hidden != NONE) if is_mark(words[place])]
+    table, marks = load_table("informal"), []
+    for place in np.flatnonzero(hidden != NONE).tolist():
+        if re.fullmatch(table["emphasis"], words[place]):
+            marks.append(place)
+        elif place and words[place - 1].lower() in table["articles"]:
+            hidden[place] = NONE
     if len(marks) == 1 and marks[0] > 0:
         hidden[marks] = NONE
     return hidden if (hidden == NONE).any() else np.full(len(words), NONE)

@@ -19,7 +19,8 @@ from vpematch.readers.source import Excerpt, with_source
 PASSAGE_CHARS = 4_000
 """A longer paragraph is parsed in parts, as a parser's memory grows with what it is given."""
 SENTENCE_END = r"""[^\W\d_]{2}(?<![A-Z][a-z])(?<!Mrs)[.?!]["'”’)]*+\s++(?=["'“‘(]*[A-Z])"""
-BEFORE_LIST_ITEM = r"[\r\n](?=[ \t]*+(?:[-*+•]|\d\d?[.)]|#{1,6}) )"
+BEFORE_HEADING = r"[\r\n](?=[ \t]*+#{1,6} )"
+BEFORE_LIST_ITEM = r"[\r\n](?=[ \t]*+(?:[-*+•]|\d\d?[.)]) )"
 FINAL_PRONOUN = r"(\b[a-z]+\s+I)\."
 """Tokenizers take the end of "so do I." for an initial."""
 
@@ -44,7 +45,8 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
 
 def _passages(text: str) -> Iterator[str]:
     text = re.sub(load_table("informal")["set_apart"], r" \g<0> ", text)
-    for paragraph in re.split(rf"{BLANK_LINE}|[\f\u2029]|{BEFORE_LIST_ITEM}", text):
+    paragraphs = re.split(rf"{BLANK_LINE}|[\f\u2029]|{BEFORE_HEADING}", text)
+    for paragraph in chain.from_iterable(map(_list_items, paragraphs)):
         rest, start = re.sub(FINAL_PRONOUN, r"\1 .", plain(" ".join(paragraph.split()))), 0
         while len(rest) - start > PASSAGE_CHARS:
             size = _after_last_sentence(rest[start : start + PASSAGE_CHARS]) or PASSAGE_CHARS
@@ -52,6 +54,12 @@ def _passages(text: str) -> Iterator[str]:
             start += size
         if rest:
             yield rest[start:].strip()
+
+
+def _list_items(paragraph: str) -> list[str]:
+    """One mark makes no list: a wrapped line of prose may start with a dash or a number."""
+    items = re.split(BEFORE_LIST_ITEM, f"\n{paragraph}")
+    return items if len(items) > 2 else [paragraph]
 
 
 def _solid_places(block: Block) -> Ints:
