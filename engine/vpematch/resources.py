@@ -1,6 +1,8 @@
 """Where the data that ships with the package lies, and where the cache does."""
 
 import os
+import sys
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -21,3 +23,20 @@ def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("vpematch", appauthor=False, opinion=False)
+
+
+def pickle_file(key: str, suffix: str) -> Path | None:
+    """A pickle can run code, so it lies with the bytecode or where only this user writes."""
+    import lark
+
+    name = f"vpematch.{key}.{sys.implementation.cache_tag}.{suffix}"
+    with suppress(OSError):
+        # Not inside our package: pip would leave its folder behind, to shadow the next install.
+        (beside := Path(lark.__file__).parents[1] / "__pycache__").mkdir(exist_ok=True)
+        if os.access(beside, os.W_OK):
+            return beside / name
+    with suppress(OSError, AttributeError):
+        (folder := cache_folder()).mkdir(0o700, parents=True, exist_ok=True)
+        if folder.stat().st_uid == os.getuid() and not folder.stat().st_mode & 0o022:
+            return folder / name
+    return None

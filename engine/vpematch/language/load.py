@@ -17,7 +17,7 @@ from vpematch.language.parser import parse_pattern
 from vpematch.language.program import Program
 from vpematch.language.signatures import SUPPLIED
 from vpematch.language.source import Located, Source, error_at, suggest
-from vpematch.resources import PATTERNS
+from vpematch.resources import PATTERNS, is_bundled
 
 PACK_FILE = "pack.vpm"
 Kinds = Mapping[str, str]
@@ -54,7 +54,12 @@ def find_packs(spec: str) -> list[Path]:
 
 
 def load_file(path: Path | str) -> Program:
-    return _load(_Origin.of(Path(path)))
+    origin = _Origin.of(path := Path(path))
+    if not (path.is_absolute() and is_bundled(path)):
+        return _load(origin)
+    from vpematch.language.kept import kept
+
+    return kept(path, partial(_load, origin))
 
 
 def load_text(text: str, name: str = "", folder: Path | None = None) -> Program:

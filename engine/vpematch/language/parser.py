@@ -1,18 +1,14 @@
 """Text to syntax trees, through the Lark grammar. A syntax error costs only its own line."""
 
-import os
 import re
-import sys
 import zlib
 from bisect import bisect_right
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import cast
 
-import lark
 from lark import Lark, Token, Transformer, UnexpectedInput
 
 from vpematch import limits
@@ -27,7 +23,7 @@ from vpematch.language.patterns import Node
 from vpematch.language.signatures import WORD_STRINGS
 from vpematch.language.source import Located, Source, Span
 from vpematch.language.term import Term
-from vpematch.resources import GRAMMARS, cache_folder
+from vpematch.resources import GRAMMARS, pickle_file
 
 YIELDING_TESTS = (*LISTS, "multiword")
 """In a file that defines one of these names, `%misc(A)` is the file's own `%misc`, and then A."""
@@ -228,22 +224,6 @@ def _callback(build: Callable[..., object]) -> Callable[[object, list[object]], 
     return callback
 
 
-def _tables_file(grammar: str) -> str | None:
-    """Lark's tables are a pickle, so they lie with the bytecode or where only this user writes."""
-    # Two versions that shared one file would each rebuild it at every turn.
-    name = f"vpematch.{zlib.crc32(grammar.encode()):x}.{sys.implementation.cache_tag}.tables"
-    with suppress(OSError):
-        # Not inside our package: pip would leave its folder behind, to shadow the next install.
-        (beside := Path(lark.__file__).parents[1] / "__pycache__").mkdir(exist_ok=True)
-        if os.access(beside, os.W_OK):
-            return str(beside / name)
-    with suppress(OSError, AttributeError):
-        (folder := cache_folder()).mkdir(0o700, parents=True, exist_ok=True)
-        if folder.stat().st_uid == os.getuid() and not folder.stat().st_mode & 0o022:
-            return str(folder / name)
-    return None
-
-
 @cache
 def _parser(*defined: str) -> Lark:
     builder = Builder()
@@ -252,10 +232,12 @@ def _parser(*defined: str) -> Lark:
     for blank, names in (("WORD_STRINGS", WORD_STRINGS), ("WORD_LISTS", LISTS)):
         left = "|".join(name for name in names if name not in defined)
         grammar = grammar.replace(blank, left or "(?!)")
+    # Two versions that shared one file would each rebuild it at every turn.
+    tables = pickle_file(f"{zlib.crc32(grammar.encode()):x}", "tables")
     return Lark(
         grammar,
         parser="lalr",
         start=["file", "pattern", "expression", "fields"],
         transformer=type("Callbacks", (Transformer,), methods)(),
-        cache=_tables_file(grammar) or False,
+        cache=str(tables) if tables else False,
     )

@@ -1,0 +1,39 @@
+"""Bundled files, kept as loaded programs much as Python keeps bytecode."""
+
+import os
+import pickle
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import vpematch
+from vpematch.files import replacing
+from vpematch.language.program import Program
+from vpematch.resources import GRAMMARS, PATTERNS, pickle_file
+
+
+def kept(path: Path, load: Callable[[], Program]) -> Program:
+    """It is loaded afresh once any file of the package has changed."""
+    file = pickle_file(f"{zlib.crc32(os.fsencode(path)):x}", "program")
+    if file is None:
+        return load()
+    folders = (*vpematch.__path__, str(GRAMMARS), str(PATTERNS))
+    stamp = repr([path, *(each for folder in folders for each in _stamps(folder))]).encode()
+    # A damaged pickle can raise anything.
+    with suppress(Exception), file.open("rb") as stream:
+        if stream.read(len(stamp)) == stamp:
+            stored: Program = pickle.load(stream)
+            return stored
+    program = load()
+    with suppress(OSError), replacing(file, 0o644, durable=False) as draft:
+        draft.write(stamp + pickle.dumps(program))
+    return program
+
+
+def _stamps(folder: str) -> Iterator[tuple[str, int, int]]:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.is_file():
+            yield entry.name, entry.stat().st_size, entry.stat().st_mtime_ns
+        elif entry.is_dir() and entry.name != "__pycache__":
+            yield from _stamps(entry.path)
