@@ -73,6 +73,16 @@ def test_an_ellipsis_inside_the_antecedent_is_filled_in_too(vpe, prose):
     assert results[-1]["antecedent"]["form"] in ("say that he has sold the farm", "sell the farm")
 
 
+def test_a_chain_is_followed_to_its_start(vpe, prose):
+    results = vpe("Ann ran home. Bob did too. Carl did too. Dora didn't.")
+    assert [match["antecedent"]["form"] for match in results] == ["run home"] * 3
+
+
+def test_a_predicate_that_opens_with_some_or_any(vpe, prose):
+    results = vpe("There were some complaints, but there shouldn't have been.")
+    assert [match["antecedent"]["form"] for match in results] == ["any complaints"]
+
+
 def test_trees_become_running_text_a_sentence_a_line(run, tmp_path):
     (tmp_path / "a.mrg").write_text(SOURCE + GAP + SOURCE)
     result = run(tmp_path / "a.mrg", "--patterns", "--to", "resolved")

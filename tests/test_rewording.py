@@ -103,6 +103,19 @@ def test_letter_case():
     assert values(TREE, expression) == ["An OslobbCCDd"]
 
 
+def test_new_keywords_and_functions_remain_labels_and_names():
+    words = "define replace with measure at cased inflect reworded".split()
+    for word in words:
+        tree = f"(S (A a) ({word} b) (B c))"
+        rules = f"""words set_ = {{ b {word} }}
+            let own = {word}
+            rule {word} match {word} $- A
+            rule step match A .{{ [__] {word}? }} $+{{ /x/? {word} B }} $+ %own
+            rule named match S < (%{word}={word} < %set_) where {word} and {word}.width == 1
+            rule field match S < B emit a = 1, {word} = 2"""
+        assert list(Corpus(tree).run(rules).counts().values()) == [1] * 4, word
+
+
 def test_definitions_build_on_each_other_in_any_order():
     assert values(TREE, "twice", "define twice = size + size\ndefine size = width - 1") == [8]
 
@@ -111,6 +124,27 @@ def test_at_gives_the_value_of_another_match():
     pack = "rule noun match PRP|NN candidates noun report value = at(this.root.first.parent, word)"
     pack += ", other = at(this[1].parent, word)"
     assert [(m["value"], m["other"]) for m in Corpus(TREE).run(pack)] == [("she", None)] * 2
+
+
+def test_at_follows_nodes_from_match_to_match():
+    pack = """rule noun match NN ?,,1 (NN=before !. __) candidates noun
+        report value = at(at(before, before), word)"""
+    trees = "".join(f"(S (NN {word}))" for word in "abcd")
+    assert [match["value"] for match in Corpus(trees).run(pack)] == [None, None, "a", "b"]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_at_sees_across_shards_and_batches(jobs, tmp_path, monkeypatch):
+    monkeypatch.setattr("vpematch.learn.judge.CANDIDATES_AT_ONCE", 70)
+    (tmp_path / "pack.vpm").write_text('rule noun match NN candidates noun then "later.vpm"')
+    (tmp_path / "later.vpm").write_text(
+        "rule link match __ ,,1 NN=before candidates link report value = at(before, before.word)"
+    )
+    trees = (f"(S (X {'x' * 4000}) (NN w{number}))\n" for number in range(1600))
+    (tmp_path / "long.mrg").write_text("".join(trees))
+    results = vpematch.load(tmp_path / "pack.vpm")(Corpus(tmp_path / "long.mrg", jobs=jobs))
+    assert sum(count > 0 for _, count in results.output("csv")) > 1
+    assert results.table("value")["value"] == [None, None, *(f"w{n}" for n in range(1598))]
 
 
 @pytest.mark.parametrize(

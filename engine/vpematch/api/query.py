@@ -53,7 +53,7 @@ class SearchSet(NamedTuple):
 
     @property
     def lead(self) -> int:
-        leads = [search.program.lead for search in self.searches]
+        leads = [search.program.lead + search.program.recall for search in self.searches]
         leads += [rule.reach for search in self.searches for rule in search.rules]
         return max(leads, default=0) + reach_of(self.step_values)
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from vpematch.language.expressions import Expression
-from vpematch.language.patterns import Query
+from vpematch.language.expressions import Call, Expression
+from vpematch.language.patterns import Fits, Query
+from vpematch.language.term import Term
 
 
 class Example(NamedTuple):
@@ -90,8 +92,23 @@ class Program:
     reloaded: Callable[[int], Program] | None = None
     """Loads it with another edition. None if it reads no bundled file."""
 
+    @property
+    def recall(self) -> int:
+        """At most how many sentences before a match the others lie that its reports ask about."""
+        stages = self.all_stages()
+        return self.lead * sum(max(map(_hops, own.reports.values()), default=0) for own in stages)
+
     def all_stages(self) -> Iterator[Program]:
         """Itself and its later stages, in the order in which they run."""
         yield self
         for stage in self.stages:
             yield from stage.all_stages()
+
+
+@lru_cache(maxsize=4096)  # The value of a `define` line is part of many expressions.
+def _hops(term: Term) -> int:
+    """The longest way that it takes from match to match."""
+    if not isinstance(term, Call):
+        return max(map(_hops, term.parts), default=0) if isinstance(term, Fits) else 0
+    hops = [_hops(argument) for argument in term.arguments]
+    return 1 + sum(hops) if term.function == "at" else max(hops, default=0)

@@ -225,7 +225,7 @@ class Scope(NamedTuple):
             case "==" | "!=":
                 return shared, shared, TRUTH
             case "at":
-                return NODE, *[TEXT if kinds[-1] == NODE else kinds[-1]] * 2
+                return NODE, kinds[-1], kinds[-1]
             case "first" | "last" if kinds == [SPAN]:
                 return SPAN, NODE
             case "text" if kinds == [SPAN]:

@@ -1,6 +1,6 @@
 """Running a pack on a shard: candidates, their scores, the best of rivals, later stages."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
@@ -124,12 +124,15 @@ class Judge:
 
     def find(self, matcher: Matcher, rejected: bool = False) -> Found:
         """The accepted candidates or, with `rejected`, the best of each set of rivals."""
-        rows, parts = matcher.find(candidate_rule(self.program), "distinct"), []
-        for some in map(rows.take, batches(rows.nodes, CANDIDATES_AT_ONCE)):
+        recall, parts = self.program.recall, []
+        rows = matcher.find(candidate_rule(self.program), "distinct", recall)
+        for wider, first in _overlapping(rows, recall):
+            some = rows.take(wider)
             judged = self.judge_rows(self.program, matcher, some, some.nodes)
             places = judged.best if rejected else np.flatnonzero(judged.accepted)
-            found = self.report(matcher, judged, places)
-            accepted = {"accepted": judged.accepted.take(places)} if rejected else {}
+            found = self.report(matcher, judged, places, first)
+            own = places[places >= first]
+            accepted = {"accepted": judged.accepted.take(own)} if rejected else {}
             parts.append(replace(found, fields={**accepted, **found.fields}))
         return replace(
             parts[0],
@@ -143,9 +146,11 @@ class Judge:
         rows = matcher.find(candidate_rule(self.program), "distinct")
         return self.judge_rows(self.program, matcher, rows, rows.nodes)
 
-    def report(self, matcher: Matcher, judged: Judged, places: Ints) -> Found:
-        """Some of the candidates, with the fields of every stage."""
-        fields = {name: own.shown for name, own in self.fields(matcher, judged, places).items()}
+    def report(self, matcher: Matcher, judged: Judged, places: Ints, first: int = 0) -> Found:
+        """Some candidates, with every stage's fields. Those before `first` are only for `at`."""
+        kept, reported = np.flatnonzero(places >= first), self.fields(matcher, judged, places)
+        fields = {name: take(own.shown, kept) for name, own in reported.items()}
+        places = places.take(kept)
         fired = {name: np.asarray(judged.columns[name]).take(places) for name in self.program.rules}
         score = None if judged.score is None else judged.score.take(places)
         rule = candidate_rule(self.program).name
@@ -214,17 +219,26 @@ class Judge:
         self, matcher: AnyMatcher, judged: Judged, places: Ints, before: Program | None = None
     ) -> dict[str, Reported]:
         """The reports of a stage and of its later ones: all, or those that come `before` one."""
-        rows = judged.rows.take(places)
-        given = judged.outcome(places)
-        matcher = focused(matcher, rows, judged.stage.lead)
+        rows, given = judged.rows.take(places), judged.outcome(places)
+        return self._fields(judged.stage, matcher, rows, given, before)
+
+    def _fields(
+        self,
+        stage: Program,
+        matcher: AnyMatcher,
+        rows: Rows,
+        given: Values,
+        before: Program | None = None,
+    ) -> dict[str, Reported]:
+        matcher = focused(matcher, rows, stage.lead)
         fields = {
             name: Reported(
                 shown=matcher.evaluate(value, rows, given, shown=True),
                 decided=matcher.evaluate(value, rows, given),
             )
-            for name, value in judged.stage.reports.items()
+            for name, value in stage.reports.items()
         }
-        for later in takewhile(lambda stage: stage is not before, judged.stage.stages):
+        for later in takewhile(lambda own: own is not before, stage.stages):
             if not later.group:
                 fields |= self._later_fields(later, matcher, rows, {**given, **fields})
         return fields
@@ -242,14 +256,27 @@ class Judge:
     ) -> dict[str, Reported]:
         """The reports of each row's best rival. Only these outlive their batch."""
         matcher = focused(matcher, earlier, stage.lead)
-        owners, parts = [], []
+        owners, best, outcomes = [], [], []
         candidates = matcher.extend(candidate_rule(stage), earlier, given)
         for site, rows in regrouped(candidates, CANDIDATES_AT_ONCE):
             judged = self.judge_rows(stage, matcher, rows, site, taken(given, site))
             owners.append(site.take(judged.best))
-            parts.append(self.fields(matcher, judged, judged.best))
+            best.append(rows.take(judged.best))
+            outcomes.append(judged.outcome(judged.best))
+        fields = self._fields(stage, matcher, Rows.join(best), join(outcomes))
         winner = places_in(np.concatenate(owners), len(earlier))
-        return {name: take(own, winner) for name, own in join(parts).items()}
+        return {name: take(own, winner) for name, own in fields.items()}
+
+
+def _overlapping(rows: Rows, recall: int) -> Iterator[tuple[Ints, int]]:
+    """Batches that start `recall` sentences early, each with the place where its own rows start."""
+    trees = rows.shard.tree_of.take(rows.nodes)
+    context = int(trees.searchsorted(rows.shard.lead))
+    for own in batches((trees if recall else rows.nodes)[context:], CANDIDATES_AT_ONCE):
+        own = own + context
+        start = trees.searchsorted(trees[own[0]] - recall) if recall and len(own) else None
+        before = own[:0] if start is None else np.arange(start, own[0])
+        yield np.concatenate([before, own]), len(before)
 
 
 def _prepare_neural(model: Model, pack_name: str) -> None:

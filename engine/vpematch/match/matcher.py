@@ -63,8 +63,9 @@ class Matcher:
         other._plan = self._plan
         return other
 
-    def find(self, rule: Rule, ways: Which = "first") -> Rows:
-        found = self._ways(rule.query, self._sifted(rule), NO_VALUES, ways, sifted=True)[1]
+    def find(self, rule: Rule, ways: Which = "first", earlier: int = 0) -> Rows:
+        """`earlier` is how many of the trees that are only context are searched too."""
+        found = self._ways(rule.query, self._sifted(rule, earlier), NO_VALUES, ways, sifted=True)[1]
         return replace(found, captures={name: found.captures[name] for name in rule.captures})
 
     def count(self, rule: Rule, ways: Which = "first") -> int:
@@ -157,7 +158,7 @@ class Matcher:
             )
         return self._searchers[shard]
 
-    def _sifted(self, rule: Rule) -> Rows:
+    def _sifted(self, rule: Rule, earlier: int = 0) -> Rows:
         if rule.given:
             problem = (
                 f"`{rule.name}` uses {', '.join(sorted(rule.given))}, which a candidate gives it"
@@ -166,7 +167,8 @@ class Matcher:
         self._plan.rule = rule.name
         shard = self.view(rule.query.view)
         nodes = self._searcher(shard).sieve.nodes(relaxed(rule.query.pattern))
-        return Rows(shard, nodes[np.searchsorted(nodes, int(shard.tree_start[shard.lead])) :])
+        first = int(shard.tree_start[max(shard.lead - earlier, 0)])
+        return Rows(shard, nodes[np.searchsorted(nodes, first) :])
 
     def _moved(self, rows: Rows, shard: Shard) -> Rows:
         known = self._translations if rows is self._candidates else {}

@@ -100,7 +100,9 @@ class Evaluation:
         while top._enclosing:
             top = top._enclosing.evaluation
         nodes = translate(nodes, self.rows.shard, top.rows.shard)
-        return take(top.of(value), pick(places_in(top.rows.nodes, len(top.rows.shard)), nodes))
+        found = take(top.of(value), pick(places_in(top.rows.nodes, len(top.rows.shard)), nodes))
+        is_node = isinstance(found, np.ndarray) and found.dtype.kind == "i"
+        return translate(found, top.rows.shard, self.rows.shard) if is_node else found
 
     def _replacing(self, line: Expression) -> Replaced | None:
         if line not in self._replaced:
