@@ -17,7 +17,9 @@ def examples(name):
     names = {"vpematch": vpematch, "Path": Path}
     names |= {public: getattr(vpematch, public) for public in vpematch.__all__}
     own = getattr(vpematch, name)
-    return [test for test in doctest.DocTestFinder().find(own, name, globs=names) if test.examples]
+    bases = [base for base in getattr(own, "__mro__", ())[1:] if "vpematch" in base.__module__]
+    found = (doctest.DocTestFinder().find(part, name, globs=names) for part in [own, *bases])
+    return [test for tests in found for test in tests if test.examples]
 
 
 @pytest.mark.parametrize("name", vpematch.__all__)

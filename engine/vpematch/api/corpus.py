@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from vpematch.api.query import Search, SearchSet
-from vpematch.api.results import Results, Searched
+from vpematch.api.results import Results
+from vpematch.api.searched import Searched
 from vpematch.api.sources import sources_of
 from vpematch.arguments import known_jobs, known_view, one_of, path_text, string
 from vpematch.corpus.conventions import chosen_table

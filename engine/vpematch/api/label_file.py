@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vpematch.api.choosing import Queue
-from vpematch.api.results import Results, Searched
+from vpematch.api.results import Results
+from vpematch.api.searched import Searched
 from vpematch.api.why import threshold_of
 from vpematch.errors import InputError, VpematchError
 from vpematch.escapes import FORMULA, csv_cell

@@ -14,7 +14,7 @@ import numpy as np
 
 from vpematch.api.notes import Notes, ShardNotes
 from vpematch.api.packs import PackSpec, load
-from vpematch.api.results import Searched
+from vpematch.api.searched import Searched
 from vpematch.arguments import known_jobs, one_of, whole_number
 from vpematch.errors import VpematchError
 from vpematch.files import File, check_output

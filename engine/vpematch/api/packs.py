@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from vpematch.api.query import Search
-from vpematch.api.results import Results, Searched
+from vpematch.api.results import Results
+from vpematch.api.searched import Searched
 from vpematch.api.searches import results_of
 from vpematch.arguments import path_text, probability, string, whole_number
 from vpematch.errors import VpematchError

@@ -1,26 +1,23 @@
-"""The matches of a query. The corpus is searched when they are first asked for."""
+"""The matches of a query, and the ways to narrow, count and explain them."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, overload
 
-from vpematch.api.notes import Notes, ShardNotes
-from vpematch.api.query import Search, SearchSet, ShardSearch, reach_of
+from vpematch.api.output import WritableRun
+from vpematch.api.query import Search, SearchSet, ShardSearch
+from vpematch.api.searched import Searched
 from vpematch.api.steps import Draw, Emit, Having, ShardPlace, place_of
 from vpematch.api.values import Value, as_counted
 from vpematch.arguments import path_text, string, whole_number
-from vpematch.corpus.shard import Shard
 from vpematch.errors import PatternError, VpematchError
 from vpematch.language.questions import read_fields
 from vpematch.language.signatures import SPAN
-from vpematch.learn.needs import map_needing
-from vpematch.report.formats import Writer, Written, tell_of_changes, writer_for
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -28,48 +25,22 @@ if TYPE_CHECKING:
     from vpematch.api.matches import Match
     from vpematch.api.per import PerTable
     from vpematch.api.why import Explanation
-    from vpematch.files import File
     from vpematch.language.program import Program
     from vpematch.learn.judge import Judge
     from vpematch.match.plan import PlanStep
-    from vpematch.report.batch import Batch, Presentation
-    from vpematch.stream.shards import ShardStream
+    from vpematch.report.batch import Batch
 
-T = TypeVar("T")
 BLOCK = 5_000
 """How many `Match` objects are made at a time."""
 
 
-class Searched:
-    """What a search needs of a corpus: its shards, and where to send notes."""
-
-    def __init__(
-        self, stream: ShardStream, tell: Callable[[str], None], is_one_text: bool = False
-    ) -> None:
-        self.stream, self.tell, self.is_one_text = stream, tell, is_one_text
-
-    @property
-    def inputs(self) -> list[File]:
-        """The files that it reads."""
-        return list(self.stream.inputs)
-
-
-class Results:
+class Results(WritableRun):
     """A sequence of `Match`es in corpus order. Counting and writing make no object per match.
 
     >>> results = Corpus.sample().search("VP < MD")
     >>> len(results), results[0].text
     (16, "could n't lift it")
     """
-
-    def __init__(self, corpus: Searched, query: SearchSet, title: str, named: bool = True) -> None:
-        self.corpus, self.query, self.title = corpus, query, title
-        self._named = named
-        self._columns: Sequence[str] = ()
-        self._found: list[Batch] | None = None
-
-    def __len__(self) -> int:
-        return sum(map(len, self._batches))
 
     def __iter__(self) -> Iterator[Match]:
         for start in range(0, len(self), BLOCK):
@@ -91,22 +62,6 @@ class Results:
 
     def __repr__(self) -> str:
         return f"<{len(self):,} matches of {self.title}>"
-
-    def _repr_html_(self) -> str:
-        from vpematch.report.page import preview
-
-        return preview(self.html(0, 20), len(self))
-
-    def html(self, start: int, stop: int) -> str:
-        """Part of the concordance, as list items.
-
-        >>> Corpus.sample().search("MD").html(0, 2).count("<li>")
-        2
-        """
-        from vpematch.report.concordance import HTML, render
-
-        batches = (replace(batch, look=self._look()) for batch in self._slice(start, stop))
-        return "".join(render(batch, HTML) for batch in batches)
 
     def count(self) -> int:
         """The number of matches.
@@ -261,20 +216,6 @@ class Results:
             raise VpematchError(f"{file or 'the corpus'} has no sentence {sentence}")
         return [explanation for part in parts for explanation in part]
 
-    def table(self, *names: str) -> dict[str, list[Any]]:
-        """The columns of the CSV output, or the named ones, as `pandas.DataFrame` takes them.
-
-        >>> Corpus.sample().search("may|must").table("sentence", "text")
-        {'sentence': [8, 14], 'text': ['must', 'may']}
-        """
-        from vpematch.report.flat import values
-
-        table: dict[str, list[Any]] = {}
-        for batch in self._batches or [self._nothing()]:
-            for name, column in values(replace(batch, look=self._look()), names).items():
-                table.setdefault(name, []).extend(column)
-        return table
-
     def types(self) -> list[dict[str, Any]]:
         """One row for each type, from the packs that group their matches.
 
@@ -319,90 +260,10 @@ class Results:
         explained = self._map(_plans, self.query._replace(explain=True))
         return merged(step for steps in explained for step in steps)
 
-    def render(self, to: str = "text") -> str:
-        """What the command would print.
-
-        >>> Corpus.sample().search("MD < must").render("brackets")
-        '(MD must)\\n'
-        """
-        return b"".join(part for part, _ in self.output(to)).decode()
-
-    def output(self, to: str = "text", colour: bool = False) -> Generator[tuple[bytes, int]]:
-        """The same a part at a time as it is found, with numbers that add up to the matches.
-
-        >>> sum(count for part, count in Corpus.sample().search("VP < MD").output("csv"))
-        16
-        """
-        writer, look = writer_for(to, bool(self._columns)), self._look(colour)
-        # A text's matches may be known already, from the one search of its whole pipe.
-        is_known = self._found is not None and self.corpus.is_one_text and not writer.is_raw
-        stream = self.corpus.stream.quoting() if writer.quotes_input else None
-        here = is_known or writer.in_turn
-        is_of_words = to in ("text", "source") and not self._columns
-        work: Any = _batch_if_any if here else partial(_write, writer, look)
-        with closing(self._map(work, shown=() if is_of_words else None, stream=stream)) as shards:
-            if here:
-                batches = filter(None, self._batches if is_known else shards)
-                shards = writer.write_in_turn(replace(batch, look=look) for batch in batches)
-            yield from writer.join(
-                shards, lambda: replace(self._nothing(), look=look), self.corpus.tell
-            )
-
-    def render_table(
-        self, rows: Sequence[dict[str, Any]], to: str = "text", columns: Sequence[str] = ()
-    ) -> str:
-        """Rows, such as those of `types()`, as the command prints them; or just some columns.
-
-        >>> Corpus.sample().search("MD").render_table([{"word": "can", "count": 2}], "tsv")
-        'word\\tcount\\ncan\\t2\\n'
-        """
-        names = list(columns or (rows[0] if rows else ()))
-        if columns:
-            rows = [{name: row[name] for name in names if name in row} for row in rows]
-        text, changed = writer_for(to, is_table=True).table(self.title, names, list(rows))
-        tell_of_changes(changed, self.corpus.tell)
-        return text.decode()
-
-    def save(self, path: str | PathLike[str], to: str = "jsonl") -> int:
-        """Write the matches to a file in any of the command's formats, and give their number.
-
-        >>> Corpus.sample().search("VP < MD").save("modals.csv", "csv")
-        16
-        """
-        total = 0
-        with self.writer(path, to) as write:
-            for part, count in self.output(to):
-                write(part)
-                total += count
-        return total
-
-    @contextmanager
-    def writer(self, path: str | PathLike[str], to: str) -> Iterator[Callable[[bytes], object]]:
-        """Open a file for output in the format `to`. It is written whole or not at all.
-
-        >>> with Corpus.sample().search("MD").writer("notes.txt", "text") as write:
-        ...     _ = write(b"Modals")
-        """
-        from vpematch.files import Replaceable, refuse_inside, writing
-
-        if writer_for(to).is_corpus:
-            refuse_inside(path, self.corpus.stream.folders)
-        # Even a pack that this search does not use is a day's work.
-        over = Replaceable("earlier results", lambda old: old.suffix not in (".vpm", ".model"))
-        with writing(path, self.inputs, over) as stream:
-            yield stream.write
-
     @property
     def captures(self) -> list[str]:
         """The names that the pattern or the rules give to nodes."""
         return self.query.captures
-
-    @property
-    def inputs(self) -> list[File]:
-        """The files that the search reads: the corpus, pattern files, word lists and models."""
-        packs = [file for s in self.query.searches for file in s.program.files]
-        models = [s.pack.model.path for s in self.query.searches if s.pack and s.pack.model]
-        return [*self.corpus.stream.inputs, *packs, *filter(None, models)]
 
     def split(self, parts: Sequence[Searched]) -> Iterator[Results]:
         """For a corpus of one shard, whose files are `parts`: their results, from one search."""
@@ -413,12 +274,6 @@ class Results:
             own.corpus = part
             own._found = [whole.slice(start, stop)] if whole and start < stop else []
             yield own
-
-    @property
-    def _batches(self) -> list[Batch]:
-        if self._found is None:
-            self._found = list(filter(None, self._map(_batch_if_any)))
-        return self._found
 
     @property
     def _cited(self) -> list[str]:
@@ -434,25 +289,6 @@ class Results:
         if any(isinstance(step, Draw) for step in self.query.steps):
             raise VpematchError(f"{what} needs all the candidates, and not a random sample")
 
-    def _slice(self, start: int, stop: int) -> Iterator[Batch]:
-        for batch in self._batches:
-            if start < len(batch) and stop > max(start, 0):
-                yield batch.slice(max(start, 0), stop)
-            start, stop = start - len(batch), stop - len(batch)
-
-    def _look(self, colour: bool = False) -> Presentation:
-        from vpematch.report.batch import Presentation
-
-        stream = self.corpus.stream
-        among_files = len(stream.files) > 1
-        return Presentation(self.title, self._named, colour, among_files, stream.ids, self._columns)
-
-    def _nothing(self) -> Batch:
-        """No matches, with the fields that they would have."""
-        from vpematch.corpus.build import no_trees
-
-        return _batch(ShardSearch(self.query, no_trees()))
-
     def _type_stages(self) -> list[tuple[int, Judge, Program]]:
         packs = enumerate(search.pack for search in self.query.searches)
         if stages := [(n, pack, pack.type_stage) for n, pack in packs if pack and pack.type_stage]:
@@ -465,44 +301,6 @@ class Results:
                 f"{self.title}: only a pack with a `candidates` line has candidates"
             )
 
-    def _map(
-        self,
-        work: Callable[[ShardSearch], T],
-        query: SearchSet | None = None,
-        shown: Sequence[Value] | None = None,
-        stream: ShardStream | None = None,
-        is_trial: bool = False,
-    ) -> Generator[T]:
-        """`shown` is given if the work needs only the matches' words and these values.
-
-        Other work may tell of phrases, if only by the number of a `node`. After a trial comes
-        the pass that tells the notes.
-        """
-        notes, query = Notes(), query or self.query
-        outcomes = map_needing(
-            [search.program for search in query.searches],
-            stream or self.corpus.stream,
-            partial(_on_shard, query, work),
-            query.lead + reach_of(shown or ()),
-            notes.counts.update,
-            last=not is_trial,
-            flat=shown is not None and query.is_blind_to_phrases(shown),
-        )
-        with closing(outcomes):
-            for result, noted in outcomes:
-                # One text lacks most labels, and that is no sign of a mistake.
-                notes.add(noted.of_one_text() if self.corpus.is_one_text else noted)
-                yield result
-        for message in () if is_trial else notes.messages():
-            self.corpus.tell(message)
-
-
-def _on_shard(
-    query: SearchSet, work: Callable[[ShardSearch], T], shard: Shard
-) -> tuple[T, ShardNotes]:
-    run = ShardSearch(query, shard)
-    return work(run), run.notes()
-
 
 def _expression(text: object) -> str:
     return string("an expression", text)
@@ -512,26 +310,11 @@ def _placed_count(run: ShardSearch) -> tuple[ShardPlace, int]:
     return place_of(run.shard), sum(run.counts())
 
 
-def _batch(run: ShardSearch) -> Batch:
-    from vpematch.report.batch import Batch
-
-    return Batch(run.shard, run.founds())
-
-
 def _file_bounds(batch: Batch) -> list[int]:
     """How many matches come before each file, and then the number of all."""
     starts = batch.shard.file_start
     trees = (found.rows.shard.tree_of.take(found.rows.nodes) for found in batch.founds)
     return list(sum((own.searchsorted(starts) for own in trees), 0 * starts).tolist())
-
-
-def _batch_if_any(run: ShardSearch) -> Batch | None:
-    """A shard with no match is neither sent back nor kept."""
-    return _batch(run) or None
-
-
-def _write(writer: Writer, look: Presentation, run: ShardSearch) -> Written:
-    return writer.write(replace(_batch(run), look=look))
 
 
 def _tabulate(values: Sequence[Value], run: ShardSearch) -> Counter[tuple[str, ...]]:

@@ -4,7 +4,8 @@ import os
 from collections.abc import Hashable, Sequence
 
 from vpematch.api.query import Search, SearchSet
-from vpematch.api.results import Results, Searched
+from vpematch.api.results import Results
+from vpematch.api.searched import Searched
 from vpematch.api.stages import every_rule
 from vpematch.arguments import known_view, string
 from vpematch.errors import PatternError
