@@ -103,6 +103,17 @@ def test_what_could_not_be_read_back_is_refused(tmp_path):
         Corpus(tree).search("cat").render("source")
 
 
+def test_a_corpus_made_of_others(tmp_path):
+    trees = [f"(S (NN cat)  (CD {n}))\n" for n in range(3)]
+    for name, tree in zip("ab", trees, strict=False):
+        (tmp_path / f"{name}.mrg").write_text(tree + "(S (NN dog))\n")
+    (tmp_path / "texts.csv").write_text("file,year\na,1900\nb,2000\n")
+    members = [Corpus(tmp_path / "a.mrg"), tmp_path / "b.mrg"]
+    assert Corpus([*members, trees[2]]).search("cat").render("source") == "".join(trees)
+    results = Corpus(members, meta=tmp_path / "texts.csv").search("cat")
+    assert results.where("meta.year > 1950").random(1).render("source") == trees[1]
+
+
 def test_the_sample(run):
     written = run("--sample", "-e", "must", "--to", "source").stdout
     assert Corpus(written).search("must").count() == Corpus(written).size()["sentences"] == 1

@@ -78,16 +78,14 @@ class Corpus(Searched):
         self._jobs = known_jobs(jobs)
         sources = list(sources_of(source, options))
 
-        def stream(paths: list[Any], quotes: bool = False) -> ShardStream:
-            return ShardStream(paths, options, cache, jobs, scheduler, progress, keep, quotes)
+        def stream(paths: list[Any]) -> ShardStream:
+            return ShardStream(paths, options, cache, jobs, scheduler, progress, keep)
 
         if all(isinstance(own, str | Pipe) for own in sources):
             super().__init__(stream(sources), tell)
         else:
-            # These will not be read again.
-            parts = [stream([own], True) if isinstance(own, str | Pipe) else own for own in sources]
-            shards = ([own] if isinstance(own, Shard) else own.shards() for own in parts)
-            super().__init__(ShardStream.of([shard for own in shards for shard in own], jobs), tell)
+            parts = [stream([own]) if isinstance(own, str | Pipe) else own for own in sources]
+            super().__init__(ShardStream.of(parts, jobs), tell)
             streams = (own for own in parts if not isinstance(own, Shard))
             self.stream.inputs = [file for own in streams for file in own.inputs]
         for table in meta if isinstance(meta, list | tuple) else [meta] * (meta is not None):
@@ -141,7 +139,7 @@ class Corpus(Searched):
         >>> vpematch.Corpus.sample().size()["files"]
         3
         """
-        stream = ShardStream([PATTERNS / "sample"], cache=False, quotes=True)
+        stream = ShardStream([PATTERNS / "sample"], cache=False).quoting()
         # Its files are called `sample/NAME`, wherever the package is installed.
         corpus = cls(
             replace(shard, files=tuple(f"sample/{Path(file).name}" for file in shard.files))

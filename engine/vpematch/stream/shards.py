@@ -43,7 +43,6 @@ class ShardStream:
         scheduler: str | None = None,
         progress: Callable[[int, int], None] | None = None,
         keep: bool = False,
-        quotes: bool = False,
     ) -> None:
         self.progress = progress
         self.cache = Cache(mapped=not keep) if cache else None
@@ -56,16 +55,21 @@ class ShardStream:
         self._pipes = {own.name: own for own in paths if isinstance(own, Pipe)}
         self._kept: dict[int, list[Loaded]] = {}
         """By lead."""
-        self._has_run, self._quotes = False, quotes
+        self._has_run = self._quotes = False
+        self._members: Sequence[Shard | ShardStream] = ()
+        """What it was made of, if not of paths."""
         self._descriptions: list[Callable[[Shard], Shard]] = []
-        self._tables: list[File] = []
+        self._tables: list[Path] = []
         self.inputs: list[File] = []
         self._list()
 
     @classmethod
-    def of(cls, shards: Sequence[Shard], jobs: int | None = None) -> "ShardStream":
-        """Over shards that are already in memory."""
+    def of(cls, members: Sequence["Shard | ShardStream"], jobs: int | None = None) -> "ShardStream":
+        """Over shards, and those of other streams, all in memory."""
         stream = cls([], cache=False, jobs=jobs, keep=True)
+        stream._members = members
+        runs = ([own] if isinstance(own, Shard) else own.shards() for own in members)
+        shards = [shard for run in runs for shard in run]
         stream._kept[0] = [
             Loaded(replace(own, serial=n) if n or own.serial else own)
             for n, own in enumerate(shards)
@@ -133,12 +137,13 @@ class ShardStream:
 
     def quoting(self) -> "ShardStream":
         """The same corpus, with each sentence's own text. For that its files are read again."""
-        stream = copy(self)
         if self._paths:
+            stream = copy(self)
             stream._quotes, stream._kept, stream._keep = True, {}, False
-        else:
-            shards = (own.quoted(own) if own.quoted else own for own in self.shards())
-            stream._kept = {0: list(map(Loaded, shards))}
+            return stream
+        stream = ShardStream.of(list(map(_quoting, self._members)), self._jobs)
+        for description, table in zip(self._descriptions, self._tables, strict=True):
+            stream.describe(description, table)
         return stream
 
     def _list(self) -> None:
@@ -206,6 +211,12 @@ def _work_on(
 ) -> list[tuple[T, int]]:
     """Each result, with how many bytes of the corpus had been read by the end of its shard."""
     return [(work(loaded.led()), loaded.bytes_done) for loaded in loader.fetch(job, lead)]
+
+
+def _quoting(member: Shard | ShardStream) -> Shard | ShardStream:
+    if isinstance(member, ShardStream):
+        return member.quoting()
+    return member.quoted(member) if member.quoted else member
 
 
 def _light(job: Job, executor: Executor) -> Job:
