@@ -64,6 +64,9 @@ def test_a_packs_fields_can_be_tested_and_added_to():
     earlier = results.emit("gap = sentence - antecedent.sentence").where("antecedent", "gap > 0")
     assert [match.token for match in earlier] == wanted != []
     assert earlier.count() == len(wanted) == earlier.per().matches
+    assert results.count_by("pack") == {"vpe": len(results)}
+    with pytest.raises(VpematchError, match=r"such as antecedent\.text"):
+        results.columns("antecedent")
     [site] = results.emit("next = this[1].word").why(1, "kitchen")
     assert site.next == "too" and "next=too" in site.grounds()
 
@@ -78,6 +81,8 @@ def test_a_packs_fields_can_be_tested_and_added_to():
         (lambda r: r.columns("text").render("trees"), "cannot be written as trees"),
         (lambda r: r.per("word"), "is about a match"),
         (lambda r: r.per("v.file"), "is about a match"),
+        (lambda r: r.emit('kind = "a"').per("kind"), "is about a match"),
+        (lambda r: r.per('rule == "pattern"'), "is about a match"),
         (lambda r: r.random(0), "whole number"),
     ],
 )
@@ -100,6 +105,13 @@ def test_chosen_columns_in_each_format():
     assert results.render("text") == "gave\t1\t\tgive\n"
     assert json.loads(results.render("jsonl")) == {k: v[0] for k, v in results.table().items()}
     assert "<td>gave</td><td>1</td><td></td><td>give</td>" in results.render("html")
+
+
+def test_names_of_columns_in_the_command(run, texts):
+    chosen = run("c", "-e", "PRP", "--columns", 'if(word == ",", 1, 2), word == "(,", text,')
+    assert chosen.stdout == "2\tfalse\tI\n2\tfalse\ther\n"
+    counted = run("c", "-e", "PRP", "--emit", "count = 7", "--count-by", "count", "--to", "csv")
+    assert counted.stdout == "emit_count,count\n7,2\n"
 
 
 def test_tsv_is_exact_and_csv_says_when_it_is_not(run):
@@ -156,6 +168,19 @@ def test_a_sample_does_not_depend_on_cuts_or_jobs(tmp_path, monkeypatch):
     assert whole == sorted(set(whole))
     monkeypatch.setitem(vars(brackets.READER), "shard_chars", 5_000)
     assert drawn(jobs=2, cache=False) == drawn(keep=False) == drawn(keep=False) == whole
+
+
+def test_a_sample_is_the_same_with_phrases_and_without(tmp_path):
+    path = tmp_path / "a.conllu"
+    path.write_text(Corpus.sample().search("S").render("conllu"))
+
+    def drawn(keep):
+        results = Corpus(path, cache=False, keep=keep).search("VBD -[]-> __=d", all_ways=True)
+        sample = results.where("d.token > 1").emit("d.word").random(9)
+        return sample.render(), sample.per("root.width"), sample.count_by("d.parent.label")
+
+    assert drawn(keep=False) == drawn(keep=True)
+    assert len(drawn(keep=False)[0].splitlines()) == 9
 
 
 def test_a_sample_of_a_pack_and_of_a_pipe(run):

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from vpematch.api.query import SearchSet, ShardSearch
-from vpematch.api.values import RULE, Owner, Value
+from vpematch.api.values import Owner, Value
 from vpematch.arrays import NONE, Floats, Ints, marks, number_rows, offsets
 from vpematch.corpus.build import no_trees, with_empty_trees
 from vpematch.corpus.labels import overlay
@@ -17,7 +17,7 @@ from vpematch.corpus.schema import WordTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import PatternError
-from vpematch.language.expressions import Call, Expression, Name
+from vpematch.language.expressions import Call, Constant, Expression, Name
 from vpematch.language.patterns import Query
 from vpematch.language.questions import MatchScope
 from vpematch.language.signatures import SIZES
@@ -47,8 +47,12 @@ def sentence_key(query: SearchSet, text: str) -> Value:
     """A sentence without a match needs a value too, so nothing about a match will do."""
 
     def checked(question: MatchScope) -> Typed:
+        # A field that is constant, as `rule` is, tells one rule's matches from another's.
+        fields = question.fields.items()
+        own = {name: (THIS, kind) for name, (value, kind) in fields if isinstance(value, Constant)}
+        question = question._replace(fields={**question.fields, **own})
         key, kind = question.column(text)
-        if text.strip() == RULE or not _is_of_sentence(key := question.written_out(key)):
+        if not _is_of_sentence(key := question.written_out(key)):
             raise PatternError(
                 "--per takes something that every sentence has, such as file, document, meta.NAME "
                 f"or root.width; `{text}` is about a match, which --count-by can count by"

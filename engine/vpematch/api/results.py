@@ -144,13 +144,13 @@ class Results(WritableRun):
         for name in (name for name in chosen if name not in known):
             try:
                 value = results.query.value(name)
-                if any(typed and typed[1] == SPAN for typed in value.typed):
-                    raise PatternError("a span has several columns")
             except PatternError as error:
                 problem = f"there is no column {name}; there are {', '.join(known)}"
                 raise VpematchError(
                     f"{problem}\nNor can it be one as an expression: {error}"
                 ) from None
+            if any(typed and typed[1] == SPAN for typed in value.typed):
+                raise VpematchError(f"{name} has several columns; name one, such as {name}.text")
             results.query = results.query.then(Emit(value, name))
         results._columns = chosen
         return results

@@ -17,7 +17,7 @@ from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Column, Found
 from vpematch.report.text_columns import Texts, of_strings
 
-RULE = "rule"
+RULE, PACK = "rule", "pack"
 
 
 class Owner(NamedTuple):
@@ -31,6 +31,8 @@ class Owner(NamedTuple):
         rule = self.rule
         emits = {name: (rule.emits[name], rule.kinds[name]) for name in rule.emits} if rule else {}
         own = {} if RULE in self.program.rules else {RULE: (Constant(self.name), TEXT)}
+        if not rule and PACK not in self.program.rules.keys() | self.program.kinds.keys():
+            own[PACK] = Constant(self.name), TEXT
         return MatchScope(self.program, captures, {**own, **emits})
 
 

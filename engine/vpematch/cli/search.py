@@ -7,7 +7,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Generator
 from contextlib import closing
-from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from vpematch.cli import terminal
@@ -31,6 +30,7 @@ EXAMPLES = """examples:
   vpematch serve trees/                              the workbench, in a browser
 
 exit status: 0 something found, 1 nothing found, 2 error"""
+CLASHES = {"random": ("types", "why", "explain"), "columns": ("why", "explain")}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -111,13 +111,10 @@ def _check(arguments: Namespace) -> None:
         raise VpematchError("-e takes one pattern, alone; put several in a file for --patterns")
     if arguments.seed is not None and not arguments.random:
         raise VpematchError("--seed goes with --random")
-    for whole, option in product(("types", "why", "explain"), ("random", "columns")):
-        if (
-            getattr(arguments, whole)
-            and getattr(arguments, option)
-            and (whole, option) != ("types", "columns")
-        ):
-            raise VpematchError(f"--{option} does not go with --{whole}")
+    for option, others in CLASHES.items():
+        for other in others if getattr(arguments, option) else ():
+            if getattr(arguments, other):
+                raise VpematchError(f"--{option} does not go with --{other}")
     is_table = any(
         getattr(arguments, name) for name in ("count", "count_by", "per", "types", "columns")
     )
@@ -173,8 +170,17 @@ def _in_colour(arguments: Namespace) -> bool:
 
 
 def _columns(arguments: Namespace) -> list[str]:
-    """A comma between brackets belongs to an expression."""
-    return [name.strip() for name in re.split(r",(?![^(]*\))", ",".join(arguments.columns))]
+    """A comma between brackets or quotes belongs to an expression."""
+    names, depth = [""], 0
+    for piece in re.findall(r'(?s)"(?:\\.|[^"])*"|.', ",".join(arguments.columns)):
+        depth += (piece == "(") - (piece == ")")
+        if piece == "," and depth <= 0:
+            names.append("")
+        else:
+            names[-1] += piece
+    if not (names := list(filter(None, map(str.strip, names)))):
+        raise VpematchError("--columns takes the names of columns, as in file,sentence,text")
+    return names
 
 
 def _table(
@@ -197,7 +203,8 @@ def _per(results: Results, arguments: Namespace) -> tuple[str, int]:
 
 
 def _frequencies(results: Results, arguments: Namespace) -> tuple[str, int]:
-    names, rows = [*arguments.count_by, "count"], []
+    names = [*(f"emit_{name}" if name == "count" else name for name in arguments.count_by), "count"]
+    rows = []
     for key, count in results.count_by(*arguments.count_by).items():
         cells = (*key, count) if isinstance(key, tuple) else (key, count)
         # The empty key stands for a missing value.
