@@ -8,7 +8,8 @@ from typing import Any
 
 from vpematch.api.query import Search
 from vpematch.api.records import one_by_one, text_of
-from vpematch.api.results import Results, Searched
+from vpematch.api.results import Results
+from vpematch.api.searched import Searched
 from vpematch.api.searches import results_of
 from vpematch.api.sources import kind_of, sources_of
 from vpematch.corpus.select import concatenate, one_file
