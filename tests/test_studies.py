@@ -170,12 +170,24 @@ def test_a_sample_does_not_depend_on_cuts_or_jobs(tmp_path, monkeypatch):
     assert drawn(jobs=2, cache=False) == drawn(keep=False) == drawn(keep=False) == whole
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_sample_of_a_file_that_is_named_twice(tmp_path, monkeypatch, jobs):
+    (path := tmp_path / "a.mrg").write_text(f"{GAVE}\n{SLEPT}\n" * 100)
+    monkeypatch.setitem(vars(brackets.READER), "shard_chars", 5_000)
+    for corpus in Corpus([path, path], jobs=jobs, keep=False), Corpus([Corpus(path), path]):
+        sample = corpus.run("rule np\n match NP\nrule late\n match NP ,,1 VP", rule="np").random(21)
+        # `late` looks into the sentence before, which the count of the matches did not.
+        assert len(sample) == len(sample.emit("late")) == 21
+
+
 def test_a_sample_is_the_same_with_phrases_and_without(tmp_path):
     path = tmp_path / "a.conllu"
-    path.write_text(Corpus.sample().search("S").render("conllu"))
+    words = [("I", "PRP", 2), ("saw", "VBD", 0), ("big", "JJ", 4), ("cats", "NNS", 2)]
+    rows = (f"{n}\t{w}\t_\t_\t{tag}\t_\t{h}\tdep\t_\t_\n" for n, (w, tag, h) in enumerate(words, 1))
+    path.write_text(("".join(rows) + "\n") * 20)
 
     def drawn(keep):
-        results = Corpus(path, cache=False, keep=keep).search("VBD -[]-> __=d", all_ways=True)
+        results = Corpus(path, cache=False, keep=keep).search("VBD|NNS -[]-> __=d", all_ways=True)
         sample = results.where("d.token > 1").emit("d.word").random(9)
         return sample.render(), sample.per("root.width"), sample.count_by("d.parent.label")
 

@@ -42,7 +42,7 @@ class Shard:
     lead: int = 0
     """How many of the first trees belong to the shard before, and are here as context only."""
     serial: int = 0
-    """Its number in a corpus that is held in memory, whose files may share a name."""
+    """Tells it from a shard with the same names of files, since a corpus may repeat a name."""
     word_table: WordTable = field(default_factory=WordTable)
     sentence_table: SentenceTable = field(default_factory=SentenceTable)
     document_table: DocumentTable = field(default_factory=DocumentTable)

@@ -19,7 +19,7 @@ from vpematch.stream.executor import Executor
 from vpematch.stream.parts import FileGroup, Part, parts
 
 SHARDS_BETWEEN_TRIMS = 20
-PLACE = ("files", "first_sentence", "open_document", "notes")
+PLACE = ("files", "serial", "first_sentence", "open_document", "notes")
 """What a shard has from its place in a corpus, and so not from the cache."""
 Begun = tuple[FileGroup, Part, Shard | Callable[[], Shard], Sequence[Block]]
 """A part's shard, or a way to wait for it; and its text, if the shard is to quote that."""
@@ -41,7 +41,7 @@ class Loaded(NamedTuple):
         joined.file_start = np.array([0, joined.tree_count], np.int32)
         joined.file_table = self.shard.file_table
         joined.first_sentence = self.shard.first_sentence - self.earlier.tree_count
-        joined.lead = self.earlier.tree_count
+        joined.lead, joined.serial = self.earlier.tree_count, self.shard.serial
         return joined
 
 
@@ -152,6 +152,7 @@ class Loader(NamedTuple):
             if part.ends_shard:
                 key = part.key if is_stored and len(waiting) == 1 else ""
                 shard, waiting = concatenate(waiting), []
+                shard.serial = batch.files_before + part.first_file
                 if part.continues:
                     shard.first_sentence, shard.open_document = next_sentence, document
                 document = shard.document_before(shard.tree_count)

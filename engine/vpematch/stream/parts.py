@@ -29,6 +29,7 @@ class FileGroup(NamedTuple):
     weight: int
     """About how many bytes of text it holds."""
     bytes_before: int
+    files_before: int
     notes: Mapping[str, int]
     """The listing's, for the first batch."""
     reparse: bool = False
@@ -81,7 +82,7 @@ def batches(listing: Listing, reparse: bool = False) -> Iterator[FileGroup]:
 
     So a file that is edited, added or removed moves the cuts near it only.
     """
-    bytes_before, notes = 0, dict(listing.notes)
+    bytes_before, files_before, notes = 0, 0, dict(listing.notes)
     for format_name, run in groupby(listing.sources, attrgetter("format")):
         sources = list(run)
         ends = [0, *accumulate(map(_weight, sources))]
@@ -92,8 +93,10 @@ def batches(listing: Listing, reparse: bool = False) -> Iterator[FileGroup]:
                 earliest = min(bisect_left(ends, ends[start] + SMALLEST_BATCH), stop)
                 stop = min(range(earliest, stop + 1), key=lambda cut: _rank(sources[cut].name))
             weight = ends[stop] - ends[start]
-            yield FileGroup(format_name, sources[start:stop], weight, bytes_before, notes, reparse)
-            bytes_before += sum(source.size for source in sources[start:stop])
+            own = sources[start:stop]
+            yield FileGroup(format_name, own, weight, bytes_before, files_before, notes, reparse)
+            bytes_before += sum(source.size for source in own)
+            files_before += len(own)
             start, notes = stop, {}
 
 
