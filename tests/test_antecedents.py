@@ -27,6 +27,7 @@ def vpe():
         ("Eva dances. Rui does too.", "dances"),
         ("Please don't.", None),
         ("Oh, I couldn't.", None),
+        ("I really hope she does.", None),
     ],
 )
 def test_the_antecedent(vpe, text, wanted):
@@ -59,3 +60,8 @@ def test_a_long_flat_sentence_has_a_bounded_number_of_candidates(tmp_path):
         return len(vpematch.matrix("vpe", labelled, stage="antecedent"))
 
     assert 0 < candidates(100) == candidates(200)
+
+
+def test_the_verdict_gives_no_probability(vpe):
+    [match] = vpematch.load("vpe", rules_only=True)("Ada grows leeks. Her uncle does too.")
+    assert (match.antecedent["text"], match.antecedent["score"]) == ("grows leeks", None)
