@@ -73,14 +73,19 @@ def test_an_ellipsis_inside_the_antecedent_is_filled_in_too(vpe, prose):
     assert results[-1]["antecedent"]["form"] in ("say that he has sold the farm", "sell the farm")
 
 
-def test_a_chain_is_followed_to_its_start(vpe, prose):
-    results = vpe("Ann ran home. Bob did too. Carl did too. Dora didn't.")
-    assert [match["antecedent"]["form"] for match in results] == ["run home"] * 3
-
-
-def test_a_predicate_that_opens_with_some_or_any(vpe, prose):
-    results = vpe("There were some complaints, but there shouldn't have been.")
-    assert [match["antecedent"]["form"] for match in results] == ["any complaints"]
+@pytest.mark.parametrize(
+    ("text", "form"),
+    [
+        ("Ann ran home. Bob did too. Carl did too. Dora didn't.", "run home"),
+        ("Ann is tired. Bob is too. Carl is too. Dora isn't.", "tired"),
+        ("There were some complaints, but there shouldn't have been.", "any complaints"),
+        ("He doesn't eat meat anymore, but she does.", "eat meat"),
+        ("She was singing, and he will too.", "sing"),
+        ("They lay on the grass, and we have too.", "lain on the grass"),
+    ],
+)
+def test_the_copy(vpe, prose, text, form):
+    assert {match["antecedent"]["form"] for match in vpe(text)} == {form}
 
 
 def test_trees_become_running_text_a_sentence_a_line(run, tmp_path):

@@ -98,13 +98,17 @@ def test_inflection(row):
     assert values(TREE, f'inflect("{lemma}", "{tag}")') == [form]
 
 
+def test_a_lemma_from_the_dictionary():
+    assert values(TREE, 'uninflect("lay", "VBD") + " " + uninflect("lay", "VB")') == ["lie lay"]
+
+
 def test_letter_case():
     expression = 'cased("an Oslo", "Ab") + cased("Bb", "a") + cased("cc", "AB") + cased("dd", "I")'
     assert values(TREE, expression) == ["An OslobbCCDd"]
 
 
 def test_new_keywords_and_functions_remain_labels_and_names():
-    words = "define replace with measure at cased inflect reworded".split()
+    words = ["define", "replace", "with", "measure", "at", "cased", "inflect", "reworded"]
     for word in words:
         tree = f"(S (A a) ({word} b) (B c))"
         rules = f"""words set_ = {{ b {word} }}

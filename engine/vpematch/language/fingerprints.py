@@ -20,6 +20,7 @@ OF_THE_HEAD = (*WORD_STRINGS, "tag_margin", "head", "governor")
 OWN_TABLES = {
     "lemma": "lemmas",
     "shared": "lemmas",
+    "uninflect": "lemmas",
     "inflect": "inflections",
     "reworded": "spacing",
 }

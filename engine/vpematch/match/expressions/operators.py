@@ -8,6 +8,7 @@ import numpy as np
 
 from vpematch.arrays import Floats, Ints, Mask, number_rows, only, places_in, run_starts
 from vpematch.corpus.inflection import inflected
+from vpematch.corpus.lemmas import lemma
 from vpematch.corpus.metadata import numbers
 from vpematch.corpus.strings import Strings
 from vpematch.match.columns import take
@@ -104,6 +105,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "lower": lambda text: text.map(str.lower),
     "cased": partial(_of_two, _cased),
     "inflect": partial(_of_two, inflected),
+    "uninflect": partial(_of_two, lemma),
     "length": _length,
     "prefix": lambda text, lengths: _affix(text, lengths, at_end=False),
     "suffix": lambda text, lengths: _affix(text, lengths, at_end=True),
