@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import vpematch
 from vpematch.files import replacing
 from vpematch.language.program import Program
 from vpematch.resources import GRAMMARS, PATTERNS, pickle_file
@@ -18,7 +17,7 @@ def kept(path: Path, load: Callable[[], Program]) -> Program:
     file = pickle_file(f"{zlib.crc32(os.fsencode(path)):x}", "program")
     if file is None:
         return load()
-    folders = (*vpematch.__path__, str(GRAMMARS), str(PATTERNS))
+    folders = map(str, (Path(__file__).parents[1], GRAMMARS, PATTERNS))
     stamp = repr([path, *(each for folder in folders for each in _stamps(folder))]).encode()
     # A damaged pickle can raise anything.
     with suppress(Exception), file.open("rb") as stream:
