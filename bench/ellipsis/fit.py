@@ -27,9 +27,9 @@ INPUTS = {
 # Every view of a set at once, so that one model serves any input, each with its weight. Only gold
 # trees show what empty elements mean, so they count for more.
 MIX = {
-    "masc-train": {"gold": 3, "bare": 1.5, "Charniak": 1, "spaCy": 2, "tagged": 0.5},
-    "ewt-train": {"gold": 1, "Charniak": 1, "spaCy": 1},
-    "ewt-dev": {"gold": 1, "Charniak": 1, "spaCy": 1},
+    "masc-train": {"gold": 3, "bare": 1.5, "Charniak": 1, "spaCy": 3, "tagged": 0.5},
+    "ewt-train": {"gold": 1, "Charniak": 1, "spaCy": 2},
+    "ewt-dev": {"gold": 1, "Charniak": 1, "spaCy": 2},
     "craft": {"gold": 2, "bare": 1, "spaCy": 1},
 }
 CHATTY = {"masc-train": 1, "ewt-train": 1, "ewt-dev": 1}
@@ -74,7 +74,7 @@ def fitting_corpora(data, parsed, work):
         passages(WRITTEN, work, view="tags"),
         passages(books, work),
         passages(books, work, "charniak"),
-        passages(reviews, work),
+        passages(reviews, work, weight=1.5),
     ]
 
 
@@ -90,7 +90,9 @@ def refit(data, parsed=None):
         corpora = fitting_corpora(data, parsed, Path(work))
         fitted, real = vpematch.fit(first_stage(Path(work)), *corpora), corpora[:REAL]
         # Passages are easier than real text and richer in ellipses, so they get no say in this.
-        threshold = fitted.only(*real).matrix().tuned().threshold
+        # Nor do treebanks' own trees, on which the threshold matters less than on a parser's.
+        from_words = [own for own, part in zip(real, PARTS, strict=False) if part[1] == "spaCy"]
+        threshold = fitted.only(*from_words).matrix().tuned().threshold
         # Of the taught text, only the reviews have been corrected, and so can teach the teacher.
         fitted = fitted.only(*corpora[:UNTAUGHT], corpora[-1]).with_neural()
     (vpematch.Model.load(MODEL) | fitted.model.with_threshold(threshold)).save(MODEL)
