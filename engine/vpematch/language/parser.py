@@ -72,7 +72,7 @@ def keywords(kind: str = "") -> tuple[str, ...]:
     """The words that start a line or, with `rule_line`, a line of a rule. The grammar has them."""
     if not kind:
         return keywords("statement") + keywords("rule_line")
-    parser = _parser()
+    parser = _parser("file")
     first = (rule.expansion[0].name for rule in parser.rules if rule.origin.name == kind)
     regexes = (parser.get_terminal(name).pattern.value for name in dict.fromkeys(first))
     return tuple(word for regex in regexes for word in re.findall(r"(?<!\\)\b\w+", regex))
@@ -119,8 +119,8 @@ class _Reading:
             raise source.error(0, problem)
         self.source, self.goal, self.start = source, goal, start
         defined = re.findall(r"(?m)^[ \t]*(?:words|let|rule)\s+(\w+)", source.text)
-        parser = _parser(*(name for name in YIELDING_TESTS if name in defined))
-        self.parser = parser.parse_interactive(source.text[start:], goal)
+        parser = _parser(goal, *(name for name in YIELDING_TESTS if name in defined))
+        self.parser = parser.parse_interactive(source.text[start:])
         self.stack = self.parser.parser_state.value_stack
         self.starts: list[int] = []
         """Where each symbol on the parser's stack starts."""
@@ -225,7 +225,8 @@ def _callback(build: Callable[..., object]) -> Callable[[object, list[object]], 
 
 
 @cache
-def _parser(*defined: str) -> Lark:
+def _parser(goal: str, *defined: str) -> Lark:
+    """One for each goal, since a short search would spend most of its time loading all tables."""
     builder = Builder()
     methods = {name: _callback(getattr(builder, name)) for name in dir(Builder) if name[0] != "_"}
     grammar = (GRAMMARS / "patterns.lark").read_text("utf-8")
@@ -233,11 +234,11 @@ def _parser(*defined: str) -> Lark:
         left = "|".join(name for name in names if name not in defined)
         grammar = grammar.replace(blank, left or "(?!)")
     # Two versions that shared one file would each rebuild it at every turn.
-    tables = pickle_file(f"{zlib.crc32(grammar.encode()):x}", "tables")
+    tables = pickle_file(f"{goal}-{zlib.crc32(grammar.encode()):x}", "tables")
     return Lark(
         grammar,
         parser="lalr",
-        start=["file", "pattern", "expression", "fields"],
+        start=goal,
         transformer=type("Callbacks", (Transformer,), methods)(),
         cache=str(tables) if tables else False,
     )
