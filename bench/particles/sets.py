@@ -19,7 +19,7 @@ MIX = [
     ("masc-train", "charniak", None, 0.4),
     ("ewt-train", "charniak", None, 0.2),
     ("masc-train", "charniak", "chunks", 0.1),
-    ("masc-train", "charniak", "tags", 0.1),
+    ("masc-train", "charniak", "tags", 0.4),
     ("masc-train", "trees", None, 0.3),
     ("ewt-train", "trees", None, 0.3),
 ]
@@ -40,7 +40,8 @@ class FittingSets:
         tokens = self.data / "masc-train" / "tokens"
         write_copy(tokens, gold["masc-train"], self.work / "chatty-masc-train")
         chatty = self._made("chatty-masc-train").labelled(gold["masc-train"], weight=CHATTY_WEIGHT)
-        return [*self._mixed(MIX, gold), chatty, self._written(WRITTEN_WEIGHT)]
+        written = (self._written(WRITTEN_WEIGHT, view) for view in (None, "tags"))
+        return [*self._mixed(MIX, gold), chatty, *written]
 
     def kinds(self):
         """EWT draws another line than Penn's, so it is followed only in its own trees."""
@@ -76,9 +77,9 @@ class FittingSets:
         is_parsed = self.parsed and (self.parsed / name).exists()
         return open_set(self.work, self.parsed if is_parsed else None, name, "tokens")
 
-    def _written(self, weight):
+    def _written(self, weight, view=None):
         gold = sentences.write_set(self.work / "particles-written")
-        return self._made("particles-written").labelled(gold, weight=weight)
+        return self._made("particles-written").labelled(gold, view=view, weight=weight)
 
     def _pair_gold(self, name):
         """An `unsure` word is a `no` where the tree gives it another use, as in "right away"."""

@@ -23,8 +23,8 @@ def held_out(matrix, corpus):
 def streusle_figures(data, parsed, pack, pairs, idiomatic):
     """Precision, recall and F1 of the pairs that are found and called idioms.
 
-    `pairs` and `idiomatic` are those stages' matrices with cross-validated scores. Where a stage was
-    not fitted on a word, the finished `pack` speaks for it.
+    `pairs` and `idiomatic` are those stages' matrices with cross-validated scores. Where a stage
+    was not fitted on a word, the finished `pack` speaks for it.
     """
     found, right = set(), set()
     for number, name in enumerate(SETS):

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from bench.data.passages import TOKEN
-from bench.ellipsis.teach import SOURCES, read_sentences, read_texts, write_lines
+from bench.ellipsis.teach import BOOKS, read_texts, split_sentences, write_lines
 
 LONGEST = 50
 PROMISING = re.compile(
@@ -44,8 +44,8 @@ def read_examples(text):
 
 def write_unlabelled(folder):
     chosen = {}
-    for name, files in (SOURCES | {"wordnet": "wordnet/data.*"}).items():
-        read = read_examples if name == "wordnet" else read_sentences
+    for name, files in (BOOKS | {"wordnet": "wordnet/data.*"}).items():
+        read = read_examples if name == "wordnet" else split_sentences
         chosen[name] = [
             words
             for text in read_texts(files)
