@@ -120,7 +120,6 @@ def ablation_table(data, parsed):
     titles = [" ".join(part) for part in shown]
     rows = [[name, *map(percent, figures)] for name, figures in results.items()]
     print_table("Whole genres left out", ["without", *titles], rows)
-    plot_ablation(results)
 
 
 def new_axes(title):
@@ -138,19 +137,6 @@ def plot_curves(curves):
     axes.set(xlabel="recall", ylabel="precision", xlim=(50, 100), ylim=(50, 101))
     axes.legend(frameon=False, loc="lower left")
     axes.figure.savefig(IMAGES / "vpe-curves.png")
-
-
-def plot_ablation(results):
-    axes = new_axes("Leaving parts out: masc-train, by genre")
-    for number, kind in enumerate(KINDS):
-        axes.plot(
-            [100 * figures[number] for figures in results.values()], list(results), "o", label=kind
-        )
-    axes.set(xlabel="F1", ylabel="without")
-    axes.invert_yaxis()
-    axes.grid(axis="y", color="0.9")
-    axes.legend(loc="upper left", framealpha=1, facecolor="0.95")
-    axes.figure.savefig(IMAGES / "vpe-ablation.png")
 
 
 def paper_tables(data, parsed):
