@@ -126,6 +126,12 @@ def test_informal_text_and_markdown_give_what_plain_prose_does():
     assert in_prose(*texts) == [[("turn", "off", "transitive")]] * len(texts)
 
 
+def test_emphasis_neither_splits_a_pair_nor_hides_a_prepositions_object():
+    needs("en_core_web_sm", "text")
+    results = vpematch.load("vpc")("She **gave** up. He walked *up* the hill.")
+    assert [(match.sentence, match.order) for match in results] == [(1, "joined")]
+
+
 def test_one_sentence_of_text_works_and_scores_as_it_does_in_company():
     needs("en_core_web_sm", "text")
     sentence = "She turned the lamp off and climbed up the ladder .\n"
