@@ -203,7 +203,7 @@ def test_the_bundled_packs_pass_check_and_run_on_the_sample(run):
     assert run("check").returncode == 0
     lines = run("--sample", "--patterns").stdout
     assert "her brother **does** [bake her own bread] too" in lines
-    assert "**does** n't [needs more salt] it" in lines
+    assert "**does** n't [need more salt] it" in lines
     assert "She looked **up** the recipe" in lines and "ran **up** the stairs" not in lines
 
 

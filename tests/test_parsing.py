@@ -168,7 +168,9 @@ def test_parse_saves_each_file_and_a_search_of_it_gives_the_same(spacy_model, ru
     search = ["-e", "VP <: MD", "--to", "jsonl"]
     direct, saved = (matches(run(folder, *search, cwd=tmp_path)) for folder in ("in", "out"))
     assert [Path(m["file"]).as_posix() for m in saved] == ["out/a.conllu", "out/deep/a.conllu"]
-    assert [{**m, "file": 0} for m in direct] == [{**m, "file": 0} for m in saved]
+    # The saved files have ids, which raw text lacks.
+    names = dict.fromkeys(("file", "document", "sentence_id"))
+    assert [m | names for m in direct] == [m | names for m in saved]
     assert STORY[saved[0]["start_char"] : saved[0]["end_char"]] == "can"
 
 
