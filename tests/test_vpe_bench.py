@@ -77,6 +77,9 @@ def test_fetching_gives_the_layout_and_asks_only_once(mirror, data, tmp_path):
         names = [path.name for path in (data / folder).iterdir()]
         assert filecmp.cmpfiles(data / folder, tmp_path / folder, names, False)[0] == names
     assert filecmp.cmp(data / "masc-test/vpe.tsv", tmp_path / "masc-test/vpe.tsv", False)
+    for name in ("masc-test", "ewt-test"):
+        ours = ROOT / "bench/data/labels" / name / "vpc-all.tsv"
+        assert filecmp.cmp(ours, tmp_path / name / ours.name, False)
     for name in ("masc-test", "wsj"):
         for row in read_rows((tmp_path / name / "vpe.tsv").read_text("utf-8")):
             lines = (tmp_path / name / "tokens" / f"{row['file']}.txt").read_text("utf-8")
@@ -117,6 +120,12 @@ def test_offsets_that_fit_nothing_name_their_line(data, tmp_path):
     result = script("bos_spenader", tmp_path, data / "wsj" / "raw", data / "wsj" / "trees")
     assert result.returncode == 2
     assert "00.ann:2" in result.stderr
+
+
+def test_the_script_that_refits_every_model_starts():
+    command = [sys.executable, "-m", "bench.refit", "--help"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=ROOT)
+    assert done.returncode == 0, done.stderr
 
 
 def test_the_written_passages_are_read_as_marked(monkeypatch):
