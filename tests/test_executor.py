@@ -96,3 +96,12 @@ def test_the_progress_bar_does_not_prevent_forks():
 @on_linux
 def test_a_killed_worker_is_an_error():
     assert "VpematchError: a worker was killed" in alone("forks(os._exit)").stderr
+
+
+def test_a_worker_that_misses_the_signal_to_stop_still_ends():
+    script = (
+        "import signal; from vpematch.stream.processes import Processes\n"
+        "def deafen(): signal.signal(signal.SIGTERM, signal.SIG_IGN)\n"
+        "pool = Processes(1, deafen); pool.prepare(deafen)(); pool.close()"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=30)

@@ -49,7 +49,8 @@ class Processes:
 
     def close(self) -> None:
         kills = [partial(os.kill, child, signal.SIGTERM) for child in self._waits]
-        steps: list[Any] = [*kills, *self._waits.values(), *(pipe.close for pipe in self._pipes)]
+        # Python ignores an exit raised in a finalizer; such a worker ends when its pipes close.
+        steps: list[Any] = [*kills, *(pipe.close for pipe in self._pipes), *self._waits.values()]
         for step in steps:
             with suppress(OSError):
                 step()
