@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
 from vpematch.stream.executor import Executor
@@ -20,9 +21,9 @@ def forks(work=lambda _: os.getpid()):
 """
 
 
-def alone(script):
-    """In a process with no other thread but NumPy's, which the tests' own is not."""
-    env = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+def alone(script, blas_threads=1):
+    """In a process with no other thread but NumPy's, if any, which the tests' own is not."""
+    env = os.environ | {"OPENBLAS_NUM_THREADS": str(blas_threads)}
     command = [sys.executable, "-W", "error", "-c", PRELUDE + script]
     return subprocess.run(command, capture_output=True, text=True, env=env, timeout=60)
 
@@ -64,14 +65,18 @@ def test_each_pass_forks_though_the_one_before_had_threads():
 
 @on_linux
 def test_numpys_threads_end_before_a_fork_and_its_algebra_still_works():
-    done = alone("""
+    script = """
 import numpy
 counts, square = set(), numpy.ones((300, 300))
 fork = os.fork
 os.fork = lambda: counts.add(len(os.listdir("/proc/self/task"))) or fork()
 print([(forks(), int((square @ square)[0, 0])) for _ in range(2)], counts)
-""")
-    assert (done.stdout, done.stderr) == ("[(True, 300), (True, 300)] {1}\n", "")
+"""
+    done = alone(script, blas_threads=2)
+    forked, on_threads = "[(True, 300), (True, 300)] {1}\n", "[(False, 300), (False, 300)] set()\n"
+    assert done.stderr == ""
+    can_end_them = np.lib.NumpyVersion(np.__version__) < "2.6.0"
+    assert done.stdout == forked or (done.stdout == on_threads and not can_end_them)
 
 
 @on_linux

@@ -1,10 +1,8 @@
 """The spaCy component, `nlp.add_pipe("vpematch")`.
 
 spaCy imports this module for every pipeline that anyone makes, so it loads nothing of the engine
-until the component is asked for.
+until the component is asked for. Older versions of spaCy cannot read postponed annotations.
 """
-
-from __future__ import annotations
 
 import json
 import os
@@ -42,7 +40,7 @@ NO_PARSE = (
 )
 def make_component(
     nlp: Language, name: str, packs: list[str], threshold: float | None, neural: bool
-) -> PackComponent:
+) -> "PackComponent":
     # spaCy makes a saved pipeline's components before it shows them their folders, and by then
     # the paths in the config may lead nowhere. The pipeline's meta tells the two cases apart.
     checked = nlp.meta.setdefault("vpematch", {})
@@ -62,11 +60,11 @@ class PackComponent:
         self._packs = None if waits else self._loaded()
 
     @property
-    def packs(self) -> list[vpematch.Pack]:
+    def packs(self) -> "list[vpematch.Pack]":
         self._packs = self._packs or self._loaded()
         return self._packs
 
-    def _loaded(self) -> list[vpematch.Pack]:
+    def _loaded(self) -> "list[vpematch.Pack]":
         load = partial(vpematch.load, threshold=self._threshold, neural=self._neural)
         packs = list(map(load, self._specs))
         # The current folder may change before they are saved.
@@ -90,7 +88,7 @@ class PackComponent:
         copies = [_copy(main, pack.files, Path(path), str(n)) for n, (pack, main) in sources]
         Path(path, COPIES).write_text(json.dumps(copies))
 
-    def from_disk(self, path: Path | str, exclude: Iterable[str] = ()) -> PackComponent:
+    def from_disk(self, path: Path | str, exclude: Iterable[str] = ()) -> "PackComponent":
         pairs = zip(json.loads(Path(path, COPIES).read_text()), self._specs, strict=True)
         self._specs = [str(Path(path, copy).absolute()) if copy else spec for copy, spec in pairs]
         self._packs = self._loaded()

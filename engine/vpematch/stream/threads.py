@@ -32,7 +32,10 @@ def is_only_thread(ending: str) -> bool:
 
 
 def _end_blas_threads() -> None:
-    """Importing NumPy starts them. OpenBLAS ends them like this at any fork, and restarts them."""
+    """Importing NumPy starts them. OpenBLAS ends them like this at any fork, and restarts them.
+
+    The build in NumPy 2.6 hides this function, so there the threads stay and nothing is forked.
+    """
     lines = Path("/proc/self/maps").read_bytes().splitlines()
     for library in {line.split(maxsplit=5)[-1] for line in lines if b"openblas" in line}:
         with suppress(OSError, AttributeError):
