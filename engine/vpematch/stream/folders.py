@@ -13,6 +13,8 @@ from vpematch.stream.decoding import InputFile
 from vpematch.stream.opened import Opened
 
 NAMES_IN_NOTE = 3
+TREEBANK_FILES = 20
+"""So many files of trees with one extension are no strays, and need not be opened on every run."""
 # "changes.txt" and "02_license.txt" may well be chapters.
 PAPERWORK = (
     r"0*[_-]?(?:(?i:read_?me(?:[_-]\w+)?|licen[cs]e|changelog|makefile|manifest|bagit|nohup"
@@ -147,10 +149,11 @@ class _Choice:
     def _open(self) -> None:
         names = [file.name.rpartition(os.sep)[2].lower() for file in self.files]
         extensions = [name.rpartition(".")[2] if "." in name else "" for name in names]
-        usual, count = Counter(extensions).most_common(1)[0]
-        has_usual = 2 * count > len(names)
+        counts = Counter(extensions)
         for file, name, extension in zip(self.files, names, extensions, strict=True):
-            is_odd = not has_usual or extension != usual or name.startswith(RESULT)
+            is_treebank = file.format == "brackets" and counts[extension] >= TREEBANK_FILES
+            is_usual = is_treebank or 2 * counts[extension] > len(names)
+            is_odd = not is_usual or name.startswith(RESULT)
             is_known = self.options.format or file.format in ("brackets", "tokens")
             if is_odd or not is_known:
                 self.opened[file] = Opened(file, self.options)
