@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -46,3 +47,24 @@ def run():
         return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
 
     return run_command
+
+
+@pytest.fixture(scope="session")
+def on_terminal():
+    """Run the real command with a terminal as one of its streams, and give all that it showed."""
+
+    def shown(*arguments, stream="stdout", **variables):
+        ours, theirs = os.openpty()
+        env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
+        command = [sys.executable, "-m", "vpematch", *map(str, arguments)]
+        with subprocess.Popen(command, env=env, **{stream: theirs}) as process:
+            os.close(theirs)
+            screen = b""
+            # One read may give only part. Linux marks the end with an error, others with no bytes.
+            with open(ours, "rb", buffering=0) as terminal, suppress(OSError):
+                while more := terminal.read(10_000):
+                    screen += more
+        assert process.returncode == 0
+        return screen.decode()
+
+    return shown

@@ -124,21 +124,14 @@ class TestProcess:
         process.send_signal(signal.SIGINT)
         assert (process.communicate(timeout=30)[1], process.returncode) == (b"", 130)
 
-    def on_terminal(self, *arguments, **variables):
-        ours, theirs = os.openpty()
-        env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
-        subprocess.run([*COMMAND, *arguments], stdout=theirs, env=env, check=True)
-        with os.fdopen(ours, "rb", buffering=0) as terminal, os.fdopen(theirs, "wb"):
-            return terminal.read(10_000).decode()
-
-    def test_a_terminal_gets_colour_unless_it_is_refused(self, here):
-        assert "I \x1b[1;31mcan\x1b[m swim" in self.on_terminal("a.mrg", "-e", "MD")
-        assert "\x1b" not in self.on_terminal("a.mrg", "-e", "MD", NO_COLOR="1")
+    def test_a_terminal_gets_colour_unless_it_is_refused(self, here, on_terminal):
+        assert "I \x1b[1;31mcan\x1b[m swim" in on_terminal("a.mrg", "-e", "MD")
+        assert "\x1b" not in on_terminal("a.mrg", "-e", "MD", NO_COLOR="1")
 
     @pytest.mark.parametrize("to", ["conllu", "iob"])
-    def test_control_characters_do_not_reach_a_terminal(self, here, to):
+    def test_control_characters_do_not_reach_a_terminal(self, here, on_terminal, to):
         (here / "a.conllu").write_text("1\tgo\x1b[2J\tgo\tVERB\tVB\t_\t0\troot\t_\t_\n\n")
-        shown = self.on_terminal("a.conllu", "-e", "VB", "--to", to)
+        shown = on_terminal("a.conllu", "-e", "VB", "--to", to)
         assert "go\\u001b[2J" in shown and "\x1b" not in shown
 
 

@@ -3,10 +3,6 @@
 import csv
 import io
 import json
-import os
-import pty
-import subprocess
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -137,13 +133,9 @@ def test_tsv_holds_tabs_quotes_and_line_ends(tmp_path):
 
 
 @pytest.mark.parametrize("summary", [[], ["--count-by", "word"]])
-def test_a_terminal_is_shown_control_characters(tmp_path, summary):
+def test_a_terminal_is_shown_control_characters(on_terminal, tmp_path, summary):
     (tmp_path / "a.mrg").write_text("(S (X a\x1bb))")
-    ours, theirs = pty.openpty()
-    command = [sys.executable, "-m", "vpematch", tmp_path, "-e", "X", "--to", "tsv", *summary]
-    subprocess.run(command, stdout=theirs, check=True)
-    assert b"a\\u001bb" in os.read(ours, 10_000)
-    os.close(ours), os.close(theirs)
+    assert "a\\u001bb" in on_terminal(tmp_path, "-e", "X", "--to", "tsv", *summary)
 
 
 def test_a_sample_is_even_and_in_order():
