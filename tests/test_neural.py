@@ -11,7 +11,7 @@ import pytest
 from conftest import needs
 
 import vpematch
-from vpematch.learn.encoder import windows
+from vpematch.learn.encoder import Encoder, windows
 from vpematch.learn.model import Model
 
 # No rule looks at the word that decides, so only the encoder can find it.
@@ -76,6 +76,49 @@ def test_why_gives_the_grounds_of_the_pass_that_decided(bells):
         assert site.accepted == (sentence in loud) == (site.score >= site.threshold)
         assert 1 / (1 + np.exp(-log_odds)) == pytest.approx(site.score, abs=1e-3)
         assert site.reasons[0]["column"] == "(encoder)"
+
+
+@pytest.fixture
+def refit(bells, tmp_path, monkeypatch):
+    """Fits with an empty cache of its own. It gives the scores, and how many windows were read."""
+    monkeypatch.setenv("VPEMATCH_ENCODER", str(bells[0] / "encoder"))
+    monkeypatch.setenv("VPEMATCH_CACHE", str(tmp_path / "cache"))
+    read, real = [], Encoder._states
+    monkeypatch.setattr(Encoder, "_states", lambda *own: read.extend(own[1]) or real(*own))
+
+    def fit(**options):
+        read.clear()
+        corpus = vpematch.Corpus(bells[0] / "bells.mrg", **options)
+        fitted = corpus.fit(bells[0] / "bells.vpm", bells[0] / "gold.tsv", folds=2, neural=True)
+        return fitted.matrix().table()["score"].tolist(), len(read)
+
+    return fit
+
+
+def test_states_are_kept_between_fits_until_the_cache_is_cleared(refit, tmp_path, monkeypatch):
+    scores, read = refit(cache=False)
+    assert read and not vpematch.cache().size
+    assert (refit(), refit()) == ((scores, read), (scores, 0))
+    monkeypatch.setenv("VPEMATCH_ENCODER", save_encoder(tmp_path / "other", 1))
+    assert refit()[1] == read
+    assert vpematch.cache(clear=True).size == 0 and refit()[1] == read
+
+
+@pytest.mark.parametrize("place", [5, -5])
+def test_damaged_states_are_worked_out_again(refit, tmp_path, place):
+    scores, _ = refit()
+    for entry in (tmp_path / "cache").glob("*.states"):
+        content = bytearray(entry.read_bytes())
+        content[place] ^= 0x80
+        entry.write_bytes(content)
+    again, read = refit()
+    assert read and again == scores
+
+
+def test_a_fit_tells_of_the_encoders_progress(refit):
+    steps = []
+    refit(progress=lambda *step: steps.append(step))
+    assert steps[-2:] == [(256, 300), (300, 300)]
 
 
 SPANS = """\

@@ -11,6 +11,7 @@ from vpematch.learn.encoder import Encoder, TextWindow, windows
 from vpematch.learn.extents import first_words
 from vpematch.learn.matrix import Matrix
 from vpematch.learn.neural import Head
+from vpematch.learn.state_cache import StateCache
 from vpematch.match.rows import Rows
 
 WINDOW = 70, 25
@@ -36,12 +37,14 @@ class SpanPass(NamedTuple):
     def open(self) -> Encoder:
         return self.head.open(lambda encoder: 1 + 3 * encoder.heads)
 
-    def rescore(self, rows: Rows, site: Ints, extent: Ints, score: Floats, lead: int) -> Floats:
+    def rescore(
+        self, rows: Rows, site: Ints, extent: Ints, score: Floats, lead: int, kept: StateCache
+    ) -> Floats:
         own = first_words(rows)
         listed = short_list(site, score, extent)
         words, place = np.unique(own.take(listed), return_inverse=True)
         texts = windows(rows.shard, words, lead, WINDOW)
-        columns = evidence(self.open(), texts, place, extent[listed], score.take(listed))
+        columns = evidence(self.open(), texts, kept, place, extent[listed], score.take(listed))
         odds = columns @ np.asarray(self.head.weights) + self.head.bias
         return self.calibration.of(revised(score, listed, odds), site)
 
@@ -54,7 +57,12 @@ def short_list(site: Ints, score: Floats, extent: Ints) -> Ints:
 
 
 def evidence(
-    encoder: Encoder, texts: Sequence[TextWindow], place: Ints, extent: Ints, score: Floats
+    encoder: Encoder,
+    texts: Sequence[TextWindow],
+    kept: StateCache,
+    place: Ints,
+    extent: Ints,
+    score: Floats,
 ) -> Matrix:
     """Each span's log-odds, and each head's attention to its first word, its last and all of it.
 
@@ -62,8 +70,8 @@ def evidence(
     """
     columns = np.full((len(place), 3 * encoder.heads), np.nan, np.float32)
     by_window = np.split(np.argsort(place, kind="stable"), offsets(np.bincount(place))[1:-1])
-    for text, rows in zip(texts, by_window, strict=False):
-        attention, pieces = encoder.attention(text)
+    seen = encoder.attention(texts, kept)
+    for text, (attention, pieces), rows in zip(texts, seen, by_window, strict=False):
         start, stop = (extent[rows] + text.number).T
         inside = (start >= 0) & (stop < len(pieces))
         start, stop, total = start[inside], stop[inside], attention.cumsum(axis=0) - attention

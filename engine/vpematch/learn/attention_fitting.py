@@ -11,7 +11,13 @@ from vpematch.learn.calibration import Calibration
 from vpematch.learn.encoder import chosen_encoder, load_encoder
 from vpematch.learn.examples import Examples, Labelled
 from vpematch.learn.measures import best_threshold
-from vpematch.learn.neural_fitting import SHRINKAGE, cross_regress, head_of, site_windows
+from vpematch.learn.neural_fitting import (
+    SHRINKAGE,
+    cross_regress,
+    head_of,
+    site_windows,
+    state_cache,
+)
 from vpematch.learn.settings import read_settings
 
 
@@ -25,9 +31,8 @@ def fit_span_pass(
     listed = short_list(site, examples.score, examples.extent)
     sites, place = np.unique(site.take(listed), return_inverse=True)
     texts, same = site_windows(examples.sites.take(sites), corpora, examples.program.lead, WINDOW)
-    columns = evidence(
-        encoder, texts, same.take(place), examples.extent[listed], examples.score.take(listed)
-    )
+    spans = same.take(place), examples.extent[listed], examples.score.take(listed)
+    columns = evidence(encoder, texts, state_cache(corpora), *spans)
     seen = ~np.isnan(columns).any(axis=1)
     listed, columns = listed[seen], columns[seen]
     target = examples.target.take(listed) ** settings["credit_power"]

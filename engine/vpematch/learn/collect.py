@@ -28,7 +28,8 @@ def collect(pack: Judge, corpora: Sequence[Labelled], only: str | None = None) -
     for number, (corpus, own) in enumerate(zip(corpora, documents, strict=True)):
         labels = _labels(corpus, pack.program, own)
         tallies = pack.tally(corpus.stream, types=True, view=corpus.view)
-        work = _Work(pack, labels, own.of_file, corpus.view, number, tallies, only)
+        judge = replace(pack, cache=corpus.stream.cache)
+        work = _Work(judge, labels, own.of_file, corpus.view, number, tallies, only)
         lengths: dict[str, int] = {}
         outcomes = map_needing(
             [pack.program], corpus.stream, work, pack.program.lead, corpus.notes.update

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from functools import cache, cached_property
+from hashlib import sha256
 from importlib.util import find_spec
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +21,7 @@ from vpematch.arrays import Ints
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.learn.matrix import Matrix
+from vpematch.learn.state_cache import StateCache
 
 DEFAULT_ENCODER = "FacebookAI/roberta-base"
 PINNED = {DEFAULT_ENCODER: "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
@@ -45,6 +48,14 @@ class TextWindow(NamedTuple):
     """The first character of each word."""
     number: int
     """The word that it is about."""
+
+
+class Pieces(NamedTuple):
+    """A window as the encoder's tokenizer cuts it."""
+
+    ids: tuple[int, ...]
+    at: int
+    """The first piece of the word that it is about."""
 
 
 def windows(
@@ -105,46 +116,71 @@ class Encoder:
         self.width = config.hidden_size * min(LAYERS, config.num_hidden_layers + 1)
         self.heads = config.num_hidden_layers * config.num_attention_heads
 
-    def states(self, texts: Sequence[TextWindow]) -> Matrix:
+    def states(self, texts: Sequence[TextWindow], kept: StateCache) -> Matrix:
         """A row for each window: the last layers' states at its word, side by side."""
-        import torch
-
+        asked = [self._pieces(text) for text in texts]
+        order = sorted(range(len(asked)), key=lambda row: (len(asked[row].ids), asked[row]))
+        found = kept.map(self._states, [asked[row] for row in order], f"{self._maker} {LAYERS}")
         states = np.zeros((len(texts), self.width), np.float32)
-        by_length = defaultdict(list)  # Windows of one length need no padding.
-        for row, (text, places, number) in enumerate(texts):
-            pieces = self.tokenizer(text)
-            ids = pieces["input_ids"]
-            at = pieces.char_to_token(places[number]) or 0
-            start = max(0, at - self.tokenizer.model_max_length // 2)
-            ids = ids[start : start + self.tokenizer.model_max_length]
-            by_length[len(ids)].append((row, ids, at - start))
-        for alike in by_length.values():
-            for first in range(0, len(alike), BATCH_WINDOWS):
-                rows, batch, own = map(list, zip(*alike[first:][:BATCH_WINDOWS], strict=True))
-                with torch.inference_mode():
-                    output = self.network(torch.tensor(batch), output_hidden_states=True)
-                layers = [h[range(len(rows)), own] for h in output.hidden_states[-LAYERS:]]
-                states[rows] = torch.cat(layers, dim=1).float().numpy()
+        for row, own in zip(order, found, strict=True):
+            states[row] = own
         return states
 
-    def attention(self, window: TextWindow) -> tuple[Matrix, Ints]:
-        """How much each head attends from the window's word to each piece of the text, by piece.
+    def _pieces(self, window: TextWindow) -> Pieces:
+        pieces, room = self.tokenizer(window.text), self.tokenizer.model_max_length
+        at = pieces.char_to_token(window.places[window.number]) or 0
+        start = max(0, at - room // 2)
+        return Pieces(tuple(pieces["input_ids"][start : start + room]), at - start)
 
-        With it come the pieces at which the words start, and the one after them. They stop where
-        the encoder's room does.
-        """
+    def _states(self, asked: list[Pieces]) -> Iterator[Matrix]:
+        """Windows of one length need no padding, and those with the same text are read once."""
         import torch
 
-        pieces = self.tokenizer(window.text, truncation=True)
-        ids = pieces["input_ids"]
-        room = max(stop for _, stop in pieces.encodings[0].offsets)
-        starts = [pieces.char_to_token(place) or 0 for place in window.places if place < room]
-        if window.number >= len(starts):
-            return np.zeros((0, self.heads), np.float32), np.zeros(0, int)
-        with torch.inference_mode():
-            layers = self._attentive(torch.tensor([ids]), output_attentions=True).attentions
-        looks = torch.cat([layer[0, :, starts[window.number]] for layer in layers])
-        return looks.T.float().numpy(), np.array([*starts, len(ids) - 1])
+        for _, alike in groupby(asked, lambda own: len(own.ids)):
+            texts = [(ids, [own.at for own in same]) for ids, same in groupby(alike, itemgetter(0))]
+            for first in range(0, len(texts), BATCH_WINDOWS):
+                batch, places = zip(*texts[first : first + BATCH_WINDOWS], strict=True)
+                rows = [row for row, own in enumerate(places) for _ in own]
+                with torch.inference_mode():
+                    output = self.network(torch.tensor(batch), output_hidden_states=True)
+                layers = [h[rows, list(chain(*places))] for h in output.hidden_states[-LAYERS:]]
+                yield from torch.cat(layers, dim=1).float().numpy()
+
+    def attention(
+        self, texts: Sequence[TextWindow], kept: StateCache
+    ) -> Iterator[tuple[Matrix, Ints]]:
+        """How much each head attends from a window's word to each piece of its text, by piece.
+
+        With it come the pieces at which the words start, and the one after them. They stop where
+        the encoder's room does, and there are none if the window's word lies beyond that.
+        """
+        asked, bounds = [], []
+        for text, places, number in texts:
+            pieces = self.tokenizer(text, truncation=True)
+            ids = tuple(pieces["input_ids"])
+            room = max(stop for _, stop in pieces.encodings[0].offsets)
+            starts = [pieces.char_to_token(place) or 0 for place in places if place < room]
+            is_read = number < len(starts)
+            asked.append(Pieces(ids, starts[number] if is_read else 0))
+            bounds.append(np.array([*starts, len(ids) - 1] if is_read else [], int))
+        found = kept.map(self._attention, asked, f"{self._maker} attention")
+        return zip((own.reshape(self.heads, -1).T for own in found), bounds, strict=True)
+
+    def _attention(self, asked: list[Pieces]) -> Iterator[Matrix]:
+        import torch
+
+        for ids, at in asked:
+            with torch.inference_mode():
+                layers = self._attentive(torch.tensor([ids]), output_attentions=True).attentions
+            yield torch.cat([layer[0, :, at] for layer in layers]).float().numpy()
+
+    @cached_property
+    def _maker(self) -> str:
+        """For the cache: a sample of every layer's weights, and how they are run."""
+        # A pooler plays no part here, and where the files have none it is made up at random.
+        weights = (own for name, own in self.network.named_parameters() if "pooler" not in name)
+        sample = [own.flatten()[:: own.numel() // 64 + 1].tolist() for own in weights]
+        return sha256(f"{sample} {self.network.dtype} {self.heads}".encode()).hexdigest()
 
     @cached_property
     def _attentive(self) -> Any:

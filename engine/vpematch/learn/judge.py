@@ -35,6 +35,7 @@ from vpematch.match.expressions.tallies import Tally, merge_tallies
 from vpematch.match.focus import AnyMatcher, focused
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import NO_VALUES, Column, Found, Reported, Rows, Values
+from vpematch.stream.cache import Cache
 from vpematch.stream.shards import ShardStream
 
 CANDIDATES_AT_ONCE = 10_000
@@ -73,6 +74,8 @@ class Judge:
     threshold: float | None = None
     """For the first stage, in place of the model's own."""
     neural: bool = False
+    cache: Cache | None = None
+    """Where the encoder's states are kept, for labelled text: that is read again and again."""
 
     @classmethod
     def open(
@@ -184,11 +187,12 @@ class Judge:
         score, threshold, opinions = self._predict(stage, rows, site, columns)
         if self.neural and model and score is not None and NEURAL in model.extra:
             from vpematch.learn.attention import SpanPass
+            from vpematch.learn.state_cache import StateCache
 
             second = SpanPass.read(model.extra[NEURAL])
             extent = extents(rows, evaluated(stage.gold, matcher, rows, given).values())
             assert extent is not None
-            score = second.rescore(rows, site, extent, score, stage.lead)
+            score = second.rescore(rows, site, extent, score, stage.lead, StateCache(self.cache))
             threshold = second.threshold
         strength = stage_verdict(stage, matcher, rows, given) if score is None else score
         best = best_rivals(site, strength)
@@ -207,9 +211,12 @@ class Judge:
         opinions: Table = {}
         if stage is self.program and self.neural and self.model:
             from vpematch.learn.neural import rescore
+            from vpematch.learn.state_cache import StateCache
 
             second = self.model.stages[NEURAL]
-            score, opinions = rescore(second, rows, columns, score, stage.lead)
+            score, opinions = rescore(
+                second, rows, columns, score, stage.lead, StateCache(self.cache)
+            )
             threshold = second.threshold
         if stage is self.program and self.threshold is not None:
             threshold = self.threshold

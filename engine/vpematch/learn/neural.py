@@ -11,6 +11,7 @@ from vpematch.learn.calibration import log_odds
 from vpematch.learn.encoder import Encoder, chosen_encoder, load_encoder, windows
 from vpematch.learn.extents import first_words
 from vpematch.learn.model import StageModel
+from vpematch.learn.state_cache import StateCache
 from vpematch.learn.tables import Table, take_rows
 from vpematch.match.rows import Rows
 
@@ -51,7 +52,7 @@ class Head(NamedTuple):
 
 
 def rescore(
-    second: StageModel, rows: Rows, columns: Table, score: Floats, lead: int
+    second: StageModel, rows: Rows, columns: Table, score: Floats, lead: int, kept: StateCache
 ) -> tuple[Floats, Table]:
     """The new scores, and the columns added for them.
 
@@ -61,7 +62,7 @@ def rescore(
     own = first_words(rows)
     listed = np.flatnonzero((score >= head.shortlist) & (own != NONE))
     words, place = np.unique(own.take(listed), return_inverse=True)
-    states = head.open().states(windows(rows.shard, words, lead))
+    states = head.open().states(windows(rows.shard, words, lead), kept)
     first, opinion = np.full((2, len(score)), np.nan)
     first[listed] = score.take(listed)
     opinion[listed] = (states @ np.asarray(head.weights) + head.bias).take(place)

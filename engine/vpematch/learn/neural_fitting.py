@@ -24,6 +24,7 @@ from vpematch.learn.matrix import Matrix
 from vpematch.learn.model import StageModel
 from vpematch.learn.neural import Head, with_opinion
 from vpematch.learn.placing import own_files
+from vpematch.learn.state_cache import StateCache
 
 SHORTLIST_RECALL = 0.995
 """The share of right candidates that the short list keeps, in cross-validation."""
@@ -66,8 +67,16 @@ def _fit_head(
     target, own_fold = np.zeros(len(texts)), np.zeros(len(texts), int)
     np.maximum.at(target, place, listed.target)
     own_fold[place] = fold.take(listed.site)
-    weights, bias, opinion = cross_regress(encoder.states(texts), target, own_fold, SHRINKAGE)
+    states = encoder.states(texts, state_cache(corpora))
+    weights, bias, opinion = cross_regress(states, target, own_fold, SHRINKAGE)
     return head_of(name, encoder, shortlist, weights, bias), opinion.take(place)
+
+
+def state_cache(corpora: Sequence[Labelled]) -> StateCache:
+    """Nothing is kept if any corpus is to stay out of the cache."""
+    streams = [corpus.stream for corpus in corpora]
+    cache = streams[0].cache if all(stream.cache for stream in streams) else None
+    return StateCache(cache, next((own.progress for own in streams if own.progress), None))
 
 
 def head_of(name: str, encoder: Encoder, shortlist: float, weights: Floats, bias: float) -> Head:

@@ -8,7 +8,7 @@ import mmap
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import astuple
 from functools import cache
 from importlib import import_module
@@ -25,7 +25,7 @@ from vpematch.resources import cache_folder
 from vpematch.stream.parts import FileGroup, Part
 from vpematch.stream.shard_file import read_shard, write_shard
 
-KINDS = SHARD, PARSED, LIST, RECEIPT = ".shard", ".parsed", ".list", ".receipt"
+KINDS = SHARD, PARSED, LIST, RECEIPT, STATES = ".shard", ".parsed", ".list", ".receipt", ".states"
 PARSE_VERSION = 1
 """Raise this when a parse would be stored differently. It costs users every parse they have."""
 SETTLING_NS = 100_000_000
@@ -56,7 +56,7 @@ class Cache:
             return None
 
     def store(self, key: str, shard: Shard) -> bool:
-        return self._write(key, lambda stream: write_shard(shard, stream))
+        return self.write(key, lambda stream: write_shard(shard, stream))
 
     def load_list(self, key: str) -> list[Part]:
         try:
@@ -69,7 +69,7 @@ class Cache:
     def store_list(self, key: str, parts: Sequence[Part]) -> None:
         text = json.dumps([astuple(part) for part in parts]).encode()
         digest = _digest([key.encode(), text]).encode()
-        self._write(key + LIST, lambda stream: stream.write(digest + b"\n" + text))
+        self.write(key + LIST, lambda stream: stream.write(digest + b"\n" + text))
 
     def has_receipt(self, path: Path, digest: bytes) -> bool:
         """Whether content with this digest is the last that `parse` wrote to the path."""
@@ -79,7 +79,7 @@ class Cache:
             return False
 
     def store_receipt(self, path: Path, digest: bytes) -> None:
-        self._write(_receipt(path), lambda stream: stream.write(digest))
+        self.write(_receipt(path), lambda stream: stream.write(digest))
 
     def entries(self) -> list[tuple[Path, os.stat_result]]:
         """Our own files, drafts included, the longest unused first but parses last."""
@@ -91,18 +91,24 @@ class Cache:
                     found.append((path, path.stat()))
         return sorted(found, key=lambda entry: (entry[0].suffix == PARSED, entry[1].st_mtime_ns))
 
-    def _content(self, name: str) -> bytes | mmap.mmap:
+    @contextmanager
+    def opened(self, name: str, is_use: bool = True) -> Iterator[BinaryIO]:
+        """A use puts off the entry's removal."""
         with (self.folder / name).open("rb") as file:
-            status = os.fstat(file.fileno())
-            if hasattr(os, "getuid") and status.st_uid != os.getuid():
+            if hasattr(os, "getuid") and os.fstat(file.fileno()).st_uid != os.getuid():
                 raise PermissionError("another user's entry may say anything")
-            with suppress(OSError):
-                os.utime(file.name)
-            if self._mapped and status.st_size >= SMALLEST_MAPPED:
+            if is_use:
+                with suppress(OSError):
+                    os.utime(file.name)
+            yield file
+
+    def _content(self, name: str) -> bytes | mmap.mmap:
+        with self.opened(name) as file:
+            if self._mapped and os.fstat(file.fileno()).st_size >= SMALLEST_MAPPED:
                 return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             return file.read()
 
-    def _write(self, name: str, write: Callable[[BinaryIO], object]) -> bool:
+    def write(self, name: str, write: Callable[[BinaryIO], object]) -> bool:
         with suppress(OSError):
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
             # No fsync: an entry cut short by a power failure fails its checksum.
