@@ -1,12 +1,9 @@
 """Accuracy and speed of the readers, the views and the lemmas.
 
-Usage: python -m bench.readers DATA [text|speed|chunks|brackets|lemmas ...]
+Usage: python -m bench.readers DATA [speed|chunks|brackets|lemmas ...]
 """
 
-import os
-import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from itertools import accumulate
@@ -118,36 +115,7 @@ def speed(data):
     )
 
 
-SPACY_ALONE = """
-import spacy, sys
-pipeline = spacy.load("en_core_web_sm", exclude=["ner", "senter"])
-paragraphs = open(sys.argv[1], encoding="utf-8").read().split("\\n\\n")
-for doc in pipeline.pipe(paragraphs, batch_size=32): pass
-"""
-
-
-def cost(*arguments):
-    """A Python command's processor seconds, and its peak memory in megabytes."""
-    child = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss // 1024} MB"
-
-
-def text(data):
-    lines = "".join(texts_in(data / "masc-train/tokens")).splitlines()
-    paragraphs = [" ".join(lines[start : start + 5]) for start in range(0, len(lines), 5)]
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "book.txt")
-        for share in (4, 1):
-            file.write_text("\n\n".join(paragraphs[: len(paragraphs) // share]), "utf-8")
-            search = ["-m", "vpematch", file, "-e", "VP < MD", "--no-cache", "--jobs", "1"]
-            words = len(file.read_text("utf-8").split())
-            print(f"{words:,} words: {cost(*search)}; spaCy alone {cost('-c', SPACY_ALONE, file)}")
-
-
 if __name__ == "__main__":
-    # `text` comes first, as a child's peak memory starts from its parent's.
-    parts = {part.__name__: part for part in (text, speed, chunks, brackets, lemmas)}
+    parts = {part.__name__: part for part in (speed, chunks, brackets, lemmas)}
     for part in sys.argv[2:] or parts:
         parts[part](Path(sys.argv[1]).resolve())

@@ -14,12 +14,11 @@ class Row:
     peer: str = ""
     peer_seconds: float | None = None
     note: str = ""
-    ratio: float | None = None
 
     def __str__(self):
         against = shown_ratio = ""
         if self.peer_seconds:
-            ratio = self.ratio or self.peer_seconds / self.seconds
+            ratio = self.peer_seconds / self.seconds
             against, shown_ratio = f"{self.peer} {rounded(self.peer_seconds)}", rounded(ratio)
         cells = self.work, rounded(self.seconds), against, shown_ratio, self.note
         return f"| {' | '.join(cells)} |"
@@ -31,7 +30,7 @@ def rounded(number):
 
 def write_table(rows, caption, has_plot):
     head = "| work | seconds | against | times as fast | notes |\n|---|--:|---|--:|---|"
-    plot = ["", "![Each query's time, for vpematch and Tregex](images/speed.svg)"] * has_plot
+    plot = ["", "![Each query's time, by the command and in Python](images/speed.svg)"] * has_plot
     table = "\n".join([caption, "", head, *map(str, rows), *plot])
     page = DOCS / "speed.md"
     marked = r"(?s)(?<=<!-- results -->\n).*(?=<!-- end of results -->)"
@@ -47,7 +46,7 @@ def write_plot(names, series):
     from matplotlib import pyplot
 
     figure, axes = pyplot.subplots(figsize=(7, 1.2 + 0.19 * len(names)), layout="constrained")
-    for (label, seconds), marker in zip(series.items(), "os^", strict=False):
+    for (label, seconds), marker in zip(series.items(), "os", strict=True):
         axes.plot(seconds, names, marker, label=label, markersize=5)
     axes.set(xscale="log", xlabel="seconds for one query over 11M words", ylim=(len(names), -1))
     axes.xaxis.set_major_formatter("{x:g}")

@@ -7,11 +7,14 @@ import statistics
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
 TREEBANKS = ("masc-train", "masc-test", "craft", "wsj")
+ENOUGH_SECONDS = 4
 RULE_SHAPES = [
     *("{} < DT", "{} < CC", "{} << MD", "{} >> SBAR", "{} $+ VP", "{} $-- /^VB/", "{} . IN"),
     *("{} .. VBN", "{} <, RB", "{} <- PP", "{} <: __", "{} !< /^NN/", "{} <<, PRP", "{} > @PP"),
@@ -27,20 +30,25 @@ class Timing:
     output: str
     """Its start only."""
     lines: int
+    megabytes: float = 0
 
 
 def _children_seconds():
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def timed(command, repeat, clock="wall", **options):
-    """The median time of whole processes, whose output is read through a pipe."""
+def timed(command, repeat, clock="wall", memory_every=None):
+    """The median time of whole processes, whose output is read through a pipe.
+
+    A long job is run less often. `memory_every` says how many seconds apart its memory is read.
+    """
     times = []
-    for _ in range(repeat):
-        with tempfile.TemporaryFile() as errors:
+    while len(times) < repeat and sum(times) < ENOUGH_SECONDS:
+        with tempfile.TemporaryFile() as errors, ThreadPoolExecutor(1) as watcher:
             began, cpu = time.perf_counter(), _children_seconds()
             pipes = {"stdout": subprocess.PIPE, "stderr": errors}
-            with subprocess.Popen(list(map(str, command)), **pipes, **options) as process:
+            with subprocess.Popen(list(map(str, command)), **pipes) as process:
+                peak = memory_every and watcher.submit(_peak_megabytes, process, memory_every)
                 start = process.stdout.read(1 << 16)
                 rest = iter(lambda: process.stdout.read1(1 << 20), b"")
                 lines = start.count(b"\n") + sum(chunk.count(b"\n") for chunk in rest)
@@ -49,23 +57,21 @@ def timed(command, repeat, clock="wall", **options):
             if process.returncode:
                 errors.seek(0)
                 raise RuntimeError(f"{command} failed: {errors.read().decode()[-2000:]}")
-    return Timing(statistics.median(times), start.decode(errors="replace"), lines)
+    output = start.decode(errors="replace")
+    return Timing(statistics.median(times), output, lines, peak.result() if peak else 0)
 
 
-def peak_megabytes(command):
+def _peak_megabytes(process, interval):
     """The most memory that the process and its workers hold together, mapped files included."""
     import psutil
 
     peak = 0
-    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            try:
-                family = [process, *process.children(recursive=True)]
-                sizes = [member.memory_full_info() for member in family]
-                peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
-            except psutil.Error:
-                pass  # One of them has just ended.
-            time.sleep(0.01)
+    while process.returncode is None:
+        with suppress(psutil.Error):  # One of them has just ended.
+            parent = psutil.Process(process.pid)
+            sizes = [own.memory_full_info() for own in [parent, *parent.children(recursive=True)]]
+            peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
+        time.sleep(interval)
     return peak / 1e6
 
 

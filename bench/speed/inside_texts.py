@@ -1,0 +1,108 @@
+"""Work on raw text that is done inside one Python process, on one core.
+
+Usage: inside_texts.py stock|ours PROSE PARSES
+       inside_texts.py calls SENTENCES wall|cpu WAY...
+"""
+
+import json
+import os
+import sys
+import time
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import accumulate
+from pathlib import Path
+
+PACKS = ("vpe", "vpc")
+PASSES = 2
+
+
+def _stock_pipeline():
+    import spacy
+
+    return spacy.load("en_core_web_sm", exclude=["ner"])
+
+
+def _paragraphs(file):
+    return Path(file).read_text("utf-8").split("\n\n")
+
+
+def stock(file, output):
+    """Writes each paragraph's words, tags, lemmas and arcs, which is a hundredth of the work."""
+    parses = []
+    for doc in _stock_pipeline().pipe(_paragraphs(file)):
+        rows = doc.to_array(["ORTH", "TAG", "LEMMA", "DEP", "HEAD"])
+        columns = [list(map(doc.vocab.strings.__getitem__, own)) for own in rows[:, :-1].T.tolist()]
+        parses.append([*columns, rows[:, -1].view("int64").tolist()])
+    Path(output).write_text(json.dumps(parses))
+
+
+def ours(file, output):
+    import vpematch
+
+    values = ("label", "tag", "lemma", "dep", "governor.token - token")
+    fields = {f"value_{number}": value for number, value in enumerate(values)}
+    words = vpematch.Corpus(file, cache=False).search("__ !< __")
+    table = words.emit(*map(" = ".join, fields.items())).table("start_char", *fields)
+    ends = list(accumulate(len(paragraph) + 2 for paragraph in _paragraphs(file)))
+    rows = [[] for _ in ends]
+    for start, *row, distance in zip(*table.values(), strict=True):
+        rows[bisect_right(ends, start)].append([*row, distance or 0])
+    Path(output).write_text(json.dumps([list(zip(*own, strict=True)) for own in rows]))
+
+
+def calls(file, clock, *ways):
+    """Nothing is timed before it has run once, as the first call loads and compiles."""
+    import vpematch
+
+    texts, nlp = json.loads(Path(file).read_bytes()), _stock_pipeline()
+    now = time.perf_counter if clock == "wall" else time.process_time
+    seconds, found = {}, defaultdict(dict)
+
+    def timed(name, work, items, passes=PASSES):
+        list(work(items[:50]))
+        for _ in range(passes):
+            began, results = now(), list(work(items))
+            seconds[name] = min(now() - began, seconds.get(name, float("inf")))
+        return results
+
+    def places(matches):
+        return [(match.start_char, match.end_char) for match in matches]
+
+    docs = timed("spacy", nlp.pipe, texts)
+    if "single" in ways:
+        timed("single spacy", lambda some: map(nlp, some), texts, 1)
+    for pack in map(vpematch.load, PACKS):
+        runs = {
+            "single": lambda some, pack=pack: map(places, map(pack, some)),
+            "pipe": lambda some, pack=pack: map(places, pack.pipe(some)),
+        }
+        found[pack.name]["corpus"] = [places(own) for own in _by_file(pack, docs)]
+        for way in runs.keys() & ways:
+            passes = 1 if way == "single" else PASSES
+            found[pack.name][way] = timed(f"{way} {pack.name}", runs[way], docs, passes)
+    if "component" in ways:
+        component = nlp.add_pipe("vpematch", config={"packs": list(PACKS)})
+        timed("component", lambda some: component.pipe(some, batch_size=nlp.batch_size), docs)
+        for name in PACKS:
+            found[name]["component"] = [places(doc.spans[name]) for doc in docs]
+    disagreeing = [
+        f"{way} {name}" for name, own in found.items() for way in own if own[way] != own["corpus"]
+    ]
+    return {"seconds": seconds, "disagreeing": disagreeing}
+
+
+def _by_file(pack, docs):
+    """The matches in each Doc, from one search of them all."""
+    import vpematch
+
+    corpus, matches = vpematch.Corpus(docs), defaultdict(list)
+    for match in pack(corpus):
+        matches[match.file].append(match)
+    return [matches[file] for file in dict.fromkeys(file for file, _, _ in corpus.sentences())]
+
+
+if __name__ == "__main__":
+    os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+    work = {own.__name__: own for own in (stock, ours, calls)}[sys.argv[1]]
+    print(json.dumps(work(*sys.argv[2:])))
