@@ -1,18 +1,69 @@
-"""Which candidate to label next."""
+"""Which gold row speaks of which match, and which candidate to label next."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vpematch.api.results import Results
-from vpematch.arrays import Floats
+from vpematch.arrays import Floats, Mask
 from vpematch.corpus.strings import Strings
 from vpematch.learn.gold import Which
 from vpematch.learn.placing import FileLabels, share_out
 
 FAMILIARITY = 0.05
 """How much further from the threshold a candidate seems, each time its like have doubled."""
+
+
+class Label(NamedTuple):
+    """What the gold says at one word of the corpus."""
+
+    file: str
+    sentence: int
+    token: int
+    label: str
+    """Empty in a sentence that has multiword expressions, of which only scoring can tell."""
+    places: list[int]
+    """Of the matches that it speaks of, which may be none."""
+    origin: str = ""
+    """The row's file and line. Empty for a candidate that complete gold leaves out."""
+    cells: Mapping[str, str] = {}
+    which: Mapping[str, Any] = {}
+    """What tells the row from others at its word, for `add`."""
+
+
+class WordIndex:
+    """Some matches by the words at which they start."""
+
+    def __init__(self, results: Results) -> None:
+        table = results.table("file", "sentence", "token", "end", "label", "node")
+        self._which = list(map(Which, table["end"], table["label"], table["node"]))
+        self._words = list(zip(table["file"], table["sentence"], table["token"], strict=True))
+        self._at_word = defaultdict(list)
+        for place, word in enumerate(self._words):
+            self._at_word[word].append(place)
+
+    def labels(self, gold: Mapping[str, FileLabels]) -> Iterator[Label]:
+        listed: set[int] = set()
+        for file, own in gold.items():
+            for word, entries in own.entries.items():
+                places = self._at_word.get((file, *word), [])
+                shares = share_out(entries, [self._which[place] for place in places])
+                for entry, share in zip(entries, shares, strict=True):
+                    listed.update(taken := [places[number] for number in share])
+                    row = entry.origin, entry.cells, entry.which._asdict()
+                    yield Label(file, *word, entry.label, taken, *row)
+        if any(own.complete for own in gold.values()):
+            for place, (file, sentence, token) in enumerate(self._words):
+                own = gold[file]
+                if own.complete and place not in listed and sentence not in own.unlabelled:
+                    label = "" if own.expressions.get(sentence) else "no"
+                    yield Label(file, sentence, token, label, [place])
+
+    def which(self, place: int) -> Which:
+        """What the match's gold row must add to its first word, which mostly says enough."""
+        return self._which[place] if len(self._at_word[self._words[place]]) > 1 else Which()
 
 
 class Queue:
@@ -23,13 +74,7 @@ class Queue:
     """
 
     def __init__(self, candidates: Results, threshold: float | None) -> None:
-        names = "file", "sentence", "token", "end", "label", "node", "score", "fired", "accepted"
-        table = candidates.table(*names)
-        self._which = list(map(Which, table["end"], table["label"], table["node"]))
-        self._words = list(zip(table["file"], table["sentence"], table["token"], strict=True))
-        self._at_word = defaultdict(list)
-        for place, word in enumerate(self._words):
-            self._at_word[word].append(place)
+        table = candidates.table("score", "fired", "accepted")
         self._kind = Strings.of(map(" ".join, table["fired"])).codes
         self._accepted = np.array(table["accepted"], bool)
         scores = np.array(table["score"], float)
@@ -37,26 +82,17 @@ class Queue:
         # Ties fall at random, but the same way each time, so that undo brings a candidate back.
         self._chance = np.random.default_rng(0).random(len(scores))
 
-    def next(self, labels: Mapping[str, FileLabels]) -> tuple[int | None, int]:
+    def next(self, labelled: Collection[int], later: Collection[int]) -> tuple[int | None, int]:
         """The best candidate's place among the results, and how many are still unlabelled."""
-        done = np.array(
-            [labels[f].complete and s not in labels[f].unlabelled for f, s, _ in self._words], bool
-        )
-        for file, own in labels.items():
-            for word, entries in own.entries.items():
-                places = self._at_word.get((file, *word), [])
-                for share in share_out(entries, [self._which[place] for place in places]):
-                    done[[places[number] for number in share]] = True
+        done = np.zeros(len(self._chance), bool)
+        done[list(labelled)] = True
         if done.all():
             return None, 0
-        cost = np.where(done, np.inf, self._cost(done) + self._chance * 1e-6)
-        return int(cost.argmin()), int((~done).sum())
+        cost = self._cost(done) + self._chance * 1e-6
+        cost[list(later)] += 1 + cost.max()
+        return int(np.where(done, np.inf, cost).argmin()), int((~done).sum())
 
-    def which(self, place: int) -> Which:
-        """What the candidate's gold row must add to its first word, which mostly says enough."""
-        return self._which[place] if len(self._at_word[self._words[place]]) > 1 else Which()
-
-    def _cost(self, done: np.ndarray) -> Floats:
+    def _cost(self, done: Mask) -> Floats:
         sizes = np.bincount(self._kind)
         alike = np.bincount(self._kind, weights=done).take(self._kind)
         if self._distance is not None:

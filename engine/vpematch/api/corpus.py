@@ -272,6 +272,18 @@ class Corpus(Searched):
         sentences, words = map(sum, zip((0, 0), *self.stream.map(_size), strict=True))
         return {"files": len(self.stream.files), "sentences": sentences, "words": words}
 
+    def vocabulary(self) -> dict[str, list[str]]:
+        """What a pattern can name here: `labels`, `relations`, `attributes`, `keywords`, `files`.
+
+        Labels and relations come commonest first. Attributes include such as `meta.genre`.
+
+        >>> vpematch.Corpus("(S (NP (N I)) (VP (V see) (NP you)))").vocabulary()["labels"][0]
+        'NP'
+        """
+        from vpematch.api.vocabulary import vocabulary
+
+        return vocabulary(self.stream)
+
     def parse(self, folder: str | os.PathLike[str], *, to: str = "conllu") -> list[Path]:
         """Save each file's trees in a folder, as `conllu` or `iob`, and give the files' paths.
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import csv
 import io
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
-from vpematch.api.choosing import Queue
+from vpematch.api.choosing import Label, Queue, WordIndex
 from vpematch.api.results import Results
 from vpematch.api.searched import Searched
 from vpematch.api.why import threshold_of
@@ -24,9 +25,10 @@ from vpematch.learn.gold_file import PLACE_COLUMNS, find_header
 from vpematch.learn.gold_numbering import NUMBERING, WORDS
 from vpematch.learn.gold_offsets import Offsets
 from vpematch.learn.placing import labels_by_file
-from vpematch.learn.spreadsheets import read_lines
+from vpematch.learn.spreadsheets import read_lines, read_rows
 
 LABELS = ("yes", "no", "unsure")
+_INDEXES: WeakKeyDictionary[Results, WordIndex] = WeakKeyDictionary()
 
 
 class Question(NamedTuple):
@@ -77,8 +79,32 @@ class LabelFile:
         """
         return Counter(row["label"] for row in Gold(*self.files).rows())
 
-    def next(self, candidates: Results) -> Question | None:
+    def of(self, results: Results) -> list[Label]:
+        """The labels of this corpus, each with the `places` of the results that it speaks of.
+
+        >>> sample = Corpus.sample()
+        >>> candidates = sample.run("sluices.vpm").candidates()
+        >>> labels = LabelFile(sample, "gold.tsv").of(candidates)
+        >>> next(candidates[own.places[0]].text for own in labels if own.label == "yes")
+        'who'
+        """
+        program, gold = results.query.searches[0].program, Gold(*self.files)
+        labels = labels_by_file(gold, program, self._stream, self._documents, True, Counter())
+        return list(_index(results).labels(labels))
+
+    def which(self, candidates: Results, place: int) -> dict[str, Any]:
+        """What tells a candidate from others that start at its word, for `add`.
+
+        >>> nested = Corpus("(S (NP (NP (N Ann)) (CC and) (NP (N Bo))))")
+        >>> LabelFile(nested, "new.tsv").which(nested.search("NP"), 0)
+        {'end': 3, 'node_label': 'NP', 'node': 2}
+        """
+        return _index(candidates).which(place)._asdict()
+
+    def next(self, candidates: Results, later: Collection[int] = ()) -> Question | None:
         """Which of a pack's `candidates()` would teach its model most, if any is unlabelled.
+
+        Those at the places in `later` are put off until no other is left.
 
         >>> sample = Corpus.sample()
         >>> print(LabelFile(sample, "gold.tsv").next(sample.run("sluices.vpm").candidates()))
@@ -89,12 +115,9 @@ class LabelFile:
             raise VpematchError("labelling needs the candidates of a pack with a `candidates` line")
         if not self._last or self._last[0] is not candidates:
             self._last = candidates, Queue(candidates, threshold_of(search.pack))
-        queue, gold = self._last[1], Gold(*self.files)
-        labels = labels_by_file(
-            gold, search.program, self._stream, self._documents, True, Counter()
-        )
-        place, left = queue.next(labels)
-        return None if place is None else Question(place, left, queue.which(place)._asdict())
+        labelled = [place for label in self.of(candidates) for place in label.places]
+        place, left = self._last[1].next(labelled, later)
+        return None if place is None else Question(place, left, self.which(candidates, place))
 
     def add(
         self,
@@ -109,6 +132,8 @@ class LabelFile:
     ) -> None:
         """Save a label, with offsets if there are any. `answers` fill a `yes`'s own columns.
 
+        It corrects any earlier label of that candidate. Nothing is written to a faulty file.
+
         >>> LabelFile(Corpus.sample(), "new.tsv").add("sample/mystery.mrg", 1, 9, "yes", word="who")
         >>> Gold("new.tsv").rows()
         [{'file': 'mystery', 'sentence': 1, 'token': 9, 'word': 'who', 'label': 'yes'}]
@@ -118,9 +143,9 @@ class LabelFile:
         place = _guarded(self._documents.short_name(file)), sentence, token
         row = dict(zip(PLACE_COLUMNS, place, strict=True))
         row |= {"word": _inert(word), "label": label}
-        row |= {
-            name.lower(): _inert(text) * (label == "yes") for name, text in (answers or {}).items()
-        }
+        answered = {name.lower(): text * (label == "yes") for name, text in (answers or {}).items()}
+        row |= {name: _inert(text) for name, text in answered.items() if name not in row}
+        self._refuse_overruled(file, sentence, token, (which or {}).get("end"))
         told = {
             name: which[name] for name in Which._fields if which and which.get(name) is not None
         }
@@ -129,31 +154,53 @@ class LabelFile:
             offsets = Offsets(name, words).cells({**row, **told}) if words.has_offsets else {}
             told |= {column: _guarded(str(value)) for column, value in offsets.items()}
             told |= {NUMBERING: WORDS} if (words.default_number > 0).any() else {}
-        lines = self._lines() or ["# partial", "\t".join(row)]
+        usual = "," if self._target().suffix.lower() == ".csv" else "\t"
+        lines = self._lines() or ["# partial", _line(list(row), usual)]
         top, separator = find_header(lines, self._target())
         header = [name.strip().lower() for name in _cells(lines[top], separator)]
         if header.count("label") != 1 or {"node", "before"} <= set(header):
             raise InputError(f"{self.path}:{top + 1}: labelling needs a `label` column of its own")
-        if added := [name for name in told if name not in header]:
-            lines[top] = separator.join([lines[top], *added])
+        needed = [*(name for name in answered if row[name]), *told]
+        if added := [name for name in dict.fromkeys(needed) if name not in header]:
+            lines[top] += separator + _line(added, separator)
         cells = [{**row, **told}.get(name, "") for name in (*header, *added)]
         self._write([*lines, _line(cells, separator)])
 
-    def undo(self) -> None:
-        """Take back the last label, even one from before a restart.
+    def undo(self) -> dict[str, str]:
+        """Take back the last label, even one from before a restart, and give its row.
+
+        The row's `file` is as the corpus has it, if the corpus has it.
 
         >>> labels = LabelFile(Corpus.sample(), "gold.tsv")
         >>> before = labels.tally().total()
-        >>> labels.undo()
-        >>> before - labels.tally().total()
-        1
+        >>> labels.undo()["file"], before - labels.tally().total()
+        ('sample/mystery.mrg', 1)
         """
-        lines = self._lines()
-        top = find_header(lines, self._target())[0] if lines else 0
-        rows = [n for n in range(top + 1, len(lines)) if lines[n].strip(" \t,;|")[:1] not in "#"]
-        if not rows:
+        lines, path = self._lines(), self._target()
+        entries = Gold(path).entries() if lines else []
+        if not entries:
             raise VpematchError("there is no label to undo")
-        self._write(lines[: rows[-1]] + lines[rows[-1] + 1 :])
+        last = entries[-1]
+        # A quoted cell may run over several lines, so the row ends where the next one starts.
+        origins = [origin for origin, _ in read_rows(lines, *find_header(lines, path), path)]
+        start, *later = (
+            int(origin.rpartition(":")[2]) - 1 for origin in origins[origins.index(last.origin) :]
+        )
+        self._write(lines[:start] + (lines[later[0] :] if later else []))
+        file, *_ = *self._documents.find(last.file), last.file
+        return {**last.cells, "file": file, "label": last.label}
+
+    def _refuse_overruled(self, file: str, sentence: int, token: int, end: int | None) -> None:
+        """A row in a file that is named later would outrank the new one."""
+        later = self.paths[self.paths.index(self._target()) + 1 :]
+        for entry in Gold(*(path for path in later if not _is_blank(path))).entries():
+            is_here = "token" in entry.cells and entry.word == (sentence, token)
+            is_other = None not in (end, entry.which.end) and end != entry.which.end
+            if is_here and not is_other and file in self._documents.find(entry.file):
+                raise VpematchError(
+                    f"{entry.origin} labels this candidate; to correct it in {self.path}, "
+                    "name that file last"
+                )
 
     def _target(self) -> Path:
         if self.path is None:
@@ -163,11 +210,20 @@ class LabelFile:
     def _lines(self) -> list[str]:
         if _is_blank(self._target()):
             return []
+        if not Gold(self._target()).partial:
+            raise InputError(f"{self.path} is no longer marked `# partial`, so it is only read")
+        self.tally()  # It refuses a row with a mistake in it.
         return "\n".join(read_lines(self._target())).rstrip("\n").split("\n")
 
     def _write(self, lines: Sequence[str]) -> None:
         with writing(self._target()) as stream:
             stream.write("".join(line + "\n" for line in lines).encode())
+
+
+def _index(results: Results) -> WordIndex:
+    if results not in _INDEXES:
+        _INDEXES[results] = WordIndex(results)
+    return _INDEXES[results]
 
 
 def _is_blank(path: Path) -> bool:

@@ -27,7 +27,8 @@ from vpematch.learn.gold import Gold
 from vpematch.learn.judge import Judge
 from vpematch.learn.model import MODELS, Model
 from vpematch.learn.scoring import StageScores, measure, with_types
-from vpematch.learn.stages import NEURAL
+from vpematch.learn.stages import NEURAL, completed
+from vpematch.stream.shards import ShardStream
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,36 @@ class Fit:
             for key, stage in self._stages.items()
         }
         return replace(self, _stages=stages)
+
+    def with_threshold(self, threshold: float) -> Fit:
+        """With another threshold for the first stage, in its `model` and its `scores` alike.
+
+        >>> fitted = vpematch.Corpus.sample().fit("sluices.vpm", "gold.tsv")
+        >>> fitted.with_threshold(0).scores.stages[0].final.recall
+        1.0
+        """
+        model, first = self.model.with_threshold(threshold), self.matrix()
+        first = replace(first, examples=replace(first.examples, threshold=threshold))
+        return replace(self, model=model, _stages={**self._stages, first.key: first})
+
+    def completed_by(self, model: Model) -> Fit:
+        """With those stages of an earlier model that were not fitted now, and still fit the pack.
+
+        >>> fitted = vpematch.Corpus.sample().fit("sluices.vpm", "gold.tsv")
+        >>> fitted.completed_by(vpematch.load("vpe").model).model
+        <Model of pack>
+        """
+        return replace(self, model=completed(self.model, model, self.matrix().examples.program))
+
+    def without_trees(self) -> Fit:
+        """The same, but small enough to pickle. A neural pass can then no longer be added.
+
+        >>> vpematch.Corpus.sample().fit("sluices.vpm", "gold.tsv").without_trees().scores.folds
+        5
+        """
+        corpora = [Labelled(ShardStream.of([]), own.gold) for own in self._corpora]
+        stages = {key: replace(stage, corpora=()) for key, stage in self._stages.items()}
+        return replace(self, _stages=stages, _corpora=corpora)
 
     def with_neural(self, *, jobs: int | None = None) -> Fit:
         """With a neural pass as well, whose scores the first stage and any for spans then have.

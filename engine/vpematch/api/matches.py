@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from vpematch.corpus.metadata import metadata, metadata_names
 from vpematch.corpus.shard import Shard
 from vpematch.match.rows import Found
 from vpematch.report import concordance
@@ -16,6 +17,11 @@ from vpematch.report.fields import records
 
 if TYPE_CHECKING:
     from nltk import Tree
+
+
+class Sentence(NamedTuple):
+    words: dict[int, str]
+    meta: dict[str, str]
 
 
 class MatchedNode:
@@ -131,6 +137,16 @@ class Match(MatchedNode):
         """
         return sentences_around(self._source, int(self._shard.tree_of[self._node]), distance)
 
+    def sentences_around(self, distance: int = 1) -> dict[int, Sentence]:
+        """As `neighbours`, but each has its `words` by their numbers, and its metadata as `meta`.
+
+        >>> Corpus("(S (V Go) (P on))").search("Go")[0].sentences_around()
+        {1: Sentence(words={1: 'Go', 2: 'on'}, meta={})}
+        """
+        source, tree = self._source, int(self._shard.tree_of[self._node])
+        names, shift = sorted(metadata_names(source)), tree - int(source.sentence_of[tree])
+        return {n: _sentence(source, n + shift, names) for n in self.neighbours(distance)}
+
     def html(self) -> str:
         """Its line of the concordance, as a list item.
 
@@ -139,15 +155,18 @@ class Match(MatchedNode):
         """
         return concordance.render(self._batch, concordance.HTML)
 
-    def svg(self) -> str:
+    def svg(self, arcs: bool | None = None) -> str:
         """Its sentence drawn, with the match and its captures coloured.
+
+        `arcs` asks for just its dependencies, if it has any, or for just its phrases. Otherwise the
+        pattern decides.
 
         >>> Corpus.sample().search("must")[0].svg()[:4]
         '<svg'
         """
         from vpematch.report.drawing import draw
 
-        return draw(self._batch.founds[0])
+        return draw(self._batch.founds[0], arcs)
 
     def _repr_svg_(self) -> str:
         return self.svg()
@@ -160,6 +179,17 @@ class Match(MatchedNode):
 def matches_of(batch: Batch) -> list[Match]:
     shard, founds, fields = batch.shard, batch.founds, records(batch)
     return [Match(shard, founds[owner], row, fields[owner][row]) for owner, row in batch.places]
+
+
+def _sentence(shard: Shard, tree: int, names: list[str]) -> Sentence:
+    words = shard.numbered_words(tree)
+    numbers = np.flatnonzero(words >= 0)
+    forms = shard.forms.take(words.take(numbers)).compact().tolist()
+    meta = {name: metadata(shard, np.array([tree]), name).tolist()[0] for name in names}
+    return Sentence(
+        dict(zip((numbers + 1).tolist(), forms, strict=True)),
+        {name: value for name, value in meta.items() if value},
+    )
 
 
 def _nltk_tree(shard: Shard, top: int) -> Any:

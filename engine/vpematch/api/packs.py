@@ -21,6 +21,7 @@ from vpematch.language.program import Program, Rule
 from vpematch.readers.base import ReadOptions
 
 if TYPE_CHECKING:
+    from vpematch.learn.asked import GoldLine
     from vpematch.learn.judge import Judge
     from vpematch.learn.model import Model
 
@@ -96,8 +97,20 @@ class Pack:
 
     @property
     def rules(self) -> Mapping[str, Rule]:
-        """By name, each with its `description`, `file` and `line`."""
+        """By name, each with its `description`, `view`, `file` and `line`."""
         return self.program.rules
+
+    @property
+    def candidates(self) -> Rule | None:
+        """The rule that its `candidates` line names."""
+        return self.program.candidates
+
+    @property
+    def gold_lines(self) -> list[GoldLine]:
+        """What its stages ask of a `yes`, each with its `name`, `kind` and `is_later`."""
+        from vpematch.learn.asked import gold_lines
+
+        return list(gold_lines(self.program))
 
     @property
     def has_candidates(self) -> bool:

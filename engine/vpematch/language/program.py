@@ -41,6 +41,10 @@ class Rule:
         return self.query.given
 
     @property
+    def view(self) -> str | None:
+        return self.query.view
+
+    @property
     def reach(self) -> int:
         return self.query.reach + max((value.reach for value in self.emits.values()), default=0)
 

@@ -107,13 +107,13 @@ class CandidateMatrix:
         return {name: _array(column) for name, column in _named(columns, names or columns).items()}
 
     def sites(self) -> Arrays:
-        """A row for each site: its place, `fold` and `weight`, and whether it is a `gold` item.
+        """A row for each site: its place, `fold`, `weight`, `node`, and whether it is `gold`.
 
         >>> list(vpematch.matrix("vpc", vpematch.Corpus.sample()).sites())
-        ['corpus', 'file', 'sentence', 'token', 'fold', 'weight']
+        ['corpus', 'file', 'sentence', 'token', 'fold', 'weight', 'node']
         """
         columns = {name: getattr(self.examples.sites, name) for name in PLACE}
-        columns |= {"fold": self.fold, "weight": self.weight}
+        columns |= {"fold": self.fold, "weight": self.weight, "node": self.examples.sites.node}
         columns |= {"gold": self.examples.sites.wanted} if self.has_gold else {}
         return {name: _array(column) for name, column in columns.items()}
 

@@ -49,6 +49,8 @@ class Mistake:
     answer: str
     expected: str
     fired: list[str]
+    node: int | None = None
+    """The candidate's number in its tree, which tells it from others at its word."""
     document: str | None = None
     sentence_id: str | None = None
     """Where the input has them."""
@@ -197,6 +199,7 @@ def _mistake(examples: Examples, kind: str, site: int, row: int) -> Mistake:
         answer=" ".join(answer.split()),
         expected=" ".join(sites.expected.vocabulary[sites.expected.codes[site]].split()),
         fired=[name for name in rules if np.asarray(columns[name])[row]],
+        node=int(sites.node[site]) if sites.node[site] != NONE else None,
         document=_id_at(sites.document_id, site),
         sentence_id=_id_at(sites.sentence_id, site),
     )

@@ -123,6 +123,17 @@ def checked_model(model: Model, program: Program, name: str = "MODEL") -> Model:
     return replace(model, stages=claimed, edition=program.edition, about=about)
 
 
+def completed(new: Model, old: Model, program: Program) -> Model:
+    """The new model, with each stage that only the old one has and that still fits the pack."""
+    for key in [key for key in old.stages if key not in new.stages]:
+        with suppress(InputError):
+            if key == NEURAL:  # It reads the first stage's columns, and has no fingerprints.
+                checked_model(Model({FIRST: old.stages[FIRST]}), program)
+            checked_model(both := new | Model({key: old.stages[key]}), program)
+            new = both
+    return new
+
+
 def _changes(fitted: StageModel, now: Mapping[str, str]) -> str:
     then = fitted.fingerprints
     if WHOLE_STAGE in then:

@@ -26,12 +26,14 @@ def arc_paths(
         is_marked = arc.head in marked and arc.dependent in marked
         colour = BETWEEN_MARKED if is_marked else ENHANCED if arc.is_enhanced else PLAIN
         dashes = ' stroke-dasharray="4 3"' * arc.is_enhanced
+        label = in_html("E:" * arc.is_enhanced + arc.relation)
         parts.append(
-            f'<g class="arc" fill="{colour}"><path d="M{start:.1f} 0V{y - up}q0 {up} {across} {up}'
+            f'<g class="arc" fill="{colour}" data-head="{arc.head}" '
+            f'data-dependent="{arc.dependent}" data-label="{label}">'
+            f'<path d="M{start:.1f} 0V{y - up}q0 {up} {across} {up}'
             f'H{end - across:.1f}q{across} 0 {across} {-up}V0" fill="none" stroke="{colour}" '
             f'stroke-width="{1 + is_marked}"{dashes}/>'
             f'<path d="M{end:.1f} 0l-3.5 {up}h7z"/>'
-            f'<text x="{(start + end) / 2:.1f}" y="{y - 4}" font-size="10.5">'
-            f"{in_html('E:' * arc.is_enhanced + arc.relation)}</text></g>"
+            f'<text x="{(start + end) / 2:.1f}" y="{y - 4}" font-size="10.5">{label}</text></g>'
         )
     return "".join(parts), LANE * max(own_lanes, default=0)

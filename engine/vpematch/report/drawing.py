@@ -33,8 +33,11 @@ class Box(NamedTuple):
     """The least width to give it, for the labels of its arcs."""
 
 
-def draw(found: Found) -> str:
-    """The first row of `found`. A match by arcs has its phrases only if it includes one."""
+def draw(found: Found, just_arcs: bool | None = None) -> str:
+    """The first row of `found`. A match by arcs has its phrases only if it includes one.
+
+    `just_arcs` overrules that, one way or the other.
+    """
     shard = found.rows.shard
     tree = int(shard.tree_of[found.rows.nodes[0]])
     top, stop = shard.tree_start[tree : tree + 2].tolist()
@@ -43,7 +46,7 @@ def draw(found: Found) -> str:
     if len(boxes) > MOST_NODES or max(levels) > MOST_LEVELS:
         return _svg(240, 30, ['<text x="120" y="20">This tree is too large to draw.</text>'])
     places = np.flatnonzero(shard.is_word[top:stop]).tolist()
-    has_arcs = found.arcs and len(places) <= MOST_WORDS
+    has_arcs = (found.arcs if just_arcs is None else just_arcs) and len(places) <= MOST_WORDS
     arcs = sentence_arcs(shard, tree, found.arcs == "enhanced") if has_arcs else []
     for arc in arcs:
         box, room = boxes[places[arc.dependent]], 6.4 * len(arc.relation) + 30
@@ -51,8 +54,8 @@ def draw(found: Found) -> str:
     tags = [boxes[boxes[place].parent] for place in places]
     marked = {n for n, place in enumerate(places) if boxes[place].colour or tags[n].colour}
     nodes = np.array([own[0] for own in (found.rows.nodes, *found.rows.captures.values())])
-    if arcs and not is_phrase(shard, nodes).any():
-        return _in_a_row([boxes[place] for place in places], tags, arcs, marked)
+    if arcs and (just_arcs or not is_phrase(shard, nodes).any()):
+        return _in_a_row(boxes, places, arcs, marked)
     boxes, width = _placed(boxes, levels)
     floor = max(box.y for box in boxes)
     words = [boxes[place] for place in places]
@@ -60,20 +63,22 @@ def draw(found: Found) -> str:
     arrows = list(_arrows(found, words, floor + reach))
     height = floor + reach + 2 * MARGIN + ARROW * len(arrows) + (10 if arrows else 0)
     parts = [_edges(boxes), *[_lowered(paths, floor + 8)] * bool(arcs), *arrows]
-    parts += [_node(box, _in_tree(number, box)) for number, box in enumerate(boxes)]
+    word_at = {place: number for number, place in enumerate(places)}
+    parts += [_node(box, number, word_at.get(number)) for number, box in enumerate(boxes)]
     return _svg(max(width, 420 * bool(arrows)), height, parts)
 
 
-def _in_a_row(words: list[Box], tags: list[Box], arcs: list[DrawnArc], marked: set[int]) -> str:
+def _in_a_row(boxes: list[Box], places: list[int], arcs: list[DrawnArc], marked: set[int]) -> str:
     """Arcs over words over tags, as dependency treebanks are usually shown."""
-    pairs = list(zip(words, tags, strict=True))
+    pairs = [(boxes[place], boxes[boxes[place].parent]) for place in places]
     widths = np.array([max(_width(word), _width(tag), word.room) + 4 for word, tag in pairs])
     xs = (MARGIN + widths.cumsum() - widths / 2).tolist()
     paths, reach = arc_paths(arcs, xs, marked, -1)
     line = reach + MARGIN + 10
     parts = [_lowered(paths, line)]
-    for x, (word, tag) in zip(xs, pairs, strict=True):
-        parts += [_node(word._replace(x=x, y=line + 16)), _node(tag._replace(x=x, y=line + 36))]
+    for number, (x, (word, tag)) in enumerate(zip(xs, pairs, strict=True)):
+        parts.append(_node(tag._replace(x=x, y=line + 36), word.parent, None))
+        parts.append(_node(word._replace(x=x, y=line + 16), places[number], number))
     return _svg(widths.sum() + 2 * MARGIN, line + 40 + MARGIN, parts)
 
 
@@ -148,13 +153,10 @@ def _edges(boxes: list[Box]) -> str:
     return f'<path d="{"".join(paths)}" fill="none" stroke="#b6c0cc" stroke-linejoin="round"/>'
 
 
-def _in_tree(number: int, box: Box) -> str:
-    """What the workbench drafts patterns from."""
-    parent, label = max(box.parent, -1), in_html(box.label)
-    return f' data-node="{number}" data-parent="{parent}" data-label="{label}"'
-
-
-def _node(box: Box, data: str = "") -> str:
+def _node(box: Box, number: int, word: int | None) -> str:
+    """The workbench drafts patterns from its data. Nodes and words are numbered from 0."""
+    data = f' data-node="{number}" data-parent="{max(box.parent, -1)}"'
+    data += f' data-label="{in_html(box.label)}"' + f' data-word="{word}"' * (word is not None)
     width = _width(box) - 2
     names = "".join(f'<tspan font-weight="400">={in_html(name)}</tspan>' for name in box.names)
     style = ' font-size="13" fill="#0f172a"' if box.is_leaf else ""
@@ -162,7 +164,7 @@ def _node(box: Box, data: str = "") -> str:
         style = ' fill="#fff" font-weight="600"'
     kind = " match" if box.colour == MATCH else " capture" if box.colour else ""
     return (
-        f'<g class="{"node" if data else "word"}{kind}"{data}>'
+        f'<g class="node{kind}"{data}>'
         f'<rect x="{box.x - width / 2:.1f}" y="{box.y - 13:.0f}" '
         f'width="{width:.1f}" height="18" rx="5" fill="{box.colour or "transparent"}"/>'
         f'<text x="{box.x:.1f}" y="{box.y:.0f}"{style}>{in_html(box.label)}{names}</text></g>'
