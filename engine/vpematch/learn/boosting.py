@@ -11,11 +11,12 @@ import numpy as np
 from vpematch.arrays import Floats, Ints, run_starts
 from vpematch.corpus.strings import Strings
 from vpematch.language.fingerprints import fingerprints
+from vpematch.learn.booster import Booster
 from vpematch.learn.calibration import Calibration
 from vpematch.learn.examples import Examples
 from vpematch.learn.matrix import Categories, Matrix, encode, find_categories
 from vpematch.learn.measures import best_threshold
-from vpematch.learn.model import LAST_LINE, StageModel, predict, shifted, votes
+from vpematch.learn.model import LAST_LINE, StageModel, shifted, votes
 from vpematch.learn.settings import lightgbm_parameters, read_settings
 from vpematch.learn.tables import take_rows
 from vpematch.stream.executor import Executor
@@ -53,7 +54,7 @@ def fit_stage(
     def hold_out(number: int) -> None:
         held = np.flatnonzero(row_fold == number)
         booster = learner.train(kept[row_fold.take(kept) != number])
-        scores[held] = predict(booster, learner.matrix[held])
+        scores[held] = _predict(booster, learner.matrix[held])
 
     with Executor(jobs) as cores:
         wait_for_final = cores.submit(learner.train, kept)
@@ -103,6 +104,11 @@ class _Learner:
         return lightgbm.train(self.parameters, data, keep_training_booster=True)
 
 
+def _predict(fitted: lightgbm.Booster, matrix: Matrix) -> Floats:
+    """As the stored trees will."""
+    return Booster(fitted.model_to_string()).predict(matrix)
+
+
 def _shares(examples: Examples, weight: Floats, settings: dict[str, float]) -> Floats:
     """Each row's chance of being fitted on: low for negatives that a rough model finds easy."""
     if len(examples) < THIN_ABOVE or settings["easy_share"] == 1:
@@ -112,7 +118,7 @@ def _shares(examples: Examples, weight: Floats, settings: dict[str, float]) -> F
     rows = np.flatnonzero(np.random.default_rng(0).random(len(share)) < share)
     categories = find_categories(examples.columns, 50)
     rough = _Learner(examples, categories, weight / share, settings | {"trees": 30, "rate": 0.25})
-    scores = predict(rough.train(rows), rough.matrix)
+    scores = _predict(rough.train(rows), rough.matrix)
     return np.where(is_negative, (scores / EASY_SCORE).clip(settings["easy_share"], 1), 1)
 
 

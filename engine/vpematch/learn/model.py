@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,22 +18,18 @@ from vpematch.arrays import Floats, Ints
 from vpematch.errors import InputError, LimitError
 from vpematch.files import File, Replaceable, writing
 from vpematch.language.editions import edition_of
+from vpematch.learn.booster import Booster
 from vpematch.learn.calibration import Calibration
 from vpematch.learn.fit_record import FitRecord
-from vpematch.learn.matrix import MOST_CATEGORIES, Categories, Matrix, encode
+from vpematch.learn.matrix import MOST_CATEGORIES, Categories, encode
 from vpematch.learn.tables import Feature, Table
 from vpematch.learn.tree_checks import is_sound
-
-if TYPE_CHECKING:
-    from lightgbm import Booster
 
 FORMAT = 2
 WHOLE_STAGE = "(format 1)"
 """The one fingerprint that a stage has in format 1, until `checked_model` replaces it."""
 VERDICT = "(verdict)"
 LAST_LINE = "end of trees\n"
-SETTLED_MARGIN = 15.0
-"""Twice the log-odds past which a candidate skips the remaining trees, as most soon do."""
 
 
 @dataclass(frozen=True)
@@ -57,18 +53,16 @@ class StageModel:
         return self.calibration.of(score, site) if self.calibration else score
 
     def predict(self, columns: Table, size: int) -> Floats:
-        score = predict(_booster(self.trees), encode(columns, self.columns, self.categories, size))
+        score = _booster(self.trees).predict(encode(columns, self.columns, self.categories, size))
         return shifted(score, votes(columns[VERDICT], self.vote)) if self.vote else score
 
     def contributions(self, columns: Table, size: int) -> dict[str, Floats]:
         """What each column adds to each row's log-odds."""
         names = [*self.columns, "(base)"]
-        if not size:
-            return dict.fromkeys(names, np.zeros(0))
         matrix = encode(columns, self.columns, self.categories, size)
-        shares = _booster(self.trees).predict(matrix, pred_contrib=True, num_threads=1)
+        shares = _booster(self.trees).contributions(matrix)
         added = {VERDICT: votes(columns[VERDICT], self.vote)} if self.vote else {}
-        return dict(zip(names, np.asarray(shares).T, strict=True)) | added
+        return dict(zip(names, shares.T, strict=True)) | added
 
 
 @dataclass(frozen=True, repr=False)
@@ -231,28 +225,8 @@ def shifted(score: Floats, log_odds: Floats) -> Floats:
     return result
 
 
-def predict(booster: Booster, matrix: Matrix) -> Floats:
-    if not len(matrix):
-        return np.zeros(0)
-    scores = booster.predict(
-        matrix,
-        num_threads=1,  # Shards already run side by side.
-        pred_early_stop=True,
-        pred_early_stop_freq=10,
-        pred_early_stop_margin=SETTLED_MARGIN,
-    )
-    return np.asarray(scores)
-
-
 def _checksum(stages: object, trees: str) -> int:
     return zlib.crc32((json.dumps(stages) + trees).encode())
 
 
-@lru_cache(maxsize=16)
-def _booster(trees: str) -> Booster:
-    import lightgbm
-
-    try:
-        return lightgbm.Booster(model_str=trees)
-    except lightgbm.basic.LightGBMError as error:
-        raise InputError(f"LightGBM cannot read the model: {error}") from None
+_booster = lru_cache(maxsize=16)(Booster)
