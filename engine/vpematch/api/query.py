@@ -226,7 +226,7 @@ class ShardSearch:
         is_optional = self.query.rejected or not has_fields
         if is_optional and not any(value.is_of_later_stage for value in values):
             # Later stages change no count, and on rejected rows they are slow and mean little.
-            pack = replace(pack, program=replace(pack.program, stages=()))
+            pack = pack.without_later_stages
         found = _telling_first(pack.program, pack.find(matcher, self.query.rejected))
         return replace(found, category=next(iter(pack_categories(pack.program)), ""))
 

@@ -1,9 +1,13 @@
 """Running a pack on a shard: candidates, their scores, the best of rivals, later stages."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -36,10 +40,15 @@ from vpematch.match.focus import AnyMatcher, focused
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import NO_VALUES, Column, Found, Reported, Rows, Values
 from vpematch.stream.cache import Cache
+from vpematch.once import once
 from vpematch.stream.shards import ShardStream
+
+T = TypeVar("T")
 
 CANDIDATES_AT_ONCE = 10_000
 """Each takes a few kilobytes while its columns are worked out."""
+
+_WITHOUT_ROWS: WeakKeyDictionary[Program, dict[object, Any]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +117,10 @@ class Judge:
     @property
     def type_stage(self) -> Program | None:
         return type_stage(self.program)
+
+    @once
+    def without_later_stages(self) -> "Judge":
+        return replace(self, program=replace(self.program, stages=()))
 
     @property
     def _is_released(self) -> bool:
@@ -181,7 +194,7 @@ class Judge:
         model, seen = self.stage_model(stage), (matcher, rows, given)
         if model and self._is_released:
             seen = as_released(*seen)
-        columns = stage_columns(stage, *seen)
+        columns = _spared(stage, "columns", rows, lambda: stage_columns(stage, *seen))
         if model and model.vote:
             columns = {**columns, VERDICT: stage_verdict(stage, *seen)}
         score, threshold, opinions = self._predict(stage, rows, site, columns)
@@ -237,6 +250,18 @@ class Judge:
         given: Values,
         before: Program | None = None,
     ) -> dict[str, Reported]:
+        laters = tuple(takewhile(lambda own: own is not before, stage.stages))
+        work = partial(self._reports, stage, laters, matcher, rows, given)
+        return _spared(stage, len(laters), rows, work)
+
+    def _reports(
+        self,
+        stage: Program,
+        laters: Sequence[Program],
+        matcher: AnyMatcher,
+        rows: Rows,
+        given: Values,
+    ) -> dict[str, Reported]:
         matcher = focused(matcher, rows, stage.lead)
         fields = {
             name: Reported(
@@ -245,7 +270,7 @@ class Judge:
             )
             for name, value in stage.reports.items()
         }
-        for later in takewhile(lambda own: own is not before, stage.stages):
+        for later in laters:
             if not later.group:
                 fields |= self._later_fields(later, matcher, rows, {**given, **fields})
         return fields
@@ -273,6 +298,16 @@ class Judge:
         fields = self._fields(stage, matcher, Rows.join(best), join(outcomes))
         winner = places_in(np.concatenate(owners), len(earlier))
         return {name: take(own, winner) for name, own in fields.items()}
+
+
+def _spared(stage: Program, part: object, rows: Rows, work: Callable[[], T]) -> T:
+    """Some columns of a stage. Without rows they have only types, which are worked out once."""
+    if len(rows):
+        return work()
+    known = _WITHOUT_ROWS.setdefault(stage, {})
+    if part not in known:
+        known[part] = join([work()])  # Joining lets go of the shard's vocabulary.
+    return copy(known[part])
 
 
 def _overlapping(rows: Rows, recall: int) -> Iterator[tuple[Ints, int]]:

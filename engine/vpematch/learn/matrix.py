@@ -35,7 +35,7 @@ def stage_columns(program: Program, matcher: AnyMatcher, rows: Rows, given: Valu
 
 def stage_verdict(program: Program, matcher: AnyMatcher, rows: Rows, given: Values) -> Floats:
     """Without a `verdict` line, every candidate stands."""
-    if program.verdict is None:
+    if program.verdict is None or not len(rows):
         return np.ones(len(rows))
     return as_numbers(matcher.evaluate(program.verdict, rows, given))
 
