@@ -143,4 +143,4 @@ def _from_docs(docs: Iterator[Any], options: ReadOptions, used: Counter[str]) ->
 def _reparsed(shard: Shard, options: ReadOptions) -> Shard:
     from vpematch.readers.parsers.reparse import reparsed
 
-    return replace(reparsed(shard, options), quoted=shard.quoted)
+    return replace(reparsed(shard, options), texts=shard.texts)

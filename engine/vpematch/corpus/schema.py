@@ -107,11 +107,6 @@ class SentenceTable(Table):
     conventions: Strings | None = None
     """Unless they are the default: a bundled table's name, or the text of a user's table."""
 
-    # These are there only on request; see `readers/excerpts.py`.
-    excerpt: Strings | None = None
-    heading: Strings | None = None
-    format: Strings | None = None
-
     # The first sentence of each excerpt of raw text has these; see `readers/source.py`.
     source: Strings | None = None
     text_start: "Ints | None" = None

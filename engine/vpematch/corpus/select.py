@@ -53,7 +53,8 @@ def by_default_conventions(shard: Shard) -> Shard:
 def one_file(shard: Shard, file: int) -> Shard:
     part = some_trees(shard, *shard.file_start[file : file + 2].tolist())
     table = shard.file_table.take(np.array([file]))
-    return replace(part, files=shard.files[file : file + 1], file_table=table)
+    own = slice(file, file + 1)
+    return replace(part, files=shard.files[own], texts=shard.texts[own], file_table=table)
 
 
 def last_trees(shard: Shard, count: int) -> Shard:
@@ -95,6 +96,7 @@ def concatenate(parts: Sequence[Shard]) -> Shard:
         offsets(np.concatenate([np.diff(part.tree_start) for part in parts])),
         offsets(np.concatenate([np.diff(part.file_start) for part in parts])),
         files=tuple(file for part in parts for file in part.files),
+        texts=tuple(text for part in parts for text in part.texts),
         word_table=WordTable.join([part.word_table for part in parts], words),
         sentence_table=SentenceTable.join([part.sentence_table for part in parts], trees),
         document_table=DocumentTable.join([part.document_table for part in parts], documents),

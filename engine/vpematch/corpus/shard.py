@@ -1,7 +1,7 @@
 """A run of trees as columns, one row for each node, in preorder."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -51,8 +51,8 @@ class Shard:
     """One row: the document that runs on from the shard before, if any does."""
     notes: dict[str, int] = field(default_factory=dict)
     """Things to tell the user, each with how often it happened."""
-    quoted: "Callable[[Shard], Shard] | None" = None
-    """For one that was read from a string: adds each sentence's own text, when that is wanted."""
+    texts: tuple[Any, ...] = ()
+    """On request, or if it was read from a string: a `readers.base.FileText` for each file."""
     source: "Shard | None" = None
     """For a view: the shard that it shows, which has the same trees and words."""
     origin: "Ints | None" = None

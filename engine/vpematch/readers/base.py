@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,8 @@ class Block:
     """Given only with a stretch of a long file; see `opening`."""
     mark: str = ""
     """The byte-order mark that stood before it, which is no part of the text."""
+    first_bytes: bytes = b""
+    """Enough of the file's start to tell any encoding's byte order."""
 
     @property
     def opening(self) -> str:
@@ -46,6 +49,14 @@ class ReadOptions:
     """For records; None leaves it to the usual names."""
     conventions: str | None = None
     """For bracketed trees: a bundled table's name or a table's text. None goes by each file."""
+
+
+class FileText(NamedTuple):
+    """A shard's stretch of one file, and how it was read. Whatever gives input back starts here."""
+
+    block: Block
+    format: str
+    options: ReadOptions
 
 
 @dataclass(frozen=True)

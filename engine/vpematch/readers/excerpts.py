@@ -1,22 +1,19 @@
 """Each sentence's own stretch of its file, for writing some of them as a corpus of that format.
 
-Annotated input is cut up only on request, since a copy of its text would slow every search. Raw
-text has its `source` already.
+A shard has its `texts` only on request, since a copy of them would slow every search.
 """
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from itertools import accumulate, pairwise, starmap
+from typing import NamedTuple
 
 import numpy as np
 
 from vpematch.arrays import only, pick
 from vpematch.corpus.shard import Shard
-from vpematch.corpus.strings import Strings
-from vpematch.readers.base import Block, ReadOptions
+from vpematch.readers.base import Block, FileText, ReadOptions
 from vpematch.readers.lines import BLANK_LINE, LINE_END, Lines
 
 LINE = rf"[^\r\n]*+{LINE_END}|[^\r\n]++"
@@ -37,23 +34,22 @@ Cut = tuple[list[str], str | list[str]]
 """An excerpt for each tree, and the heading that a file of them needs, or one for each."""
 
 
-def with_excerpts(
-    shard: Shard, blocks: Sequence[Block], format: str, options: ReadOptions
-) -> Shard:
-    """A file that cannot be cut as its reader has read it gets no format."""
-    excerpts: list[str] = []
-    headings: list[str] = []
-    formats: list[str] = []
-    for block, (first, stop) in zip(blocks, pairwise(shard.file_start.tolist()), strict=True):
-        count = stop - first
-        own, heading = CUTTERS[format](Cutting(block, options, shard, range(first, stop)))
-        is_cut = len(own) == count
-        excerpts += own if is_cut else [SHARED] * count
-        headings += heading if is_cut and isinstance(heading, list) else [str(heading)] * count
-        formats += [format * is_cut] * count
-    columns = {"excerpt": excerpts, "heading": headings, "format": formats}
-    table: dict[str, Any] = {name: Strings.of(column) for name, column in columns.items()}
-    return replace(shard, sentence_table=replace(shard.sentence_table, **table))
+def excerpts_of(shard: Shard) -> tuple[list[str], list[str], list[str]]:
+    """Each tree's excerpt, heading and format. It has no format if its file cannot be cut."""
+    excerpts, headings, formats = ([SHARED] * shard.tree_count for _ in range(3))
+    for (block, format, options), trees in texts_of(shard):
+        own, heading = CUTTERS[format](Cutting(block, options, shard, trees))
+        if len(own) == len(trees):
+            rows = slice(trees.start, trees.stop)
+            excerpts[rows], formats[rows] = own, [format] * len(own)
+            headings[rows] = heading if isinstance(heading, list) else [heading] * len(own)
+    return excerpts, headings, formats
+
+
+def texts_of(shard: Shard) -> list[tuple[FileText, range]]:
+    """Each file's text, if the shard has them, with the trees that were read from it."""
+    trees = starmap(range, pairwise(shard.file_start.clip(shard.lead).tolist()))
+    return list(zip(shard.texts, trees, strict=False))
 
 
 def line_end(text: str) -> str:
@@ -66,7 +62,7 @@ def _ended(text: str, block: Block, count: int = 1) -> str:
     return text.rstrip("\r\n") + line_end(block.opening) * count
 
 
-def _lines(block: Block) -> list[str]:
+def ended_lines(block: Block) -> list[str]:
     return [line.removeprefix("\ufeff") for line in re.findall(LINE, block.text)]
 
 
@@ -87,7 +83,7 @@ def _conllu(own: Cutting) -> Cut:
     from vpematch.readers.dependencies.plus import HEADER
     from vpematch.readers.dependencies.rows import SentenceLines
 
-    source, lines = SentenceLines(Lines([own.block])), _lines(own.block)
+    source, lines = SentenceLines(Lines([own.block])), ended_lines(own.block)
     stops = source.paragraph.searchsorted(source.paragraph.take(source.first_lines), "right")
     before, after = (source.count(comment).tolist() for comment in (EMPTY_BEFORE, EMPTY_AFTER))
     for line in source.comments_opening("# empty_sentence = ").tolist():
@@ -111,7 +107,7 @@ def _columns(own: Cutting) -> Cut:
 
     layout, block = layout_of(own.block.opening), own.block
     rows = ColumnRows(Lines([block]), layout)
-    pairs = zip(_lines(block), rows.lines.text, strict=True)
+    pairs = zip(ended_lines(block), rows.lines.text, strict=True)
     lines = [line * (text != layout.header) for line, text in pairs]
     used, closes = np.flatnonzero(rows.is_row), re.compile(r"\s*(?:$|</|#end )").match
     excerpts, start = [], 0
@@ -129,7 +125,7 @@ def _columns(own: Cutting) -> Cut:
 def _tagged(own: Cutting) -> Cut:
     from vpematch.readers.tagged import sentence_starts
 
-    lines, text = _lines(own.block), "".join(_lines(own.block))
+    lines, text = ended_lines(own.block), "".join(ended_lines(own.block))
     tops = [0, *accumulate(map(len, lines))]
     starts = [
         tops[line] + (rest and list(re.finditer(r"\S+", lines[line]))[-rest].start())
@@ -142,7 +138,7 @@ def _tagged(own: Cutting) -> Cut:
 
 
 def _tokens(own: Cutting) -> Cut:
-    return [_ended(line, own.block) for line in _lines(own.block)], ""
+    return [_ended(line, own.block) for line in ended_lines(own.block)], ""
 
 
 def _prose(own: Cutting) -> Cut:

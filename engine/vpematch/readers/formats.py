@@ -1,13 +1,12 @@
 """Telling a file's format, by its extension or else its content, and finding its reader."""
 
 from dataclasses import replace
-from functools import partial
 from importlib import import_module
 
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
 from vpematch.readers import FORMATS
-from vpematch.readers.base import OPENING_CHARS, Block, Reader, ReadOptions
+from vpematch.readers.base import OPENING_CHARS, Block, FileText, Reader, ReadOptions
 from vpematch.readers.kinds import Kind
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
@@ -36,15 +35,8 @@ def flat_reader_for(format_name: str) -> Reader | None:
 
 def read_text(text: str, options: ReadOptions = ReadOptions(), name: str = "<text>") -> Shard:  # noqa: B008
     text = text.removeprefix("\ufeff")
-    blocks, format_name = [Block(name, text)], options.format or format_by_content(text, name)
-    quoted = partial(_with_excerpts, blocks, format_name, options)
-    return replace(reader_for(format_name).read(blocks, options), files=(name,), quoted=quoted)
-
-
-def _with_excerpts(blocks: list[Block], format: str, options: ReadOptions, shard: Shard) -> Shard:
-    from vpematch.readers.excerpts import with_excerpts
-
-    return with_excerpts(shard, blocks, format, options)
+    own = FileText(Block(name, text), options.format or format_by_content(text, name), options)
+    return replace(reader_for(own.format).read([own.block], options), files=(name,), texts=(own,))
 
 
 def split_extensions(name: str) -> tuple[str, str | None]:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -19,6 +19,22 @@ from vpematch.readers.base import Block
 JSON = "json"
 TIMES_OF_CUE = r"(?s)[\r\n].*-->[^\r\n]*+[\r\n]++"
 """What stands between two subtitles, which a change that spans them must leave there."""
+Change = tuple[int, int, str]
+"""Where a stretch of some text starts and ends, and what is to stand there."""
+
+
+def stretches(text: str, changes: Iterable[Change]) -> Iterator[tuple[str, str]]:
+    """All of a text in pieces, each as it is and as it will be. The changes are in order."""
+    done = 0
+    for start, end, new in changes:
+        yield (same := text[done:start]), same
+        yield text[start:end], new
+        done = end
+    yield (same := text[done:]), same
+
+
+def changed(text: str, changes: Iterable[Change]) -> str:
+    return "".join([new for _, new in stretches(text, changes)])
 
 
 class Excerpt(NamedTuple):
@@ -42,13 +58,12 @@ class Excerpt(NamedTuple):
     def spelling(self) -> str:
         return self.source[self.text_start : self.text_end]
 
-    def edited(self, edits: Iterable[tuple[int, int, str]]) -> str:
-        text, done, pieces = self._decoded(), 0, []
+    def edited(self, edits: Iterable[Change]) -> str:
+        text, changes = self._decoded(), []
         for start, end, new in sorted(edits):
             start, end = start - self.first_char, end - self.first_char
-            pieces += [text[done:start], new, *re.findall(TIMES_OF_CUE, text[start:end])]
-            done = end
-        spelling = self._encoded("".join(pieces) + text[done:])
+            changes.append((start, end, new + "".join(re.findall(TIMES_OF_CUE, text[start:end]))))
+        spelling = self._encoded(changed(text, changes))
         return self.source[: self.text_start] + spelling + self.source[self.text_end :]
 
     def _decoded(self) -> str:

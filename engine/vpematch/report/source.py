@@ -12,7 +12,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import VpematchError
 from vpematch.readers.dependencies.plus import COLUMNS
-from vpematch.readers.excerpts import line_end
+from vpematch.readers.excerpts import excerpts_of, line_end
 from vpematch.report.batch import Batch, spans_of
 
 
@@ -24,20 +24,20 @@ class SubCorpus:
         self._document: tuple[str, int] | None = None
 
     def __call__(self, batch: Batch) -> str:
-        shard, table = batch.shard, batch.shard.sentence_table
+        shard = batch.shard
         matched = [spans_of(found.rows.shard, found.rows.nodes).tree for found in batch.founds]
         trees = distinct(np.concatenate(matched))
         files = file_names(shard, trees).tolist()
-        formats = (table.format or Strings.missing(shard.tree_count)).take(trees).tolist()
-        if "" in formats or not (table.excerpt and table.heading):
+        texts, *others = map(Strings.of, excerpts_of(shard))
+        headings, formats = (column.take(trees).tolist() for column in others)
+        if "" in formats:
             raise VpematchError(
                 f"{files[formats.index('')]}: its sentences cannot be given as they stand, as it "
                 "came as Python objects or is too irregular; use --to brackets or --to conllu"
             )
-        own = only(np.arange(shard.tree_count), passing(table.excerpt, bool))
+        own = only(np.arange(shard.tree_count), passing(texts, bool))
         firsts = np.maximum.accumulate(own).take(trees)
-        excerpts = table.excerpt.take(only(firsts, run_starts(firsts))).tolist()
-        headings = table.heading.take(trees).tolist()
+        excerpts = texts.take(only(firsts, run_starts(firsts))).tolist()
         rows = zip(files, formats, headings, excerpts, _documents(shard, trees), strict=True)
         return "".join(
             self._headed(file, format, heading, excerpt)

@@ -99,10 +99,10 @@ def blocks(source: InputFile, reader: Reader, encoding: str) -> Iterator[tuple[B
     """At least one block: each with about where in the file it ends, and whether it is all."""
     texts: list[str] = []
     line, char, reach, opening = 1, 0, reader.shard_chars, ""
-    mark = ""
-    for more, position, chars_read, is_marked in _texts(source, encoding):
+    mark, start = "", b""
+    for more, position, chars_read, start in _texts(source, encoding):
         texts.append(more)
-        mark = "\ufeff" if is_marked and not char else ""
+        mark = "\ufeff" if start.startswith(codecs.BOM_UTF8) and not char else ""
         # Half as much again must follow, so that a file never ends in a scrap.
         while chars_read - char > reach * 3 // 2:
             text = "".join(texts)
@@ -112,10 +112,11 @@ def blocks(source: InputFile, reader: Reader, encoding: str) -> Iterator[tuple[B
             reach = reader.shard_chars if cut else _further(reach, f"{source.name}:{line}")
             texts = [text[cut:]]
             if cut:
-                block = Block(source.name, text[:cut], line, char, opening, mark)
+                block = Block(source.name, text[:cut], line, char, opening, mark, start)
                 line, char, mark = line + count_line_ends(block.text), char + cut, ""
                 yield block, position * char // chars_read, False
-    yield Block(source.name, "".join(texts), line, char, opening, mark), source.size, char == 0
+    last = Block(source.name, "".join(texts), line, char, opening, mark, start)
+    yield last, source.size, char == 0
 
 
 def _further(reach: int, place: str) -> int:
@@ -126,9 +127,9 @@ def _further(reach: int, place: str) -> int:
     return min(reach * 2, limits.UNBROKEN_CHARS)
 
 
-def _texts(source: InputFile, encoding: str) -> Iterator[tuple[str, int, int, bool]]:
-    """Each with the bytes and characters read so far, and whether the file has UTF-8's mark."""
-    decoder, chars, is_marked = _decoder(encoding, "strict"), 0, False
+def _texts(source: InputFile, encoding: str) -> Iterator[tuple[str, int, int, bytes]]:
+    """Each with the bytes and characters read so far, and the file's first bytes."""
+    decoder, chars, start = _decoder(encoding, "strict"), 0, b""
     for chunk, position in chain(_chunks(source, CHUNK_BYTES), [(b"", source.size)]):
         try:
             text = decoder.decode(chunk, final=not chunk)
@@ -136,11 +137,11 @@ def _texts(source: InputFile, encoding: str) -> Iterator[tuple[str, int, int, bo
             raise undecodable(source, encoding) from None
         if "\0" in text:
             raise undecodable(source, encoding)
-        is_marked |= not chars and chunk.startswith(codecs.BOM_UTF8)
+        start += chunk[: len(codecs.BOM_UTF32) - len(start)]
         text = text if chars else text.removeprefix("\ufeff")
         chars += len(text)
-        if text:
-            yield text, position, chars, is_marked
+        if text or not chars:
+            yield text, position, chars, start
 
 
 def undecodable(source: InputFile, encoding: str) -> InputError:

@@ -11,7 +11,7 @@ import numpy as np
 from vpematch.corpus.schema import DocumentTable
 from vpematch.corpus.select import concatenate, last_trees
 from vpematch.corpus.shard import Shard
-from vpematch.readers.base import Block, ReadOptions
+from vpematch.readers.base import Block, FileText, ReadOptions
 from vpematch.readers.formats import flat_reader_for
 from vpematch.stream import memory
 from vpematch.stream.cache import PARSED, SHARD, Cache, content_key, recipe, status_key
@@ -76,7 +76,7 @@ class Loader(NamedTuple):
     flat: bool = False
     """Whether the work will do without the phrases that a reader would have to make."""
     quotes: bool = False
-    """Whether each sentence is to come with its own stretch of its file."""
+    """Whether a shard is to come with the text that it was read from."""
     descriptions: Sequence[Callable[[Shard], Shard]] = ()
     """What adds metadata from outside the corpus."""
 
@@ -141,9 +141,8 @@ class Loader(NamedTuple):
             if self.cache and part.key and not is_stored:
                 is_stored = self.cache.store(part.key, shard)
             if blocks:
-                from vpematch.readers.excerpts import with_excerpts
-
-                shard, is_stored = with_excerpts(shard, blocks, batch.format, self.options), False
+                texts = tuple(FileText(block, batch.format, self.options) for block in blocks)
+                shard, is_stored = replace(shard, texts=texts), False
             sources = batch.sources[part.first_file : part.first_file + part.file_count]
             shard.files = tuple(source.name for source in sources)
             if not part.first_file and not part.continues:

@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import filterfalse, groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import TypeVar
 
@@ -136,12 +137,34 @@ class ShardStream:
             self._kept = {0: [own._replace(shard=description(own.shard)) for own in self._kept[0]]}
 
     def quoting(self) -> "ShardStream":
-        """The same corpus, with each sentence's own text. For that its files are read again."""
+        """The same corpus, with the text of each shard. For that its files are read again."""
         if self._paths:
             stream = copy(self)
             stream._quotes, stream._kept, stream._keep = True, {}, False
             return stream
-        stream = ShardStream.of(list(map(_quoting, self._members)), self._jobs)
+        members = [own if isinstance(own, Shard) else own.quoting() for own in self._members]
+        return self._described_alike(ShardStream.of(members, self._jobs))
+
+    def with_contents(self, files: Sequence[tuple[Pipe, ReadOptions]]) -> "ShardStream":
+        """A corpus of other files, with this one's cores and tables of metadata."""
+        runs = [
+            ShardStream([pipe for pipe, _ in run], options, False, self._jobs, keep=True)
+            for options, run in groupby(files, itemgetter(1))
+        ]
+        return self._described_alike(runs[0] if len(runs) == 1 else self.of(runs, self._jobs))
+
+    @property
+    def formats(self) -> dict[str, str]:
+        """By file, without reading any. Trees that came as Python objects have none."""
+        formats = {source.name: source.format for source in self._listing.sources}
+        for own in self._members:
+            if isinstance(own, ShardStream):
+                formats |= own.formats
+            else:
+                formats |= zip(own.files, (text.format for text in own.texts), strict=False)
+        return formats
+
+    def _described_alike(self, stream: "ShardStream") -> "ShardStream":
         for description, table in zip(self._descriptions, self._tables, strict=True):
             stream.describe(description, table)
         return stream
@@ -211,12 +234,6 @@ def _work_on(
 ) -> list[tuple[T, int]]:
     """Each result, with how many bytes of the corpus had been read by the end of its shard."""
     return [(work(loaded.led()), loaded.bytes_done) for loaded in loader.fetch(job, lead)]
-
-
-def _quoting(member: Shard | ShardStream) -> Shard | ShardStream:
-    if isinstance(member, ShardStream):
-        return member.quoting()
-    return member.quoted(member) if member.quoted else member
 
 
 def _light(job: Job, executor: Executor) -> Job:
