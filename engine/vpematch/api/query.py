@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -19,7 +20,7 @@ from vpematch.language.patterns import ArcLabel, Query, follows_arcs
 from vpematch.language.program import Program, Rule
 from vpematch.language.questions import MatchScope
 from vpematch.language.signatures import TRUTH
-from vpematch.language.term import Term
+from vpematch.language.term import Term, for_each_term
 from vpematch.learn.settings import pack_categories
 from vpematch.match.conditions import tests_of
 from vpematch.match.matcher import Matcher
@@ -227,8 +228,13 @@ class ShardSearch:
         if is_optional and not any(value.is_of_later_stage for value in values):
             # Later stages change no count, and on rejected rows they are slow and mean little.
             pack = pack.without_later_stages
-        found = _telling_first(pack.program, pack.find(matcher, self.query.rejected))
-        return replace(found, category=next(iter(pack_categories(pack.program)), ""))
+        found, program = pack.find(matcher, self.query.rejected), pack.program
+        return replace(
+            found,
+            fired={name: found.fired[name] for name in _telling_first(program)},
+            category=next(iter(pack_categories(program)), ""),
+            arcs=_arcs_used(program.candidates.query) if program.candidates else "",
+        )
 
     def _rule(self, program: Program, matcher: Matcher, rule: Rule) -> Found:
         if rule.given and program.candidates:
@@ -237,7 +243,7 @@ class ShardSearch:
         emits = {
             name: matcher.evaluate(value, rows, shown=True) for name, value in rule.emits.items()
         }
-        return Found(rule.name, rows, emits, arcs=_arcs_used(rule))
+        return Found(rule.name, rows, emits, arcs=_arcs_used(rule.query))
 
 
 def reach_of(values: Sequence[Value]) -> int:
@@ -254,16 +260,17 @@ def _without_rules(call: Call) -> tuple[Term, ...]:
     return () if any(isinstance(term, Query) for term in call.walk()) else call.arguments
 
 
-def _telling_first(program: Program, found: Found) -> Found:
+@lru_cache(maxsize=16)
+def _telling_first(program: Program) -> list[str]:
     """A concordance shows only a few fired rules: the verdict's, then those that emit nothing."""
     named = set(program.verdict.walk()) if program.verdict else set()
     rules = sorted(program.rules.values(), key=lambda r: (r.query not in named, bool(r.emits)))
-    fired = {rule.name: found.fired[rule.name] for rule in rules}
-    return replace(found, fired=fired, arcs=_arcs_used(program.candidates))
+    return [rule.name for rule in rules]
 
 
-def _arcs_used(rule: Rule | None) -> str:
-    terms = list(rule.query.walk()) if rule else []
+@for_each_term
+def _arcs_used(query: Query) -> str:
+    terms = list(query.walk())
     if any(isinstance(term, ArcLabel) and term.enhanced for term in terms):
         return "enhanced"
     return "basic" * any(map(follows_arcs, terms))

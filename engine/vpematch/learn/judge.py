@@ -39,8 +39,8 @@ from vpematch.match.expressions.tallies import Tally, merge_tallies
 from vpematch.match.focus import AnyMatcher, focused
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import NO_VALUES, Column, Found, Reported, Rows, Values
-from vpematch.stream.cache import Cache
 from vpematch.once import once
+from vpematch.stream.cache import Cache
 from vpematch.stream.shards import ShardStream
 
 T = TypeVar("T")

@@ -4,17 +4,19 @@ from collections.abc import Iterable, Iterator
 
 from vpematch.language import patterns as p
 from vpematch.language.expressions import Call, Expression, Name
-from vpematch.language.term import Term
+from vpematch.language.term import Term, for_each_term
 
 
 def _terms(query: p.Query) -> Iterable[Term]:
     return query.where.walk() if query.where else ()
 
 
+@for_each_term
 def needs_rivals(query: p.Query) -> bool:
     return any(isinstance(term, Call) and term.function == "rank" for term in _terms(query))
 
 
+@for_each_term
 def stands_alone(query: p.Query) -> bool:
     """Whether it asks about nothing but the names on a match's own row."""
     return not needs_rivals(query) and not any(isinstance(t, p.Query) for t in _terms(query))
@@ -28,6 +30,7 @@ def tests_of(query: p.Query) -> tuple[Expression, ...]:
     return (where,) if where else ()
 
 
+@for_each_term
 def early_tests(query: p.Query) -> dict[Term, list[Expression]]:
     """The parts of `where` that are settled before the last name is bound, by what settles them.
 

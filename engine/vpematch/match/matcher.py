@@ -16,6 +16,7 @@ from vpematch.errors import LimitError, PatternError
 from vpematch.language import patterns as p
 from vpematch.language.expressions import Expression
 from vpematch.language.program import Rule
+from vpematch.language.term import for_each_term
 from vpematch.match import columns
 from vpematch.match.batches import in_batches, joined
 from vpematch.match.binder import Goal
@@ -33,6 +34,11 @@ if TYPE_CHECKING:
 
 Which = Literal["first", "all", "distinct"]
 """Each node once; every way of matching, as in Tregex; or each distinct set of captures once."""
+
+
+@for_each_term
+def _nameless(query: p.Query) -> p.Query:
+    return query.but(pattern=relaxed(query.pattern))
 
 
 class Matcher:
@@ -241,7 +247,7 @@ class Matcher:
         known = self._fired if rows is self._candidates else {}
         if query not in known:
             names_matter = query.where or query.pattern.uses
-            asked = query if names_matter else query.but(pattern=relaxed(query.pattern))
+            asked = query if names_matter else _nameless(query)
             known[query] = marks(self._first_ways(asked, rows, values)[0], len(rows))[:-1]
         return known[query]
 

@@ -4,19 +4,17 @@ from functools import lru_cache
 from typing import Any
 
 from vpematch.language import patterns as p
-from vpematch.language.term import Term
+from vpematch.language.term import Term, for_each_term
 
 NOTHING_ASKED = p.All(())
 NEAREST = {"<": ("<", 1), "<<": ("<", 1), ">>": (">", 0), "$++": ("$+", 0), "$--": ("$-", 0)}
 """If any node will do as the target, the nearest will, and that is one move away."""
 
 
+@for_each_term
 def relaxed(term: Term) -> Any:
     """It holds wherever `term` does, and only there unless `term` uses a name or a variable."""
-    known = term.__dict__
-    if "relaxed" not in known:
-        known["relaxed"] = _shared(_relax(term))
-    return known["relaxed"]
+    return _shared(_relax(term))
 
 
 @lru_cache(maxsize=16_384)

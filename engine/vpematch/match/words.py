@@ -7,6 +7,7 @@ from vpematch.corpus.features import LISTS, each_value, feature
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
+from vpematch.language.term import for_each_term
 from vpematch.match.dependencies import Dependencies
 from vpematch.match.labels import CodeSet, fitting, fitting_codes, folded
 from vpematch.once import once
@@ -108,6 +109,7 @@ def _fitting_values(test: p.Test, values: Strings) -> Ints:
     return distinct(owners[fitting(test, Strings.of(part for own in parts for part in own))])
 
 
+@for_each_term
 def fits_only_words(pattern: p.Node) -> bool:
     if isinstance(pattern.description.test, WordTest) and not pattern.description.negated:
         return True
@@ -118,6 +120,7 @@ def fits_only_words(pattern: p.Node) -> bool:
     )
 
 
+@for_each_term
 def is_word_class(term: p.Node | p.Constraint) -> bool:
     """Whether it asks only about a word itself, and cheaply enough to ask of every word."""
     match term:
@@ -132,3 +135,20 @@ def is_word_class(term: p.Node | p.Constraint) -> bool:
         case p.Either():
             return all(map(is_word_class, term.items))
     return isinstance(term, p.Relation) and term.operator == "==" and is_word_class(term.target)
+
+
+@for_each_term
+def word_class_around(pattern: p.Node) -> p.Node:
+    """A word class that has at least the words that the pattern fits."""
+    own = p.Node(pattern.description)
+    kept = filter(None, map(_constraint_around, p.conjuncts(pattern.constraint)))
+    return (own if is_word_class(own) else p.ANYTHING).but(constraint=p.all_of(*kept))
+
+
+def _constraint_around(constraint: p.Constraint) -> p.Constraint | None:
+    if isinstance(constraint, p.Relation) and constraint.operator == "==":
+        return constraint.but(target=word_class_around(constraint.target))
+    if isinstance(constraint, p.Either):
+        items = tuple(filter(None, map(_constraint_around, constraint.items)))
+        return p.Either(items) if len(items) == len(constraint.items) else None
+    return constraint if is_word_class(constraint) else None

@@ -28,9 +28,11 @@ Guards = frozenset[p.Look | p.Edge]
 
 
 class Transition:
-    def __init__(self, state: State, guards: Guards, step: p.Step | None, rest: Remainder) -> None:
+    def __init__(
+        self, state: State, rank: int, guards: Guards, step: p.Step | None, rest: Remainder
+    ) -> None:
         """`guards` must hold at the position. There is no step where the sequence is complete."""
-        self.guards, self.step, self._rest, self._state = guards, step, rest, state
+        self.state, self.rank, self.guards, self.step, self._rest = state, rank, guards, step, rest
         self.pattern: p.Node = relaxed(step.node) if step else p.ANYTHING
         self.takes_unit = bool(step and step.unit) or fits_only_words(self.pattern)
         self.is_word_class = self.takes_unit and is_word_class(self.pattern)
@@ -43,11 +45,15 @@ class Transition:
         """The state that follows, where there is no budget."""
         return self.after(0)
 
+    @once
+    def after_word(self) -> State:
+        return self.after(1)
+
     def after(self, words: int) -> State:
         rest = [
             Budget(item.words - words) if isinstance(item, Budget) else item for item in self._rest
         ]
-        return self._state.sister(tuple(rest))
+        return self.state.sister(tuple(rest))
 
 
 class State:
@@ -63,10 +69,8 @@ class State:
 
     @once
     def loop(self) -> Transition | None:
-        """A transition that takes one word of some class and comes back here."""
-        simple = (
-            each for each in self.transitions if each.is_word_class and each.most_words is None
-        )
+        """A transition that comes back here."""
+        simple = (each for each in self.transitions if each.step and each.most_words is None)
         return next((each for each in simple if each.next is self), None)
 
     @once
@@ -82,9 +86,9 @@ class State:
             seen.add((rest, guards))
             _check_size(len(seen))
             if not rest:
-                found.append(Transition(self, guards, None, ()))
+                found.append(Transition(self, len(found), guards, None, ()))
             elif isinstance(rest[0], p.Step):
-                found.append(Transition(self, guards, rest[0], rest[1:]))
+                found.append(Transition(self, len(found), guards, rest[0], rest[1:]))
             elif isinstance(rest[0], p.Look | p.Edge):
                 waiting.append((rest[1:], guards | {rest[0]}))
             else:

@@ -4,6 +4,7 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, offsets, spread
 from vpematch.language import patterns as p
+from vpematch.language.term import for_each_term
 from vpematch.match.batches import check_rows
 from vpematch.match.binder import FIRST, Binder
 from vpematch.match.sequences.runner import Lanes, Runner, Skips
@@ -26,7 +27,7 @@ class Sequences:
         slots = _starts(runner.track, sequence, nodes)
         if sequence.uses:
             runner, slots = self._in_lanes(runner, nodes, slots, bindings)
-        named = list(dict.fromkeys(_named_steps(sequence.body)))
+        named = _named_steps(sequence.body)
         if not named:
             return Ways.of(np.flatnonzero(runner.matches(sequence.body, slots)), bindings)
         trellis, starts = runner.run(sequence.body, slots)
@@ -65,8 +66,9 @@ def _starts(track: Track, sequence: p.Sequence, nodes: Ints) -> Ints:
     return track.beyond(nodes)
 
 
+@for_each_term
 def _named_steps(item: p.Item) -> list[p.Step]:
     if isinstance(item, p.Step):
         return [item] if item.declares else []
     parts = () if isinstance(item, p.Look) else item.parts
-    return [step for part in parts for step in _named_steps(part)]  # type: ignore[arg-type]
+    return list(dict.fromkeys(step for part in parts for step in _named_steps(part)))

@@ -1,17 +1,21 @@
 """Running an automaton from all starting points in step. No state is at one position twice."""
 
-from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, distinct, marks, spread
+from vpematch.arrays import NONE, Ints, Mask, distinct, spread
 from vpematch.language import patterns as p
+from vpematch.language.term import for_each_term
 from vpematch.match.binder import FIRST, Binder
 from vpematch.match.sequences.automaton import State, Transition, first_state
+from vpematch.match.sequences.bits import Bits, bits_of, flooded, moved, packed, slots_of, unpacked
+from vpematch.match.sequences.edges import Arrows, Jumps, Shifts
 from vpematch.match.sequences.tracks import Track
-from vpematch.match.sequences.trellis import Trellis
+from vpematch.match.sequences.trellis import Passage, Trellis
 from vpematch.match.ways import Bindings, Ways, take_bindings
+from vpematch.once import once
 
 
 class Lanes(NamedTuple):
@@ -30,50 +34,75 @@ class Runner:
     ) -> None:
         self.binder, self.track, self.skips, self.lanes = binder, track, skips, lanes
         self.size = len(lanes.row if lanes else track)
-        self._looks: dict[p.Item, Mask] = {}
+        self._looks: dict[p.Item, Bits] = {}
 
     def run(self, item: p.Item, slots: Ints) -> tuple[Trellis, Ints]:
-        """The trellis, and the vertex at which each slot starts."""
-        trellis = Trellis(self.size)
-        starts = trellis.arrive(first_state(item), self._landed(slots))
+        """The trellis, and where in it each slot starts, which is past any asides."""
+        starts = self._landed(slots)
+        return self._run(item, bits_of(starts, self.size)), starts
+
+    def matches(self, item: p.Item, slots: Ints) -> Mask:
+        trellis, starts = self.run(item, slots)
+        return unpacked(trellis.matched(), self.size).take(starts)
+
+    def _run(self, item: p.Item, starts: Bits) -> Trellis:
+        trellis = Trellis(self.size, first_state(item), starts)
         while state := trellis.next_state():
             if state.loop:
                 trellis.arrive(state, self._along_loop(state.loop, trellis.waiting_at(state)))
             self._leave(state, trellis)
-        return trellis, starts
-
-    def matches(self, item: p.Item, slots: Ints) -> Mask:
-        trellis, starts = self.run(item, slots)
-        return trellis.alive().take(starts)
-
-    def openings(self, item: p.Item, slots: Ints) -> Ints:
-        """At least all of these slots from which a match starts."""
-        transitions = first_state(item).transitions
-        if self.skips is not None or not all(each.step for each in transitions):
-            return slots
-        opening = [self.track.ahead(each, self._positions(slots))[0] for each in transitions]
-        return slots.take(distinct(np.concatenate(opening)))
+        return trellis
 
     def _leave(self, state: State, trellis: Trellis) -> None:
-        slots, vertices = trellis.leave(state)
-        # The loop goes first, so that a sweep backwards comes to it after its exits.
-        for rank, transition in sorted(
-            enumerate(state.transitions), key=lambda t: t[1] is not state.loop
-        ):
-            here, sources = slots, vertices
+        slots = trellis.leave(state)
+        for transition in state.transitions:
+            here = slots
             for guard in transition.guards:
-                allowed = self._allows(guard, here)
-                here, sources = here.compress(allowed), sources.compress(allowed)
-            if transition.step is None:
-                trellis.finish(sources, here, rank)
+                here = here and self._allowed(guard, here)
+            if not here:
                 continue
-            for after, width, rows, nodes in self._consumed(transition, here):
-                start = here.take(rows)
-                reached = start + self.track.strides(transition, self._positions(start), nodes)
-                ends = trellis.arrive(after, self._landed(reached))
-                trellis.connect(
-                    sources.take(rows), ends, nodes, transition.step, (rank, -width), after is state
+            if transition.step is None:
+                trellis.finish(transition, here)
+            elif self._shifts(transition):
+                self._shift(transition, here, trellis)
+            else:
+                self._jump(transition, here, trellis)
+
+    def _shifts(self, transition: Transition) -> bool:
+        """Whether it always leads to the next slot."""
+        return not (self.skips or self.lanes) and self.track.takes_one_position(transition)
+
+    def _shift(self, transition: Transition, slots: Bits, trellis: Trellis) -> None:
+        if (slots := self.track.fitting(transition, slots)) and transition.most_words != 0:
+            passage = Passage(transition, transition.after_word)
+            if (edges := trellis.edges.get(passage)) is None:
+                edges = trellis.edges[passage] = Shifts(
+                    self.track.stride, partial(self._arrows, transition)
                 )
+            assert isinstance(edges, Shifts)
+            trellis.arrive(passage.after, edges.add(slots))
+
+    def _jump(self, transition: Transition, slots: Bits, trellis: Trellis) -> None:
+        arrows = self._arrows(transition, slots_of(slots))
+        if transition.most_words is None:
+            parts = {Passage(transition, transition.next): arrows} if len(arrows.ends) else {}
+        else:
+            first, stop = self.track.shard.word_span(arrows.via)
+            widths = stop - first
+            parts = {
+                Passage(transition, transition.after(width), width): arrows.where(widths == width)
+                for width in distinct(widths[widths <= transition.most_words]).tolist()
+            }
+        for passage, part in parts.items():
+            edges = trellis.edges.setdefault(passage, Jumps(self.size))
+            assert isinstance(edges, Jumps)
+            trellis.arrive(passage.after, edges.add(part))
+
+    def _arrows(self, transition: Transition, slots: Ints) -> Arrows:
+        rows, nodes = self._ahead(transition, slots)
+        sources = slots.take(rows)
+        reached = sources + self.track.strides(transition, self._positions(sources), nodes)
+        return Arrows(sources, self._landed(reached), nodes)
 
     def _positions(self, slots: Ints) -> Ints:
         return self.lanes.position.take(slots) if self.lanes else slots
@@ -81,44 +110,36 @@ class Runner:
     def _landed(self, slots: Ints) -> Ints:
         return slots if self.skips is None else slots + self.skips.jumps(self._positions(slots))
 
-    def _along_loop(self, loop: Transition, slots: Ints) -> Ints:
-        """The slots that a loop would otherwise reach one round at a time."""
-        positions = self._positions(slots)
-        furthest = self.track.runs(loop, positions)
-        if furthest is None:
+    def _along_loop(self, loop: Transition, slots: Bits) -> Bits:
+        """At least the slots that a loop reaches, so that the state's other ways are tried once."""
+        if self._shifts(loop):
+            track, fresh = self.track, slots
+            while fresh := moved(track.fitting(loop, fresh), track.stride):
+                both = slots | flooded(fresh, track.known_to_fit(loop), track.stride)
+                slots, fresh = both, both ^ slots
             return slots
-        ends = slots + furthest - positions
-        first, last = np.minimum(slots, ends), np.maximum(slots, ends)
-        # Runs that overlap are listed once.
-        first[1:] = np.maximum(first[1:], last[:-1] + 1)
-        rows, offset = spread(np.maximum(last - first + 1, 0))
-        return self._landed(first.take(rows) + offset)
+        seen, frontier = unpacked(slots, self.size), slots_of(slots)
+        while len(frontier):
+            ends = self._arrows(loop, frontier).ends
+            frontier = distinct(ends.compress(~seen.take(ends)))
+            seen[frontier] = True
+        return packed(seen)
 
-    def _allows(self, guard: p.Look | p.Edge, slots: Ints) -> Mask:
+    def _allowed(self, guard: p.Look | p.Edge, slots: Bits) -> Bits:
         if isinstance(guard, p.Edge):
-            at_edge: Mask = self.track.unit(self._positions(slots)) == NONE
-            return at_edge
-        if guard.item not in self._looks:
-            if not any(isinstance(term, p.Repeat | p.Look) for term in guard.item.walk()):
-                return np.not_equal(self.matches(guard.item, slots), guard.negated)
-            # One that can run far is decided for all slots at once, or time would be quadratic.
-            openings = self.openings(guard.item, np.arange(self.size))
-            self._looks[guard.item] = marks(openings[self.matches(guard.item, openings)], self.size)
-        return np.not_equal(self._looks[guard.item].take(slots), guard.negated)
+            return slots & (self._lanes_edges if self.lanes else self.track.edges)
+        if not _may_run_far(guard.item):
+            found = self._run(guard.item, slots).matched()
+        else:
+            # It is decided for all slots at once, or time would be quadratic.
+            if guard.item not in self._looks:
+                self._looks[guard.item] = self._run(guard.item, (1 << self.size) - 1).matched()
+            found = slots & self._looks[guard.item]
+        return slots ^ found if guard.negated else found
 
-    def _consumed(
-        self, transition: Transition, slots: Ints
-    ) -> Iterator[tuple[State, int, Ints, Ints]]:
-        """Each state that comes next, with the width, the rows and the nodes that lead there."""
-        rows, nodes = self._ahead(transition, slots)
-        if transition.most_words is None:
-            if len(rows):
-                yield transition.next, 0, rows, nodes
-            return
-        first, stop = self.track.shard.word_span(nodes)
-        widths = stop - first
-        for width in distinct(widths[widths <= transition.most_words]).tolist():
-            yield transition.after(width), width, rows[widths == width], nodes[widths == width]
+    @once
+    def _lanes_edges(self) -> Bits:
+        return packed(self.track.unit(self._positions(np.arange(self.size))) == NONE)
 
     def _ahead(self, transition: Transition, slots: Ints) -> tuple[Ints, Ints]:
         step, positions = transition.step, self._positions(slots)
@@ -134,6 +155,11 @@ class Runner:
         bindings = take_bindings(self.lanes.bindings, lanes.take(rows))
         kept = self.binder.match(step.node, nodes, bindings, FIRST).origin
         return rows.take(kept), nodes.take(kept)
+
+
+@for_each_term
+def _may_run_far(item: p.Item) -> bool:
+    return any(isinstance(term, p.Repeat | p.Look) for term in item.walk())
 
 
 class Skips:
@@ -158,7 +184,6 @@ class Skips:
 
     def _find(self, positions: Ints) -> None:
         self._known[positions] = True
-        positions = self._runner.openings(self._aside, positions)
         trellis, starts = self._runner.run(self._aside, positions)
         rows, (ends,) = trellis.routes(starts, [None], first_only=True)
         positions = positions.take(rows)

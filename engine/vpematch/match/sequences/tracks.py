@@ -3,6 +3,8 @@
 A position lies between two words or two sisters. Each tree has its own run of positions.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, end_to_end, only, ranks
@@ -10,7 +12,19 @@ from vpematch.corpus import moves
 from vpematch.language import patterns as p
 from vpematch.match.relations.links import Links
 from vpematch.match.sequences.automaton import Transition
+from vpematch.match.sequences.bits import Bits, bits_of, packed, slots_of
 from vpematch.match.sieve import Sieve
+from vpematch.match.words import word_class_around
+from vpematch.once import once
+
+
+class Entries(NamedTuple):
+    """The nodes that match a step, in the order of the positions that have them ahead."""
+
+    positions: Ints
+    nodes: Ints
+    are_words: bool
+    """Whether none has more than one word."""
 
 
 class Track:
@@ -19,6 +33,7 @@ class Track:
 
     def __init__(self, sieve: Sieve, leftwards: bool) -> None:
         self.sieve, self.shard, self.leftwards = sieve, sieve.shard, leftwards
+        self.stride = -1 if leftwards else 1
 
     def __len__(self) -> int:
         return int(self.tree_start[-1])
@@ -29,6 +44,11 @@ class Track:
 
     def unit(self, positions: Ints) -> Ints:
         """The word or child that lies ahead, or NONE at the edge."""
+        raise NotImplementedError
+
+    @once
+    def edges(self) -> Bits:
+        """The positions that have nothing ahead."""
         raise NotImplementedError
 
     def start_at(self, nodes: Ints, positions: Ints) -> Mask:
@@ -47,9 +67,17 @@ class Track:
         strides: Ints = self.beyond(nodes) - positions
         return strides
 
-    def runs(self, loop: Transition, positions: Ints) -> "Ints | None":
-        """How far repeating a word class gets from each position, where that is quick to tell."""
-        return None
+    def takes_one_position(self, transition: Transition) -> bool:
+        """Whether each node that it could consume lies between neighbouring positions."""
+        return False
+
+    def known_to_fit(self, transition: Transition) -> Bits:
+        """For one that takes one position: where it has been found to fit, so far."""
+        raise NotImplementedError
+
+    def fitting(self, transition: Transition, positions: Bits) -> Bits:
+        """For one that takes one position: those of the positions at which it fits."""
+        raise NotImplementedError
 
 
 class WordTrack(Track):
@@ -62,8 +90,8 @@ class WordTrack(Track):
         self._word_ahead = np.full(len(self), NONE, np.int32)
         self._word_ahead[self._has_word] = np.arange(len(shard.words), dtype=np.int32)
         self._word_nodes = end_to_end(shard.words, NONE)
-        self._entries: dict[p.Node, tuple[Ints, Ints]] = {}
-        self._stops: dict[p.Node, Ints] = {}
+        self._entries: dict[p.Node, Entries] = {}
+        self._found: dict[tuple[p.Node, bool], list[Bits]] = {}
 
     def _side(self, nodes: Ints, far: bool) -> Ints:
         shard = self.shard
@@ -77,6 +105,10 @@ class WordTrack(Track):
     def unit(self, positions: Ints) -> Ints:
         return self._word_nodes.take(self._word_ahead.take(positions))
 
+    @once
+    def edges(self) -> Bits:
+        return packed(~self._has_word)
+
     def start_at(self, nodes: Ints, positions: Ints) -> Mask:
         starting: Mask = self._side(nodes, far=False) == positions
         starting &= self.beyond(nodes) != positions
@@ -84,18 +116,41 @@ class WordTrack(Track):
 
     def strides(self, transition: Transition, positions: Ints, nodes: Ints) -> "Ints | int":
         if transition.takes_unit:
-            return -1 if self.leftwards else 1
+            return self.stride
         return super().strides(transition, positions, nodes)
 
-    def runs(self, loop: Transition, positions: Ints) -> Ints:
-        if loop.pattern not in self._stops:
-            is_stop = np.ones(len(self), bool)
-            is_stop[self._has_word] = ~self.sieve.words.mask(loop.pattern)
-            self._stops[loop.pattern] = np.flatnonzero(is_stop)
-        stops = self._stops[loop.pattern]
-        if self.leftwards:
-            return stops.take(stops.searchsorted(positions, "right") - 1)
-        return stops.take(stops.searchsorted(positions))
+    def takes_one_position(self, transition: Transition) -> bool:
+        return transition.takes_unit or self._entries_of(transition.pattern).are_words
+
+    def known_to_fit(self, transition: Transition) -> Bits:
+        return self._findings(transition)[0]
+
+    def fitting(self, transition: Transition, positions: Bits) -> Bits:
+        found = self._findings(transition)
+        if asked := positions & found[1]:
+            some = slots_of(asked)
+            found[0] |= bits_of(some.take(self.ahead(transition, some)[0]), len(self))
+            found[1] ^= asked
+        return positions & found[0]
+
+    def _findings(self, transition: Transition) -> list[Bits]:
+        """The positions at which its step fits, and those at which it has yet to be tried."""
+        key = transition.pattern, transition.takes_unit
+        if (found := self._found.get(key)) is None:
+            if transition.is_word_class:
+                found = [self._before(self.sieve.words.mask(transition.pattern)), 0]
+            elif transition.takes_unit:
+                found = [0, self._before(self.sieve.words.mask(word_class_around(key[0])))]
+            else:
+                found = [bits_of(self._entries_of(key[0]).positions, len(self)), 0]
+            self._found[key] = found
+        return found
+
+    def _before(self, words: Mask) -> Bits:
+        """The positions that have one of these words ahead."""
+        positions = np.zeros(len(self._has_word), bool)
+        positions[self._has_word] = words
+        return packed(positions)
 
     def ahead(self, transition: Transition, positions: Ints) -> tuple[Ints, Ints]:
         if transition.is_word_class and len(self.shard.words):
@@ -106,19 +161,22 @@ class WordTrack(Track):
             return rows, self._word_nodes.take(words.take(rows))
         if transition.takes_unit:
             return super().ahead(transition, positions)
-        entries, nodes = self._entries_of(transition.pattern)
+        entries, nodes, _ = self._entries_of(transition.pattern)
         low, high = ranks(entries, np.concatenate([positions, positions + 1]), len(self)).reshape(
             2, -1
         )
         return Links.between(nodes, low, high).pairs()
 
-    def _entries_of(self, pattern: p.Node) -> tuple[Ints, Ints]:
+    def _entries_of(self, pattern: p.Node) -> Entries:
         if pattern not in self._entries:
             nodes = self.sieve.nodes(pattern)
             entries = self._side(nodes, far=False)
-            has_words = np.flatnonzero(entries != self.beyond(nodes))
+            widths = abs(self.beyond(nodes) - entries)
+            has_words = widths.nonzero()[0]
             order = has_words.take(np.argsort(entries.take(has_words), kind="stable"))
-            self._entries[pattern] = entries.take(order).astype(np.intp), nodes.take(order)
+            self._entries[pattern] = Entries(
+                entries.take(order).astype(np.intp), nodes.take(order), widths.max(initial=0) <= 1
+            )
         return self._entries[pattern]
 
 
@@ -138,6 +196,10 @@ class SisterTrack(Track):
 
     def unit(self, positions: Ints) -> Ints:
         return only(positions >> 1, positions & 1 == 0)
+
+    @once
+    def edges(self) -> Bits:
+        return int.from_bytes(bytes([0b10101010]) * (len(self) // 8 + 1), "little")
 
 
 def _facing(ahead: Ints, behind: Ints) -> Ints:

@@ -1,188 +1,118 @@
-"""The graph of a sequence's run: a vertex for each state reached at each position."""
+"""The graph of a sequence's run: the slots at which each state is reached, and its edges."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, distinct, end_to_end, number_rows, offsets, pick
+from vpematch.arrays import NONE, Ints
 from vpematch.language import patterns as p
-from vpematch.match.relations.links import Links
-from vpematch.match.sequences.automaton import State
+from vpematch.match.sequences.automaton import State, Transition
+from vpematch.match.sequences.bits import Bits, slots_of, unpacked
+from vpematch.match.sequences.edges import Jumps, Shifts
+from vpematch.match.sequences.routes import DONE, routes
 
-DONE = 0
-"""The vertex that every complete match ends in."""
 
+class Passage(NamedTuple):
+    """A transition, with the state that it leads to when it takes so many words of a budget."""
 
-class Edges(NamedTuple):
-    sources: Ints
-    ends: Ints
-    via: Ints
-    """The node consumed or, with no step, the slot where the match ends."""
-    step: p.Step | None
-    rank: tuple[int, int]
-    """Among the edges from one vertex, the lower is preferred."""
-    loops: bool
+    transition: Transition
+    after: State
+    width: int = 0
 
 
 class Trellis:
-    def __init__(self, slots: int) -> None:
-        self.size = 1
-        self._slots = slots
-        self._vertices: dict[State, Ints] = {}
-        self._order: dict[State, int] = {}
-        self._waiting: dict[State, list[Ints]] = {}
-        self._edges: list[Edges] = []
+    def __init__(self, size: int, first: State, starts: Bits) -> None:
+        self._size, self._first, self._starts = size, first, starts
+        self.edges: dict[Passage, Shifts | Jumps] = {}
+        self._reached, self._waiting, self._order = {first: starts}, {first: starts}, {first: 0}
+        self._finished: dict[Transition, Bits] = {}
 
-    def arrive(self, state: State, slots: Ints) -> Ints:
-        """The vertex of the state at each slot; new ones wait to be left."""
-        if state not in self._vertices:
-            self._vertices[state], self._order[state] = (
-                np.zeros(self._slots, np.int32),
-                len(self._order),
-            )
-        vertices = self._vertices[state]
-        found = vertices.take(slots)
-        new = slots.compress(found == 0)
-        if not len(new):
-            return found
-        new = distinct(new)
-        vertices[new] = np.arange(self.size, self.size + len(new), dtype=np.int32)
-        self.size += len(new)
-        self._waiting.setdefault(state, []).append(new)
-        return vertices.take(slots)
+    def arrive(self, state: State, slots: Bits) -> None:
+        """Those at which the state is new wait to be left."""
+        old = self._reached.get(state)
+        if old is None:
+            self._order[state] = len(self._order)
+            self._reached[state] = self._waiting[state] = slots
+        elif (both := old | slots) != old:
+            self._reached[state] = both
+            self._waiting[state] = self._waiting.get(state, 0) | both ^ old
 
     def next_state(self) -> State | None:
         """The oldest, so that a loop is done before what follows it starts."""
-        return min(self._waiting, key=self._order.__getitem__, default=None)
+        return min(self._waiting, key=self._order.__getitem__) if self._waiting else None
 
-    def waiting_at(self, state: State) -> Ints:
-        parts = self._waiting[state]
-        return parts[0] if len(parts) == 1 else np.sort(np.concatenate(parts))
+    def waiting_at(self, state: State) -> Bits:
+        return self._waiting[state]
 
-    def leave(self, state: State) -> tuple[Ints, Ints]:
-        """The slots that wait at a state, and their vertices."""
-        slots = self.waiting_at(state)
-        del self._waiting[state]
-        return slots, self._vertices[state].take(slots)
+    def leave(self, state: State) -> Bits:
+        return self._waiting.pop(state)
 
-    def connect(
-        self,
-        sources: Ints,
-        ends: Ints,
-        nodes: Ints,
-        step: p.Step,
-        rank: tuple[int, int],
-        loops: bool,
-    ) -> None:
-        self._edges.append(Edges(sources, ends, nodes, step, rank, loops))
+    def finish(self, transition: Transition, slots: Bits) -> None:
+        self._finished[transition] = self._finished.get(transition, 0) | slots
 
-    def finish(self, sources: Ints, slots: Ints, rank: int) -> None:
-        self._edges.append(
-            Edges(sources, np.full_like(sources, DONE), slots, None, (rank, 0), False)
-        )
-
-    def alive(self) -> Mask:
-        """The vertices from which a match can be completed."""
-        alive = np.zeros(self.size, bool)
-        alive[DONE] = True
-        # Edges mostly lead to later vertices, so one sweep backwards settles nearly all.
-        for edges in reversed(self._edges):
-            alive[edges.sources.compress(alive.take(edges.ends))] = True
-            if edges.loops:
-                _along_chains(edges, alive)
-        sources = _joined([edges.sources for edges in self._edges])
-        ends = _joined([edges.ends for edges in self._edges])
-        frontier = distinct(sources.compress(alive.take(ends) > alive.take(sources)))
-        if len(frontier):
-            sources = sources.take(np.argsort(ends, kind="stable"))
-            bounds = offsets(np.bincount(ends, minlength=self.size))
-        while len(frontier):
-            alive[frontier] = True
-            _, earlier = Links.between(
-                sources, bounds.take(frontier), bounds.take(frontier + 1)
-            ).pairs()
-            frontier = distinct(earlier.compress(~alive.take(earlier)))
-        return alive
+    def matched(self) -> Bits:
+        """The starts from which a match can be completed."""
+        return self._alive().get(self._first, 0) & self._starts
 
     def routes(
         self, starts: Ints, noted: list[p.Step | None], first_only: bool
     ) -> tuple[Ints, list[Ints]]:
         """Rows of `starts` that match, and for each noted step the last node that it consumed.
 
-        A row comes once for each distinct choice of those nodes, the preferred one first.
+        None stands for the slot where the match ends. A row comes once for each distinct choice of
+        those nodes, the preferred one first.
         """
-        alive = self.alive()
-        ranked = sorted(self._edges, key=lambda edges: edges.rank)
-        ends = _joined([edges.ends for edges in ranked])
-        live = np.flatnonzero(alive.take(ends))
-        sources = _joined([edges.sources for edges in ranked]).take(live)
+        alive = self._alive()
+        rows = unpacked(alive.get(self._first, 0), self._size).take(starts).nonzero()[0]
+        if not len(rows):
+            return rows, [rows] * len(noted)
+        live = []
+        for (transition, after, width), edges in self.edges.items():
+            if after in alive and (arrows := edges.into(alive[after])):
+                ends = self._vertices(after, arrows.ends)
+                live.append(
+                    ((transition.rank, -width), transition, arrows.sources, ends, arrows.via)
+                )
+        for transition, bits in self._finished.items():
+            slots = slots_of(bits)
+            live.append(((transition.rank, 0), transition, slots, np.full_like(slots, DONE), slots))
+        _, transitions, sources, targets, via = zip(
+            *sorted(live, key=lambda own: own[0]), strict=True
+        )
+        sizes, consumed = list(map(len, sources)), np.concatenate(via)
         notes = [
-            _joined([e.via if e.step == step else np.full(len(e.via), NONE) for e in ranked]).take(
-                live
-            )
+            np.where(np.repeat([own.step == step for own in transitions], sizes), consumed, NONE)
             for step in noted
         ]
-        rows = np.flatnonzero(alive.take(starts))
-        # Rows that start at one vertex have the same routes, so those are followed once.
-        firsts, start_of = number_rows([starts.take(rows)])
-        follow = self._follow_one if first_only else self._follow_all
-        owners, held = follow(
-            np.arange(len(firsts)), starts.take(rows.take(firsts)), sources, ends.take(live), notes
-        )
-        bounds = offsets(np.bincount(owners, minlength=len(firsts)))
-        shared = Links.between(
-            np.arange(len(owners)), bounds.take(start_of), bounds.take(start_of + 1)
-        )
-        sharers, routes = shared.pairs()
-        return rows.take(sharers), [column.take(routes) for column in held]
+        states = np.repeat([self._vertices(own.state, 0) for own in transitions], sizes)
+        firsts = self._vertices(self._first, starts.take(rows))
+        vertices = states + np.concatenate(sources), np.concatenate(targets)
+        sharers, held = routes(firsts, *vertices, notes, first_only)
+        return rows.take(sharers), held
 
-    def _follow_one(
-        self, rows: Ints, starts: Ints, sources: Ints, ends: Ints, notes: list[Ints]
-    ) -> tuple[Ints, list[Ints]]:
-        """By doubling, so that rows which share a long route do not each walk it."""
-        edge_from = np.full(self.size, NONE)
-        # Of several values for one place, NumPy keeps the last.
-        edge_from[sources[::-1].copy()] = np.arange(len(sources) - 1, -1, -1)
-        onward = edge_from.take(ends)
-        while onward.max(initial=NONE) != NONE:
-            notes = [_latest(note, pick(note, onward)) for note in notes]
-            onward = pick(onward, onward)
-        return rows, [note.take(edge_from.take(starts)) for note in notes]
+    def _vertices(self, state: State, slots: "Ints | int") -> Ints:
+        vertices: Ints = np.add(slots, DONE + 1 + self._order[state] * self._size, dtype=np.int64)
+        return vertices
 
-    def _follow_all(
-        self, rows: Ints, at: Ints, sources: Ints, ends: Ints, notes: list[Ints]
-    ) -> tuple[Ints, list[Ints]]:
-        # A finished route waits on a last edge, from DONE to itself, and so keeps its place.
-        bounds = offsets(np.bincount(sources, minlength=self.size) + (np.arange(self.size) == DONE))
-        order = np.argsort(sources, kind="stable")
-        ends = end_to_end(DONE, ends.take(order))
-        notes = [end_to_end(NONE, note.take(order)) for note in notes]
-        all_edges, held = np.arange(len(ends)), [np.full(len(rows), NONE) for _ in notes]
-        while at.any():
-            routes, edges = Links.between(all_edges, bounds.take(at), bounds.take(at + 1)).pairs()
-            held = [
-                _latest(old.take(routes), new.take(edges))
-                for old, new in zip(held, notes, strict=True)
-            ]
-            columns = [rows.take(routes), ends.take(edges), *held]
-            kept = np.sort(number_rows(columns)[0])
-            rows, at, *held = (column.take(kept) for column in columns)
-        return rows, held
-
-
-def _joined(parts: list[Ints]) -> Ints:
-    return np.concatenate([np.zeros(0, np.intp), *parts])
-
-
-def _along_chains(edges: Edges, alive: Mask) -> None:
-    """Where each edge leads to the next one's source, life passes back along the whole chain."""
-    for sources, ends in ((edges.sources, edges.ends), (edges.sources[::-1], edges.ends[::-1])):
-        linked = end_to_end(False, ends[1:] == sources[:-1])
-        if linked.any():
-            places = np.arange(1, len(sources) + 1)
-            last_alive = np.maximum.accumulate(places * alive.take(sources))
-            alive[sources.compress(last_alive >= np.maximum.accumulate(places * ~linked))] = True
-
-
-def _latest(earlier: Ints, later: Ints) -> Ints:
-    return np.where(later != NONE, later, earlier)
+    def _alive(self) -> dict[State, Bits]:
+        """For each state, the slots from which a match can be completed."""
+        alive: dict[State, Bits] = {}
+        for transition, slots in self._finished.items():
+            alive[transition.state] = alive.get(transition.state, 0) | slots
+        arriving: dict[State, list[tuple[State, Shifts | Jumps]]] = {}
+        for (transition, after, _), edges in self.edges.items() if alive else ():
+            own = arriving.setdefault(after, [])
+            own.insert(0 if transition.state is after else len(own), (transition.state, edges))
+        waiting = dict(alive)
+        while waiting:
+            # Edges mostly lead to later states, so going backwards visits most of them once.
+            fresh = waiting.pop(state := max(waiting, key=self._order.__getitem__))
+            for place, (source, edges) in enumerate(arriving.get(state, ())):
+                old = alive.get(source, 0)
+                if (both := old | edges.before(fresh, source is state)) != old:
+                    alive[source] = both
+                    if source is state and not place:
+                        fresh |= both ^ old
+                    else:
+                        waiting[source] = waiting.get(source, 0) | both ^ old
+        return alive

@@ -1,0 +1,90 @@
+"""Where one transition of an automaton has been taken."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from vpematch.arrays import Ints, Mask, distinct, end_to_end
+from vpematch.match.relations.links import Links
+from vpematch.match.sequences.bits import Bits, bits_of, flooded, moved, packed, slots_of, unpacked
+from vpematch.once import once
+
+
+class Arrows(NamedTuple):
+    sources: Ints
+    ends: Ints
+    via: Ints
+    """The node consumed or, where a match is complete, its last slot."""
+
+    def where(self, kept: Mask) -> "Arrows":
+        return Arrows(*(column.compress(kept) for column in self))
+
+
+class Shifts:
+    """Edges that all lead to the next slot. They are listed only for captures."""
+
+    def __init__(self, stride: int, listed: Callable[[Ints], Arrows]) -> None:
+        self._stride, self._listed, self._sources = stride, listed, 0
+
+    def add(self, sources: Bits) -> Bits:
+        """Gives the slots that they lead to."""
+        self._sources |= sources
+        return moved(sources, self._stride)
+
+    def before(self, ends: Bits, repeated: bool = False) -> Bits:
+        """The slots from which one of them, or with `repeated` any number, leads to these."""
+        if repeated:
+            return flooded(ends, moved(self._sources, self._stride), -self._stride)
+        return moved(ends, -self._stride) & self._sources
+
+    def into(self, ends: Bits) -> Arrows | None:
+        sources = self.before(ends)
+        return self._listed(slots_of(sources)) if sources else None
+
+
+class Jumps:
+    """Edges of any lengths: over phrases, sisters or asides. The methods are those of `Shifts`."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._parts: list[Arrows] = []
+
+    def add(self, arrows: Arrows) -> Bits:
+        self._parts.append(arrows)
+        return bits_of(arrows.ends, self._size)
+
+    def before(self, ends: Bits, repeated: bool = False) -> Bits:
+        arrows, found = self._all, unpacked(ends, self._size)
+        if not repeated:
+            return bits_of(arrows.sources.compress(found.take(arrows.ends)), self._size)
+        found[arrows.sources.compress(found.take(arrows.ends))] = True
+        _along_chains(arrows, found)
+        frontier = arrows.sources.compress(found.take(arrows.ends) > found.take(arrows.sources))
+        while len(frontier):
+            found[frontier] = True
+            _, earlier = self._leading_to(distinct(frontier)).pairs()
+            frontier = earlier.compress(~found.take(earlier))
+        return packed(found)
+
+    def into(self, ends: Bits) -> Arrows | None:
+        return self._all.where(unpacked(ends, self._size).take(self._all.ends))
+
+    @once
+    def _all(self) -> Arrows:
+        first, *others = self._parts
+        return Arrows(*map(np.concatenate, zip(*self._parts, strict=True))) if others else first
+
+    @once
+    def _leading_to(self) -> Callable[[Ints], Links]:
+        return Links.keyed(self._all.ends, self._all.sources)
+
+
+def _along_chains(arrows: Arrows, found: Mask) -> None:
+    """Where each arrow leads to the next one's source, a find passes back along the whole chain."""
+    for sources, ends in (arrows[:2], (arrows.sources[::-1], arrows.ends[::-1])):
+        linked = end_to_end(False, ends[1:] == sources[:-1])
+        if linked.any():
+            places = np.arange(1, len(sources) + 1)
+            last_found = np.maximum.accumulate(places * found.take(sources))
+            found[sources.compress(last_found >= np.maximum.accumulate(places * ~linked))] = True
