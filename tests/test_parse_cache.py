@@ -22,7 +22,7 @@ She said that the dog, which was very small, would sleep in the kitchen. What di
 """
 TABLES = ("phrases", "dependencies-spacy", "dependencies-ud", "dependencies-tiger", "informal")
 PINNED = {
-    "version": 1,
+    "version": 2,
     "tables": 4007499757,
     "reparsed": 578937380,
     "text": 1526659731,

@@ -26,7 +26,7 @@ from vpematch.stream.parts import FileGroup, Part
 from vpematch.stream.shard_file import read_shard, write_shard
 
 KINDS = SHARD, PARSED, LIST, RECEIPT, STATES = ".shard", ".parsed", ".list", ".receipt", ".states"
-PARSE_VERSION = 1
+PARSE_VERSION = 2
 """Raise this when a parse would be stored differently. It costs users every parse they have."""
 SETTLING_NS = 100_000_000
 COARSE_TICK_NS = 10_000_000

@@ -1,7 +1,7 @@
 """Parsing with a spaCy pipeline."""
 
 import gc
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,7 +10,7 @@ from zlib import crc32
 
 import numpy as np
 
-from vpematch.arrays import only, pick
+from vpematch.arrays import Floats, Ints, only, pick
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import VpematchError
@@ -71,25 +71,54 @@ def _lean_pipeline(name: str) -> "Language":
     """
     if len(load(name).vocab) > MOST_WORDS_REMEMBERED:
         load.cache_clear()
+        _quicker_steps.cache_clear()
         gc.collect()
     return load(name)
 
 
 def _parse(pipeline: "Language", written: "Iterable[Doc]", batch_size: int) -> Shard:
     stand_ins = list(map(StandIn.of, written))
-    docs = list(pipeline.pipe((own.shown for own in stand_ins), batch_size=batch_size))
-    shard = shard_from_docs(map(StandIn.as_written, stand_ins, docs))
     tagger: Any = dict(pipeline.pipeline).get("tagger")
-    if docs and tagger is not None and len(tagger.labels) > 1:
+    # More threads gain nothing on such small matrices, and would fight with the other workers.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        docs = _annotated(pipeline, [own.shown for own in stand_ins], batch_size)
+        has_choice = docs and tagger is not None and len(tagger.labels) > 1
         # This repeats only the tagger's last layer, as each Doc keeps its vectors.
-        scores = np.concatenate(tagger.model.predict(docs))
-        runner_up = np.argpartition(scores, -2)[:, -2]
-        margin = scores.max(axis=1) - scores[np.arange(len(scores)), runner_up]
+        scores = tagger.model.ops.flatten(tagger.model.predict(docs)) if has_choice else None
+    shard = shard_from_docs(map(StandIn.as_written, stand_ins, docs))
+    if scores is not None:
+        runner_up, margin = _second_choices(tagger.model.ops.to_numpy(scores))
         is_shown = np.concatenate([own.is_shown for own in stand_ins])
         row = only(np.cumsum(is_shown) - 1, is_shown)
         shard.word_table.second_tag = Strings.of(tagger.labels).take(pick(runner_up, row))
         shard.word_table.tag_margin = pick(np.rint(10 * margin), row).astype(np.int32)
     return shard
+
+
+def _annotated(pipeline: "Language", docs: "list[Doc]", batch_size: int) -> "list[Doc]":
+    steps = _quicker_steps(pipeline)
+    for name, step in steps.items() if docs else ():
+        if step:
+            step(docs)
+        else:
+            docs = list(pipeline.pipe(docs, batch_size=batch_size, disable=steps.keys() - {name}))
+    return docs
+
+
+def _second_choices(scores: Floats) -> tuple[Ints, Floats]:
+    """Each row's second best column, and how far that is behind the best."""
+    rows, first = np.arange(len(scores)), scores.argmax(axis=1)
+    best = scores[rows, first]
+    scores[rows, first] = -np.inf
+    second = scores.argmax(axis=1)
+    return second, best - scores[rows, second]
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 @cache
@@ -109,7 +138,18 @@ def load(name: str) -> "Language":
     assigned = (pipeline.get_pipe_meta(component).assigns for component in pipeline.pipe_names)
     if not any("token.dep" in attributes for attributes in assigned):
         raise VpematchError(f"the spaCy model {name} has no dependency parser")
+    if type(pipeline.tokenizer) is spacy.tokenizer.Tokenizer:
+        pipeline.tokenizer.max_cache_size = 2 * MOST_WORDS_REMEMBERED
     return pipeline
+
+
+@cache
+def _quicker_steps(pipeline: "Language") -> "dict[str, Callable[[list[Doc]], None] | None]":
+    """For each component, what is to be run in its place, if anything."""
+    from vpematch.readers.parsers.spacy_layers import quickened
+    from vpematch.readers.parsers.spacy_tables import tabulated
+
+    return {name: quickened(own) or tabulated(own) for name, own in pipeline.pipeline}
 
 
 def _package(name: str) -> Path | None:
