@@ -27,7 +27,8 @@ from vpematch.learn.gold import Gold
 from vpematch.learn.judge import Judge
 from vpematch.learn.model import MODELS, Model
 from vpematch.learn.scoring import StageScores, measure, with_types
-from vpematch.learn.stages import NEURAL, completed
+from vpematch.learn.stages import FIRST, NEURAL, completed
+from vpematch.learn.uses import RuleUse, rule_uses
 from vpematch.stream.shards import ShardStream
 
 
@@ -48,6 +49,8 @@ class Scores:
     """How many, if the reranker's figures come from cross-validation."""
     fitted_on: FittedOn | None = None
     """If the model was fitted on some of this data, which flatters the reranker: on how much."""
+    rules: Sequence[RuleUse] = ()
+    """With a model: how much it relies on each of the first stage's rules, and which could go."""
 
     def as_data(self) -> dict[str, Any]:
         """As `--to json` gives it.
@@ -55,7 +58,7 @@ class Scores:
         >>> vpematch.Corpus.sample().score("sluices.vpm", "gold.tsv").as_data()["partial"]
         True
         """
-        optional = ("fitted_on", "document", "sentence_id")
+        optional = ("fitted_on", "rules", "document", "sentence_id")
         return asdict(
             self, dict_factory=lambda own: {k: v for k, v in own if v or k not in optional}
         )
@@ -95,7 +98,9 @@ class Fit:
         first = self.matrix()
         used = (self._corpora[place] for place in np.unique(first.examples.sites.corpus))
         stages = measure({key: stage.examples for key, stage in self._stages.items()})
-        return Scores(stages, any(own.gold.partial for own in used), len(np.unique(first.fold)))
+        partial, folds = any(own.gold.partial for own in used), len(np.unique(first.fold))
+        uses = rule_uses(first.examples, self.model.stages[FIRST])
+        return Scores(stages, partial, folds, rules=uses)
 
     def matrix(self, stage: str | None = None) -> CandidateMatrix:
         """The first stage's candidates or a later one's, with their cross-validated scores.
@@ -225,8 +230,10 @@ def score(pack: PackSpec, *corpora: Labelled, only: str | None = None) -> Scores
     judge = _judge(pack)
     one_of("field", only, judge.program.kinds)
     stages = with_types(judge, _collect(judge, _checked(corpora), only))
-    seen = fitted_on(judge.model, judge.neural, next(iter(stages.values())).sites)
-    return Scores(measure(stages), any(corpus.gold.partial for corpus in corpora), fitted_on=seen)
+    first, partial = stages[FIRST], any(corpus.gold.partial for corpus in corpora)
+    seen = fitted_on(judge.model, judge.neural, first.sites)
+    uses = rule_uses(first, judge.model.stages[FIRST]) if judge.model and not only else ()
+    return Scores(measure(stages), partial, fitted_on=seen, rules=uses)
 
 
 def matrix(

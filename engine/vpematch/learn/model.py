@@ -21,7 +21,7 @@ from vpematch.language.editions import edition_of
 from vpematch.learn.booster import Booster
 from vpematch.learn.calibration import Calibration
 from vpematch.learn.fit_record import FitRecord
-from vpematch.learn.matrix import MOST_CATEGORIES, Categories, encode
+from vpematch.learn.matrix import MOST_CATEGORIES, Categories, Matrix, encode
 from vpematch.learn.tables import Feature, Table
 from vpematch.learn.tree_checks import is_sound
 
@@ -53,8 +53,12 @@ class StageModel:
         return self.calibration.of(score, site) if self.calibration else score
 
     def predict(self, columns: Table, size: int) -> Floats:
-        score = _booster(self.trees).predict(encode(columns, self.columns, self.categories, size))
-        return shifted(score, votes(columns[VERDICT], self.vote)) if self.vote else score
+        matrix = encode(columns, self.columns, self.categories, size)
+        return self.predict_encoded(matrix, columns[VERDICT] if self.vote else np.zeros(size))
+
+    def predict_encoded(self, matrix: Matrix, verdict: Feature) -> Floats:
+        score = _booster(self.trees).predict(matrix)
+        return shifted(score, votes(verdict, self.vote)) if self.vote else score
 
     def contributions(self, columns: Table, size: int) -> dict[str, Floats]:
         """What each column adds to each row's log-odds."""

@@ -21,7 +21,7 @@ def text(report: Data, errors: bool = False) -> str:
                 lines.append(printable(f"{_place(error)}: {before} **{word}** {after}"))
                 lines.append(f"    {printable(_details(error))}")
             lines.append("")
-    return "\n".join([*lines, *_notes(report)]) + "\n"
+    return "\n".join([*lines, *_notes(report), *map(printable, _uses(report))]) + "\n"
 
 
 def page(report: Data) -> str:
@@ -45,6 +45,7 @@ def page(report: Data) -> str:
             f"<details><summary>{counted(len(stage['errors']), 'error')}</summary>",
             f'<ol class="concordance">{errors}</ol></details>',
         ]
+    parts += [f"<p>{in_html(line)}</p>" for line in _uses(report)]
     return whole(f"{report['stages'][0]['name']}: scores", "\n".join(parts))
 
 
@@ -91,6 +92,14 @@ def _notes(report: Data) -> Iterator[str]:
     if report["partial"]:
         yield "The gold is partial: the figures are of the labelled candidates, not of the corpus."
     yield "Each interval is of the figure before it, by resampling documents (or types)."
+
+
+def _uses(report: Data) -> Iterator[str]:
+    rules = report.get("rules", ())
+    if used := [f"{rule['name']} ({rule['decides']:,})" for rule in rules if rule["decides"]]:
+        yield f"Rules that the model uses, and how many decisions turn on each: {', '.join(used)}."
+    if idle := [rule["name"] for rule in rules if rule["could_go"]]:
+        yield f"Rules that could go, as no decision here turns on them: {', '.join(idle)}."
 
 
 def _place(error: Data) -> str:
