@@ -1,6 +1,8 @@
 """Array types and the few array idioms that every stage uses."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,8 +18,8 @@ NONE = -1
 
 def spread(counts: Ints) -> tuple[Ints, Ints]:
     """Give row i `counts[i]` places; return each place's row, and its rank within that row."""
-    rows = np.repeat(np.arange(len(counts)), counts)
-    return rows, np.arange(len(rows)) - (np.cumsum(counts) - counts).take(rows)
+    rows = np.arange(len(counts)).repeat(counts)
+    return rows, np.arange(len(rows)) - (counts.cumsum() - counts).take(rows)
 
 
 def end_to_end(*parts: Any) -> Ints:
@@ -27,7 +29,8 @@ def end_to_end(*parts: Any) -> Ints:
 
 def run_starts(values: Ints) -> Mask:
     """Which values differ from the one before."""
-    starts = np.ones(len(values), bool)
+    starts = np.empty(len(values), bool)
+    starts[:1] = True
     np.not_equal(values[1:], values[:-1], out=starts[1:])
     return starts
 
@@ -76,7 +79,7 @@ def only(values: Ints, wanted: Mask) -> Ints:
 def ranks(ordered: Ints, values: Ints, size: int) -> Ints:
     """How many of `ordered` are below each value; all lie in 0..size."""
     if len(values) * 16 < size:
-        return np.searchsorted(ordered, values)
+        return ordered.searchsorted(values)
     gaps = np.diff(ordered, prepend=-1, append=size)
     return np.repeat(np.arange(len(gaps), dtype=np.int32), gaps).take(values)
 
@@ -84,10 +87,10 @@ def ranks(ordered: Ints, values: Ints, size: int) -> Ints:
 def number_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
     """Group equal rows: each group's first row, in sorted order, and each row's group."""
     keys = _packed(columns)
-    order = np.argsort(keys[0], kind="stable") if len(keys) == 1 else np.lexsort(keys[::-1])
-    starts = np.logical_or.reduce([run_starts(key.take(order)) for key in keys])
+    order = keys[0].argsort(kind="stable") if len(keys) == 1 else np.lexsort(keys[::-1])
+    starts = reduce(or_, [run_starts(key.take(order)) for key in keys])
     groups = np.empty(len(order), np.intp)
-    groups[order] = np.cumsum(starts) - 1
+    groups[order] = starts.cumsum() - 1
     return order.compress(starts), groups
 
 

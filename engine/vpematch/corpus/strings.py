@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import accumulate, chain, count, pairwise
 
 import numpy as np
 
@@ -35,9 +35,11 @@ class Strings:
     @classmethod
     def join(cls, parts: Sequence["Strings"]) -> "Strings":
         """The rows of all parts, one after another."""
-        merged = cls.of(string for part in parts for string in part.vocabulary)
-        recodings = np.split(merged.codes, np.cumsum([len(part.vocabulary) for part in parts]))
-        codes = [pick(new, part.codes) for new, part in zip(recodings, parts, strict=False)]
+        merged = cls.of(chain.from_iterable(part.vocabulary for part in parts))
+        bounds = pairwise(accumulate((len(part.vocabulary) for part in parts), initial=0))
+        codes = [
+            pick(merged.codes[a:b], part.codes) for (a, b), part in zip(bounds, parts, strict=True)
+        ]
         return cls(np.concatenate(codes, dtype=np.int32), merged.vocabulary)
 
     def __len__(self) -> int:
@@ -54,13 +56,14 @@ class Strings:
     def compact(self) -> "Strings":
         """The same rows, without the strings that none of them uses."""
         size = len(self.vocabulary)
-        if len(self.codes) * 8 < size:
+        if len(self.codes) * 8 < size - 4_000:
             used = distinct(self.codes[self.codes >= 0])
         else:
-            used = np.flatnonzero(marks(self.codes, size))
-        recoding = np.empty(len(self.vocabulary), np.int32)
-        recoding[used] = np.arange(len(used))
-        return Strings(pick(recoding, self.codes), [self.vocabulary[i] for i in used.tolist()])
+            used = marks(self.codes, size).nonzero()[0]
+        recoding = np.empty(size + 1, np.intp)
+        recoding[used], recoding[NONE] = np.arange(len(used)), NONE
+        strings = list(map(self.vocabulary.__getitem__, used.tolist()))
+        return Strings(recoding.take(self.codes), strings)
 
     def map(self, change: Callable[[str], str]) -> "Strings":
         used = self.compact()

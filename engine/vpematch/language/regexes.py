@@ -54,6 +54,13 @@ def needle(source: str) -> str:
     return openings[0] if len(openings) == 1 else ""
 
 
+@lru_cache(maxsize=4096)
+def reads_from_start(source: str) -> bool:
+    """Whether it is anchored, and what it makes of a string's opening cannot hang on the rest."""
+    looks_ahead = re.search(r"\(\?[=!]|\\[bBRXZzk\d]|[*+?}]\+|\^[?*{]", source)
+    return not looks_ahead and all(branch.startswith("^") for branch in _branches(source))
+
+
 def _branches(source: str) -> list[str]:
     """The outermost alternatives; just "" if flags or odd syntax could change what they mean."""
     tokens = re.findall(rf"{PLAIN}|[()|]", source)

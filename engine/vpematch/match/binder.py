@@ -124,7 +124,7 @@ class Binder:
         if needs_one:
             return _first_that_fits(links.counts, follow)
         if goal.merges(item) and not (item.target.uses or item.target.constraint.parts):
-            rows = np.flatnonzero(links.counts)
+            rows = links.counts.nonzero()[0]
             return follow(rows, np.zeros_like(rows))._replace(weight=links.counts.take(rows) * 1.0)
         check_rows(int(links.counts.sum()), shrinks=goal.ways != "all")
         return follow(*spread(links.counts))
@@ -150,7 +150,7 @@ class Binder:
             old, new = ways.column(name), self._captured(description, variable.group, nodes)
             fits &= (old == NONE) | (old == new)
             ways = ways._replace(bindings={**ways.bindings, name: new})
-        return ways.take(np.flatnonzero(fits))
+        return ways.take(fits.nonzero()[0])
 
     def _is_same(self, description: p.Description, nodes: Ints, others: Ints) -> Mask:
         assert isinstance(description.test, p.BackReference)
@@ -180,7 +180,7 @@ def _without(ways: Ways, nodes: Ints, bindings: Bindings) -> Ways:
 
 def _first_that_fits(counts: Ints, follow: Callable[[Ints, Ints], Ways]) -> Ways:
     """Try ever more targets of the rows that still lack a way; most need only their first."""
-    waiting, tried, parts = np.flatnonzero(counts), 0, []
+    waiting, tried, parts = counts.nonzero()[0], 0, []
     while True:
         more = np.minimum(counts.take(waiting) - tried, 3 * tried + 1)
         check_rows(int(more.sum()), shrinks=tried > 0)

@@ -89,6 +89,6 @@ class Descriptions:
         if nodes is None:
             return marks(shard.words.compress(self.words.passes(test, None)), len(shard))[:-1]
         found = shard.is_word.take(nodes)
-        rows = np.flatnonzero(found)
+        rows = found.nonzero()[0]
         found[rows] = self.words.passes(test, shard.words_before.take(nodes.take(rows)))
         return found

@@ -2,9 +2,9 @@
 
 import operator
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import compress, pairwise
+from itertools import chain, compress, count, pairwise
 
 import numpy as np
 
@@ -14,10 +14,13 @@ from vpematch.corpus.categories import basic_category, codes_in_category, starti
 from vpematch.corpus.strings import Strings
 from vpematch.errors import LimitError
 from vpematch.language import patterns as p
-from vpematch.language.regexes import compiled, needle, prefixes
+from vpematch.language.regexes import compiled, needle, prefixes, reads_from_start
+from vpematch.once import once
 
 FEW_RUNS = 8
+WORTH_A_RUN = 2_000
 BATCH = 256
+LONGEST_OPENING = 2
 
 
 def fitting_codes(test: p.Test, strings: Strings, basic: bool = False) -> Ints:
@@ -27,6 +30,8 @@ def fitting_codes(test: p.Test, strings: Strings, basic: bool = False) -> Ints:
     match test:
         case p.Labels() if basic:
             codes.update(*(codes_in_category(vocabulary, member) for member in test.members))
+        case p.Labels() if len(vocabulary) < 8 * len(test.members):
+            codes.update(compress(count(), map(test.members.__contains__, vocabulary)))
         case p.Labels():
             codes = {code for code in map(strings.code, test.members) if code >= 0}
         case p.Words():
@@ -48,9 +53,28 @@ def fitting(test: p.Test, strings: Strings, basic: bool = False) -> Mask:
 def _worth_trying(source: str, vocabulary: Sequence[str]) -> tuple[list[int], list[str]]:
     text = needle(source)
     ranges = [starting_with(vocabulary, prefix) for prefix in prefixes(source)]
+    if ranges == [range(len(vocabulary))] and reads_from_start(source):
+        ranges = list(_promising(source, vocabulary, ranges[0], 1))
     strings = list(vocabulary) if sum(map(len, ranges)) > BATCH else vocabulary
-    codes = [code for codes in ranges for code in codes if text in strings[code]]
-    return codes, [strings[code] for code in codes]
+    codes = list(chain(*ranges))
+    codes = [code for code in codes if text in strings[code]] if text else codes
+    return codes, list(map(strings.__getitem__, codes))
+
+
+def _promising(source: str, vocabulary: Sequence[str], codes: range, size: int) -> Iterator[range]:
+    """Without the strings whose first few characters show that they cannot match."""
+    if size > LONGEST_OPENING or len(codes) < BATCH:
+        yield codes
+        return
+    first = codes.start
+    while first < codes.stop:
+        opening = vocabulary[first][:size]
+        same = (
+            starting_with(vocabulary, opening) if opening[size - 1 :] else range(first, first + 1)
+        )
+        if compiled(source).match(opening, partial=True):
+            yield from _promising(source, vocabulary, same, size + 1)
+        first = same.stop
 
 
 def folded(vocabulary: Sequence[str]) -> list[str]:
@@ -80,17 +104,24 @@ class CodeSet:
 
     def __init__(self, codes: Ints, size: int) -> None:
         self.table = marks(codes, size)
-        starts = run_starts(codes - np.arange(len(codes))).nonzero()[0].tolist()
-        bounds = pairwise([*starts[: FEW_RUNS + 1], len(codes)])
-        self._runs = [(int(codes[start]), stop - start) for start, stop in bounds]
+        self._codes = codes
 
     def __bool__(self) -> bool:
-        return bool(self._runs)
+        return len(self._codes) > 0
+
+    @once
+    def _runs(self) -> list[tuple[int, int]]:
+        codes = self._codes
+        starts = run_starts(codes - np.arange(len(codes))).nonzero()[0].tolist()
+        bounds = pairwise([*starts[: FEW_RUNS + 1], len(codes)])
+        return [(int(codes[start]), stop - start) for start, stop in bounds]
 
     def among(self, codes: Ints) -> Mask:
         # On a whole column, a few comparisons beat one look-up in a table.
-        if not 0 < len(self._runs) <= FEW_RUNS or len(codes) < 2_000 * len(self._runs):
-            return self.table.take(codes) if self._runs else np.zeros(len(codes), bool)
+        if not self:
+            return np.zeros(len(codes), bool)
+        if len(codes) < WORTH_A_RUN or len(self._runs) > min(FEW_RUNS, len(codes) // WORTH_A_RUN):
+            return self.table.take(codes)
         in_runs = (_in_run(codes, first, length) for first, length in self._runs)
         found: Mask = reduce(operator.ior, in_runs)
         return found

@@ -27,14 +27,16 @@ class Plan:
         self._wanted = wanted
         self._depth = 0
 
-    def run(self, verb: str, term: Term, size: int, work: Callable[[], Ints]) -> Ints:
+    def run(
+        self, verb: str, term: Term, size: int, work: Callable[..., Ints], *given: object
+    ) -> Ints:
         """Do some work that gives nodes or a mask, and note it ahead of the steps that it takes."""
         if not self._wanted:
-            return work()
+            return work(*given)
         place, started = len(self.steps), time.perf_counter()
         self._depth += 1
         try:
-            result = work()
+            result = work(*given)
         finally:
             self._depth -= 1
         kept = int(np.count_nonzero(result)) if result.dtype == bool else len(result)

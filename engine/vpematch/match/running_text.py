@@ -1,6 +1,7 @@
 """Words as running text: with the input's own spacing where it tells, and else the usual one."""
 
 import re
+from itertools import islice
 
 import numpy as np
 
@@ -9,9 +10,28 @@ from vpematch.corpus.labels import passing
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import load_table
+from vpematch.match.rows import Spans
 
 NO_SPACE = r"(?s).*(?:^|[\t|])SpaceAfter=No\b.*"
 NO_SPACE_AFTER_TOKEN = r"(?s).*(?:^|\n)\d+-\d+\t[^\n]*[\t|]SpaceAfter=No\b.*"
+
+
+class RunningText:
+    """Each sentence of a shard is spelt out once, when it is first asked for."""
+
+    def __init__(self, shard: Shard) -> None:
+        self._shard = shard
+        self._sentences: dict[int, list[str]] = {}
+
+    def of(self, spans: Spans) -> list[list[str]]:
+        """The words of each span, none of which is missing, as `running_words` has them."""
+        starts, trees = self._shard.tree_word_start, spans.tree.tolist()
+        if new := sorted(set(trees) - self._sentences.keys()):
+            words = iter(running_words(self._shard, np.array(new)))
+            for tree, size in zip(new, np.diff(starts).take(new).tolist(), strict=True):
+                self._sentences[tree] = list(islice(words, size))
+        first, stop = ((edge - starts.take(spans.tree)).tolist() for edge in spans[1:])
+        return [self._sentences[t][a:b] for t, a, b in zip(trees, first, stop, strict=True)]
 
 
 def running_words(shard: Shard, trees: Ints) -> list[str]:

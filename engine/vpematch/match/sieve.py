@@ -9,6 +9,7 @@ from vpematch.corpus import moves
 from vpematch.corpus.conventions import conventions
 from vpematch.corpus.heads import Heads
 from vpematch.language import patterns as p
+from vpematch.language.term import for_each_term
 from vpematch.match.descriptions import Descriptions
 from vpematch.match.plan import Plan
 from vpematch.match.relations.links import TreeRelation
@@ -21,6 +22,8 @@ REMEMBERED_BYTES = 64_000_000
 WORTH_A_DETOUR = 2
 # Listing the nodes around one costs about as much as this many steps of a search for a target.
 WORTH_LISTING = 25
+# Among fewer than these, an estimate costs more than it could save.
+FEW_NODES = 1_000
 
 
 class Sieve:
@@ -37,6 +40,7 @@ class Sieve:
         self._follows = follows
         self._found: dict[p.Node, Ints] = {}
         self._bytes = 0
+        self._relations: dict[p.Relation, TreeRelation] = {}
 
     @once
     def heads(self) -> Heads:
@@ -59,13 +63,17 @@ class Sieve:
         ]
 
     def relation(self, written: p.Relation) -> TreeRelation:
-        arcs = self.words.dependencies
-        return relation_for(written, lambda: self.heads, arcs, self.nodes, self.fits)
+        if (found := self._relations.get(written)) is None:
+            arcs = self.words.dependencies
+            found = relation_for(written, lambda: self.heads, arcs, self.nodes, self.fits)
+            if not written.via:  # A chain refers back to the sieve, and the cycle would keep both.
+                self._relations[written] = found
+        return found
 
     def nodes(self, pattern: p.Node) -> Ints:
         """All nodes that match, in order. Rules that share a sub-pattern share its result."""
         if pattern not in self._found:
-            found = self.plan.run("find", pattern, len(self.shard), lambda: self._search(pattern))
+            found = self.plan.run("find", pattern, len(self.shard), self._search, pattern)
             if self._bytes > REMEMBERED_BYTES:
                 self._found.clear()
                 self._bytes = 0
@@ -74,28 +82,28 @@ class Sieve:
         return self._found[pattern]
 
     def fits(self, pattern: p.Node, nodes: Ints) -> Mask:
-        found = self.descriptions.fits(pattern.description, nodes)
-        return self._narrow(found, p.conjuncts(pattern.constraint), nodes)
+        if not (len(nodes) and pattern.constraint.parts):
+            return self.descriptions.fits(pattern.description, nodes) if len(nodes) else nodes > 0
+        if _asks_nothing(pattern.description):
+            return self.holds(pattern.constraint, nodes)
+        rows = self.descriptions.fits(pattern.description, nodes).nonzero()[0]
+        return self._narrow(rows, p.conjuncts(pattern.constraint), nodes)
 
     def holds(self, constraint: p.Constraint, nodes: Ints) -> Mask:
         if not len(nodes):
             return np.zeros(0, bool)
         match constraint:
+            case p.Relation():
+                return self.plan.run(
+                    "keep", constraint, len(nodes), self._related, constraint, nodes
+                )
             case p.All():
-                return self._narrow(np.ones(len(nodes), bool), constraint.items, nodes)
+                return self._narrow(np.arange(len(nodes)), constraint.items, nodes)
             case p.Either():
-                neither = tuple(map(p.Not, constraint.items))
-                return ~self._narrow(np.ones(len(nodes), bool), neither, nodes)
+                return ~self._narrow(np.arange(len(nodes)), _negations(constraint), nodes)
             case p.Not():
                 return ~self.holds(constraint.item, nodes)
-            case p.Sequence():
-                sequence = constraint
-                return self.plan.run(
-                    "keep", sequence, len(nodes), lambda: self._follows(sequence, nodes)
-                )
-        assert isinstance(constraint, p.Relation)
-        written = constraint
-        return self.plan.run("keep", written, len(nodes), lambda: self._related(written, nodes))
+        return self.plan.run("keep", constraint, len(nodes), self._follows, constraint, nodes)
 
     def targets(self, relation: TreeRelation, target: p.Node, nodes: Ints) -> Ints:
         """Nodes that match `target`: at least all that are related to one of these."""
@@ -118,10 +126,12 @@ class Sieve:
     def _goes_forward(self, relation: TreeRelation, target: p.Node, nodes: Ints) -> bool:
         if relation.forward is moves.stay or not (relation.forward and relation.backward):
             return bool(relation.forward)
-        return len(nodes) < max(2 * self._estimate(target), 1_000)
+        return len(nodes) < FEW_NODES or len(nodes) < 2 * self._estimate(target)
 
     def _related(self, written: p.Relation, nodes: Ints) -> Mask:
         relation = self.relation(written)
+        if relation.forward is moves.stay:
+            return self.fits(written.target, nodes)
         if relation.forward and self._goes_forward(relation, written.target, nodes):
             reached = relation.forward(self.shard, nodes)
             found = reached >= 0
@@ -129,12 +139,13 @@ class Sieve:
             return found
         return relation.holds(self.shard, nodes, self.targets(relation, written.target, nodes))
 
-    def _narrow(self, found: Mask, items: tuple[p.Constraint, ...], nodes: Ints) -> Mask:
-        """Keep of `found` only the nodes where every item holds."""
-        if not items:
-            return found
-        rows = found.nonzero()[0]
-        for item in sorted(items, key=self._cost) if len(items) > 1 and len(rows) else items:
+    def _narrow(self, rows: Ints, items: tuple[p.Constraint, ...], nodes: Ints) -> Mask:
+        """Which nodes are in these rows, and have every item hold."""
+        if len(items) > 1:
+            items = tuple(sorted(items, key=self._cost if len(rows) >= FEW_NODES else _kind_cost))
+        for item in items:
+            if not len(rows):
+                break
             rows = rows.compress(self.holds(item, nodes.take(rows)))
         found = np.zeros(len(nodes), bool)
         found[rows] = True
@@ -192,10 +203,25 @@ class Sieve:
         return self._estimate(target) + len(self.shard) / 16
 
     def _cost(self, constraint: p.Constraint) -> tuple[int, float]:
-        """Rare targets throw out the most nodes, and sequences cost the most."""
+        """Rare targets throw out the most nodes."""
         inner = constraint.item if isinstance(constraint, p.Not) else constraint
-        if isinstance(inner, p.Relation):
-            return (0 if inner is constraint else 1), self.descriptions.estimate(
-                inner.target.description
-            )
-        return (3 if isinstance(inner, p.Sequence) else 2), 0
+        if not isinstance(inner, p.Relation):
+            return _kind_cost(constraint), 0
+        return _kind_cost(constraint), self.descriptions.estimate(inner.target.description)
+
+
+@for_each_term
+def _kind_cost(constraint: p.Constraint) -> int:
+    inner = constraint.item if isinstance(constraint, p.Not) else constraint
+    if isinstance(inner, p.Relation):
+        return 0 if inner is constraint else 1
+    return 3 if isinstance(inner, p.Sequence) else 2
+
+
+@for_each_term
+def _negations(choice: p.Either) -> tuple[p.Constraint, ...]:
+    return tuple(map(p.Not, choice.items))
+
+
+def _asks_nothing(description: p.Description) -> bool:
+    return isinstance(description.test, p.AnyLabel) and not description.negated

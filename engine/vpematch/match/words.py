@@ -1,8 +1,11 @@
 """What is known of a shard's words. All its views share this, since they share the words."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, distinct
+from vpematch.corpus.build import narrowed
 from vpematch.corpus.features import LISTS, each_value, feature
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
@@ -12,6 +15,9 @@ from vpematch.match.dependencies import Dependencies
 from vpematch.match.labels import CodeSet, fitting, fitting_codes, folded
 from vpematch.once import once
 
+if TYPE_CHECKING:
+    from vpematch.match.running_text import RunningText
+
 WordTest = p.Words | p.Attribute
 
 
@@ -19,29 +25,34 @@ class WordFacts:
     """Words are given by their numbers across the shard."""
 
     def __init__(self, shard: Shard) -> None:
-        self._shard = shard
-        self._code_sets: dict[WordTest, CodeSet] = {}
-        self._masks: dict[p.Node, Mask] = {}
+        self.shard = shard
+        self._coded: dict[WordTest, tuple[Strings, CodeSet]] = {}
         self._features: dict[tuple[str, str], Strings] = {}
         self.dependencies = Dependencies(shard)
 
     @once
+    def running_text(self) -> "RunningText":
+        from vpematch.match.running_text import RunningText
+
+        return RunningText(self.shard)
+
+    @once
     def _forms(self) -> Strings:
-        forms = self._shard.forms
-        return Strings.of(folded(forms.vocabulary)).take(forms.codes)
+        forms = self.shard.forms
+        return narrowed(Strings.of(folded(forms.vocabulary)).take(forms.codes))
 
     @once
     def _tags(self) -> Strings:
-        tags = self._shard.tags.compact()
-        return Strings(
-            tags.codes.astype(np.int16 if len(tags.vocabulary) < 2**15 else np.int32),
-            tags.vocabulary,
-        )
+        return narrowed(self.shard.tags.compact())
 
     def _column(self, name: str) -> Strings:
         if name in ("word", "tag"):
             return self._tags if name == "tag" else self._forms
-        return getattr(self._shard.word_table, name) or Strings.missing(len(self._shard.words))
+        return getattr(self.shard.word_table, name) or self._missing
+
+    @once
+    def _missing(self) -> Strings:
+        return Strings.missing(len(self.shard.words))
 
     def feature(self, kind: str, name: str) -> Strings:
         """Each word's value in its `feat` or its `misc`."""
@@ -57,48 +68,38 @@ class WordFacts:
 
         # A dictionary is slow, so lemmas are found for just the words in question.
         present = words != NONE
-        return lemmas(self._shard, words.compress(present)).take(np.cumsum(present) * present - 1)
+        return lemmas(self.shard, words.compress(present)).take(np.cumsum(present) * present - 1)
 
     def passes(self, test: WordTest, words: "Ints | None") -> Mask:
         """None stands for all words."""
-        name, asked = ("word", test) if isinstance(test, p.Words) else (test.name, test.test)
-        if isinstance(asked, p.Labels) and name in ("word", "lemma", "multiword"):
-            asked = p.Words(frozenset(map(p.fold, asked.members)))
+        name, _, asked = _question(test)
         if name == "lemma":
-            words = np.arange(len(self._shard.words)) if words is None else words
+            words = np.arange(len(self.shard.words)) if words is None else words
             return fitting(asked, self.values(name, words))
-        key = test.key if isinstance(test, p.Attribute) else ""
-        column = self.feature(name, key) if key else self._column(name)
-        if test not in self._code_sets:
-            if isinstance(asked, p.Words) and name == "word":
-                asked = p.Labels(asked.members)
+        column, fit = self.coded(test)
+        return fit.among(column.codes if words is None else column.codes.take(words))
+
+    def coded(self, test: WordTest) -> tuple[Strings, CodeSet]:
+        """The column that a test of anything but lemmas looks at, and the codes that pass."""
+        if (found := self._coded.get(test)) is None:
+            name, key, asked = _question(test)
+            column = self.feature(name, key) if key else self._column(name)
             codes = (_fitting_values if key else fitting_codes)(asked, column)
-            self._code_sets[test] = CodeSet(codes, len(column.vocabulary))
-        return self._code_sets[test].among(
-            column.codes if words is None else column.codes.take(words)
-        )
-
-    def mask(self, pattern: p.Node) -> Mask:
-        """Which words match a pattern for which `is_word_class` holds."""
-        if pattern not in self._masks:
-            test = pattern.description.test
-            if isinstance(test, WordTest):
-                found = self.passes(test, None) != pattern.description.negated
-            else:
-                found = np.ones(len(self._shard.words), bool)
-            for item in p.conjuncts(pattern.constraint):
-                found &= self._meets(item)
-            self._masks[pattern] = found
-        return self._masks[pattern]
-
-    def _meets(self, constraint: p.Constraint) -> Mask:
-        if isinstance(constraint, p.Not):
-            return ~self._meets(constraint.item)
-        if isinstance(constraint, p.Relation):
-            return self.mask(constraint.target)
-        assert isinstance(constraint, p.Either)
-        found: Mask = np.logical_or.reduce([self._meets(item) for item in constraint.items])
+            found = self._coded[test] = column, CodeSet(codes, len(column.vocabulary))
         return found
+
+
+@for_each_term
+def _question(test: WordTest) -> tuple[str, str, p.Test]:
+    """The column, the feature within it, and the test of its strings."""
+    if isinstance(test, p.Words):
+        test = p.Attribute("word", test)
+    asked = test.test
+    if isinstance(asked, p.Labels) and test.name in ("word", "lemma", "multiword"):
+        asked = p.Words(frozenset(map(p.fold, asked.members)))
+    if isinstance(asked, p.Words) and test.name == "word":  # That column is folded already.
+        asked = p.Labels(asked.members)
+    return test.name, test.key, asked
 
 
 def _fitting_values(test: p.Test, values: Strings) -> Ints:
@@ -107,48 +108,3 @@ def _fitting_values(test: p.Test, values: Strings) -> Ints:
     parts = list(map(each_value, values.vocabulary))
     owners = np.arange(len(parts)).repeat(list(map(len, parts)))
     return distinct(owners[fitting(test, Strings.of(part for own in parts for part in own))])
-
-
-@for_each_term
-def fits_only_words(pattern: p.Node) -> bool:
-    if isinstance(pattern.description.test, WordTest) and not pattern.description.negated:
-        return True
-    choices = pattern.constraint.items if isinstance(pattern.constraint, p.Either) else ()
-    return bool(choices) and all(
-        isinstance(each, p.Relation) and each.operator == "==" and fits_only_words(each.target)
-        for each in choices
-    )
-
-
-@for_each_term
-def is_word_class(term: p.Node | p.Constraint) -> bool:
-    """Whether it asks only about a word itself, and cheaply enough to ask of every word."""
-    match term:
-        case p.Node(description=p.Description(test=test) as description):
-            simple = isinstance(test, p.Words) or (
-                isinstance(test, p.Attribute) and test.name != "lemma"
-            )
-            simple = simple or description == p.ANYTHING.description
-            return simple and all(map(is_word_class, p.conjuncts(term.constraint)))
-        case p.Not():
-            return is_word_class(term.item)
-        case p.Either():
-            return all(map(is_word_class, term.items))
-    return isinstance(term, p.Relation) and term.operator == "==" and is_word_class(term.target)
-
-
-@for_each_term
-def word_class_around(pattern: p.Node) -> p.Node:
-    """A word class that has at least the words that the pattern fits."""
-    own = p.Node(pattern.description)
-    kept = filter(None, map(_constraint_around, p.conjuncts(pattern.constraint)))
-    return (own if is_word_class(own) else p.ANYTHING).but(constraint=p.all_of(*kept))
-
-
-def _constraint_around(constraint: p.Constraint) -> p.Constraint | None:
-    if isinstance(constraint, p.Relation) and constraint.operator == "==":
-        return constraint.but(target=word_class_around(constraint.target))
-    if isinstance(constraint, p.Either):
-        items = tuple(filter(None, map(_constraint_around, constraint.items)))
-        return p.Either(items) if len(items) == len(constraint.items) else None
-    return constraint if is_word_class(constraint) else None

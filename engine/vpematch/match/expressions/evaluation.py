@@ -74,8 +74,8 @@ class Evaluation:
             if outer.rows.shard is rows.shard and own.isdisjoint(names_used(expression)):
                 return take(outer.of(expression), origin)
         match expression:
-            case Constant(value=str(text)):
-                return Strings(np.zeros(len(rows), np.int32), (text,))
+            case Constant(value=str(string)):
+                return Strings(np.zeros(len(rows), np.int32), (string,))
             case Constant(value=number):
                 return np.full(len(rows), number, float)
             case Name(name=name):
@@ -85,7 +85,8 @@ class Evaluation:
                 return self._asking.fired(expression)
             case Call(function="reworded", arguments=(span, *lines)):
                 changes = map((self.deciding or self)._replacing, lines)
-                return reworded(rows.shard, self.of(span), filter(None, changes))
+                text = self._attributes.sieve.words.running_text
+                return reworded(text, self.of(span), filter(None, changes))
             case Call(function="at", arguments=(node, value)):
                 return self._at(self.of(node), value)
             case Call(function="count", arguments=(node, Query() as rule)):

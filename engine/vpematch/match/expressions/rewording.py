@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, distinct, offsets, places_in
-from vpematch.corpus.shard import Shard
+from vpematch.arrays import NONE, Ints, places_in
 from vpematch.corpus.strings import Strings
 from vpematch.match.rows import Spans
-from vpematch.match.running_text import running_words
+from vpematch.match.running_text import RunningText
 
 OPENING = re.compile(r" \W+")
 Change = tuple[int, int, str]
@@ -25,7 +24,7 @@ class Replaced(NamedTuple):
     new: Strings
 
 
-def reworded(shard: Shard, spans: Spans, lines: Iterable[Replaced]) -> Strings:
+def reworded(running: RunningText, spans: Spans, lines: Iterable[Replaced]) -> Strings:
     present = np.flatnonzero(spans.tree != NONE)
     changes: dict[int, list[Change]] = {row: [] for row in present.tolist()}
     for rows, old, new in lines:
@@ -35,13 +34,9 @@ def reworded(shard: Shard, spans: Spans, lines: Iterable[Replaced]) -> Strings:
         places = (own.take(kept).tolist() for own in (rows, old.start - first, old.stop - first))
         for row, start, end, text in zip(*places, new.take(kept).tolist(), strict=True):
             changes[row].append((start, end, text))
-    own = spans.tree.take(present)
-    trees = distinct(own)
-    words = running_words(shard, trees)
-    shifts = offsets(np.diff(shard.tree_word_start).take(trees)).take(trees.searchsorted(own))
-    shifts = shifts - shard.tree_word_start.take(own)
-    bounds = ((edge.take(present) + shifts).tolist() for edge in (spans.start, spans.stop))
-    texts = map(_changed, map(words.__getitem__, map(slice, *bounds)), changes.values())
+    texts = map(
+        _changed, running.of(Spans(*(own.take(present) for own in spans))), changes.values()
+    )
     return Strings.of(texts).take(places_in(present, len(spans.tree)))
 
 

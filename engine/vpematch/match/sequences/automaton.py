@@ -13,7 +13,7 @@ from vpematch import limits
 from vpematch.errors import LimitError
 from vpematch.language import patterns as p
 from vpematch.match.relax import relaxed
-from vpematch.match.words import fits_only_words, is_word_class
+from vpematch.match.sequences.word_classes import fits_only_words, is_word_class
 from vpematch.once import once
 
 

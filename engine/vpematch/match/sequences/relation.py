@@ -9,6 +9,7 @@ from vpematch.match.batches import check_rows
 from vpematch.match.binder import FIRST, Binder
 from vpematch.match.sequences.runner import Lanes, Runner, Skips
 from vpematch.match.sequences.tracks import SisterTrack, Track, WordTrack
+from vpematch.match.sequences.word_classes import classes_of
 from vpematch.match.ways import Bindings, Ways
 
 
@@ -52,8 +53,12 @@ class Sequences:
     def _runner(self, operator: str, skipping: p.Item | None) -> Runner:
         operator = "$+" if operator == "<" else operator
         if operator not in self._tracks:
-            kind = SisterTrack if operator[0] == "$" else WordTrack
-            self._tracks[operator] = kind(self.binder.sieve, operator in (",", "$-"))
+            along = self.binder.sieve, operator in (",", "$-")
+            self._tracks[operator] = (
+                SisterTrack(*along)
+                if operator[0] == "$"
+                else WordTrack(*along, classes_of(along[0].words))
+            )
         if (operator, skipping) not in self._runners:
             skips = Skips(self._runner(operator, None), skipping) if skipping else None
             self._runners[operator, skipping] = Runner(self.binder, self._tracks[operator], skips)

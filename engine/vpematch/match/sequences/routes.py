@@ -4,8 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, distinct, end_to_end, number_rows, offsets, pick
-from vpematch.match.relations.links import Links
+from vpematch.arrays import (
+    NONE,
+    Ints,
+    distinct,
+    end_to_end,
+    number_rows,
+    offsets,
+    only,
+    run_starts,
+    spread,
+)
+from vpematch.match.batches import check_rows
 
 DONE = 0
 """The vertex that every complete match ends in."""
@@ -20,51 +30,60 @@ def routes(
     """
     vertices = distinct(end_to_end(DONE, sources))
     starts, sources, ends = map(vertices.searchsorted, (starts, sources, ends))
+    # Each vertex's edges in a row. A finished route waits on the first, from DONE to itself.
+    order = sources.argsort(kind="stable")
+    order = order.compress(run_starts(sources.take(order))) if first_only else order
+    counts = np.bincount(end_to_end(DONE, sources.take(order)))
+    ends, notes = _shortened(
+        counts,
+        end_to_end(DONE, ends.take(order)),
+        [end_to_end(NONE, note.take(order)) for note in notes],
+    )
     # Rows that start at one vertex have the same routes, so those are followed once.
     firsts = distinct(starts)
-    follow = _follow_one if first_only else _follow_all
-    owners, held = follow(len(vertices), np.arange(len(firsts)), firsts, sources, ends, [*notes])
-    bounds, start_of = (
-        offsets(np.bincount(owners, minlength=len(firsts))),
-        firsts.searchsorted(starts),
-    )
-    shared = Links.between(np.arange(len(owners)), bounds.take(start_of), bounds.take(start_of + 1))
-    sharers, chosen = shared.pairs()
-    return sharers, [column.take(chosen) for column in held]
+    owners, held = _followed(firsts, counts, ends, notes)
+    bounds, own = offsets(np.bincount(owners, minlength=len(firsts))), firsts.searchsorted(starts)
+    rows, rank = _listed(bounds.take(own + 1) - bounds.take(own))
+    chosen = bounds.take(own.take(rows)) + rank
+    return rows, [column.take(chosen) for column in held]
 
 
-def _follow_one(
-    size: int, rows: Ints, starts: Ints, sources: Ints, ends: Ints, notes: list[Ints]
-) -> tuple[Ints, list[Ints]]:
-    """By doubling, so that rows which share a long route do not each walk it."""
-    edge_from = np.full(size, NONE)
-    # Of several values for one place, NumPy keeps the last.
-    edge_from[sources[::-1].copy()] = np.arange(len(sources) - 1, -1, -1)
-    onward = edge_from.take(ends)
-    while onward.max(initial=NONE) != NONE:
-        notes = [_latest(note, pick(note, onward)) for note in notes]
-        onward = pick(onward, onward)
-    return rows, [note.take(edge_from.take(starts)) for note in notes]
+def _shortened(counts: Ints, ends: Ints, notes: list[Ints]) -> tuple[Ints, list[Ints]]:
+    """The edges, each going on as far as there is no choice: by doubling, as routes may be long."""
+    has_no_choice = counts == 1
+    has_no_choice[DONE] = False
+    onward = only(offsets(counts)[:-1], has_no_choice).take(ends)
+    while len(edges := (onward != NONE).nonzero()[0]):
+        following = onward.take(edges)
+        for note in notes:
+            note[edges] = _latest(note.take(edges), note.take(following))
+        ends[edges], onward[edges] = ends.take(following), onward.take(following)
+    return ends, notes
 
 
-def _follow_all(
-    size: int, rows: Ints, at: Ints, sources: Ints, ends: Ints, notes: list[Ints]
-) -> tuple[Ints, list[Ints]]:
-    # A finished route waits on a last edge, from DONE to itself, and so keeps its place.
-    bounds = offsets(np.bincount(sources, minlength=size) + (np.arange(size) == DONE))
-    order = np.argsort(sources, kind="stable")
-    ends = end_to_end(DONE, ends.take(order))
-    notes = [end_to_end(NONE, note.take(order)) for note in notes]
-    all_edges, held = np.arange(len(ends)), [np.full(len(rows), NONE) for _ in notes]
+def _followed(at: Ints, counts: Ints, ends: Ints, notes: list[Ints]) -> tuple[Ints, list[Ints]]:
+    """For each distinct route from these vertices: its row among them, and its notes."""
+    rows, first_edge = np.arange(len(at)), offsets(counts)
+    starts = known_apart = len(at)
+    held = [np.full(len(at), NONE) for _ in notes]
     while at.any():
-        ways, edges = Links.between(all_edges, bounds.take(at), bounds.take(at + 1)).pairs()
+        old, rank = _listed(counts.take(at))
+        edges = first_edge.take(at.take(old)) + rank
+        rows, at = rows.take(old), ends.take(edges)
         held = [
-            _latest(old.take(ways), new.take(edges)) for old, new in zip(held, notes, strict=True)
+            _latest(own.take(old), new.take(edges)) for own, new in zip(held, notes, strict=True)
         ]
-        columns = [rows.take(ways), ends.take(edges), *held]
-        kept = np.sort(number_rows(columns)[0])
-        rows, at, *held = (column.take(kept) for column in columns)
+        # Routes that have come together are dropped now and then, which takes a sort.
+        if len(at) > 2 * known_apart or (len(at) > starts and not at.any()):
+            kept = np.sort(number_rows([rows, at, *held])[0])
+            rows, at, *held = (column.take(kept) for column in (rows, at, *held))
+            known_apart = len(at)
     return rows, held
+
+
+def _listed(counts: Ints) -> tuple[Ints, Ints]:
+    check_rows(int(counts.sum()))
+    return spread(counts)
 
 
 def _latest(earlier: Ints, later: Ints) -> Ints:

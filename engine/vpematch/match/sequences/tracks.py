@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, end_to_end, only, ranks
+from vpematch.arrays import NONE, Ints, Mask, only, ranks
 from vpematch.corpus import moves
 from vpematch.language import patterns as p
 from vpematch.match.relations.links import Links
 from vpematch.match.sequences.automaton import Transition
-from vpematch.match.sequences.bits import Bits, bits_of, packed, slots_of
+from vpematch.match.sequences.bits import Bits, bits_of, slots_of, unpacked
+from vpematch.match.sequences.word_classes import WordClasses, word_class_around
 from vpematch.match.sieve import Sieve
-from vpematch.match.words import word_class_around
 from vpematch.once import once
 
 
@@ -81,17 +81,12 @@ class Track:
 
 
 class WordTrack(Track):
-    def __init__(self, sieve: Sieve, leftwards: bool) -> None:
+    def __init__(self, sieve: Sieve, leftwards: bool, classes: WordClasses) -> None:
         super().__init__(sieve, leftwards)
-        shard = self.shard
-        self.tree_start = shard.tree_word_start + np.arange(shard.tree_count + 1)
-        self._has_word = np.ones(len(self), bool)
-        self._has_word[self.tree_start[:-1] if leftwards else self.tree_start[1:] - 1] = False
-        self._word_ahead = np.full(len(self), NONE, np.int32)
-        self._word_ahead[self._has_word] = np.arange(len(shard.words), dtype=np.int32)
-        self._word_nodes = end_to_end(shard.words, NONE)
+        self._classes, self.tree_start = classes, classes.tree_start
         self._entries: dict[p.Node, Entries] = {}
         self._found: dict[tuple[p.Node, bool], list[Bits]] = {}
+        self._masks: dict[p.Node, Mask] = {}
 
     def _side(self, nodes: Ints, far: bool) -> Ints:
         shard = self.shard
@@ -103,11 +98,16 @@ class WordTrack(Track):
         return self._side(nodes, far=True)
 
     def unit(self, positions: Ints) -> Ints:
-        return self._word_nodes.take(self._word_ahead.take(positions))
+        # Going left from the first position leads to the last, which has no word either.
+        return self._word_nodes.take(positions - 1 if self.leftwards else positions)
+
+    @once
+    def _word_nodes(self) -> Ints:
+        return self._classes.by_position(self.shard.words)
 
     @once
     def edges(self) -> Bits:
-        return packed(~self._has_word)
+        return ((1 << len(self)) - 1) ^ self._before(p.ANYTHING)
 
     def start_at(self, nodes: Ints, positions: Ints) -> Mask:
         starting: Mask = self._side(nodes, far=False) == positions
@@ -138,27 +138,25 @@ class WordTrack(Track):
         key = transition.pattern, transition.takes_unit
         if (found := self._found.get(key)) is None:
             if transition.is_word_class:
-                found = [self._before(self.sieve.words.mask(transition.pattern)), 0]
+                found = [self._before(transition.pattern), 0]
             elif transition.takes_unit:
-                found = [0, self._before(self.sieve.words.mask(word_class_around(key[0])))]
+                found = [0, self._before(word_class_around(key[0]))]
             else:
                 found = [bits_of(self._entries_of(key[0]).positions, len(self)), 0]
             self._found[key] = found
         return found
 
-    def _before(self, words: Mask) -> Bits:
-        """The positions that have one of these words ahead."""
-        positions = np.zeros(len(self._has_word), bool)
-        positions[self._has_word] = words
-        return packed(positions)
+    def _before(self, word_class: p.Node) -> Bits:
+        """The positions that have such a word ahead."""
+        return self._classes.of(word_class) << self.leftwards
 
     def ahead(self, transition: Transition, positions: Ints) -> tuple[Ints, Ints]:
-        if transition.is_word_class and len(self.shard.words):
-            words = self._word_ahead.take(positions)
-            rows = (
-                self.sieve.words.mask(transition.pattern).take(words) & (words != NONE)
-            ).nonzero()[0]
-            return rows, self._word_nodes.take(words.take(rows))
+        if transition.is_word_class:
+            if (mask := self._masks.get(transition.pattern)) is None:
+                mask = unpacked(self._before(transition.pattern), len(self))
+                self._masks[transition.pattern] = mask
+            rows = mask.take(positions).nonzero()[0]
+            return rows, self.unit(positions.take(rows))
         if transition.takes_unit:
             return super().ahead(transition, positions)
         entries, nodes, _ = self._entries_of(transition.pattern)
