@@ -2,7 +2,7 @@ step() { printf '\n== %s (%s s)\n' "$1" "$SECONDS"; }
 
 # PyTorch's CPU build is a tenth the size; uv finds it wherever pip has been told to look.
 TORCH=torch==2.13.0
-if [ -n "${PIP_FIND_LINKS:-}" ]; then export UV_FIND_LINKS=$PIP_FIND_LINKS; fi
+export UV_FIND_LINKS=${UV_FIND_LINKS:-${PIP_FIND_LINKS:-}}
 # Without bytecode, each of the several hundred commands in the tests would compile NumPy again.
 unset PYTHONDONTWRITEBYTECODE
 

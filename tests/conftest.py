@@ -12,6 +12,13 @@ import pytest
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_itemcollected(item):
+    """Let `-k` choose by what a test needs: `-k 'not uses_browser and not uses_data'`."""
+    item.extra_keyword_matches.update(
+        f"uses_{fixture}" for fixture in ("browser", "data") if fixture in item.fixturenames
+    )
+
+
 def lacking(reason):
     """A user's run skips what it cannot do; CI must be able to do everything."""
     if os.environ.get("CI"):
@@ -61,7 +68,7 @@ def on_terminal():
             os.close(theirs)
             screen = b""
             # One read may give only part. Linux marks the end with an error, others with no bytes.
-            with open(ours, "rb", buffering=0) as terminal, suppress(OSError):
+            with os.fdopen(ours, "rb", buffering=0) as terminal, suppress(OSError):
                 while more := terminal.read(10_000):
                     screen += more
         assert process.returncode == 0
