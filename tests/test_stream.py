@@ -16,7 +16,8 @@ from vpematch.readers.base import ReadOptions
 from vpematch.readers.brackets import reader as brackets
 from vpematch.readers.dependencies import conllu
 from vpematch.readers.formats import read_text
-from vpematch.stream import decoding, parts
+from vpematch.stream import decoding, parts, threads
+from vpematch.stream.cache import SETTLING_NS
 from vpematch.stream.shards import ShardStream
 
 TREE = "(S (NP (NN a)) (VP (MD can)))\n"
@@ -82,6 +83,25 @@ def test_a_fault_far_into_a_file_has_its_line(small_shards, tmp_path, line_end, 
     (tmp_path / "x.mrg").write_bytes(line_end.join([*lines[:150], bad, *lines[150:]]))
     with pytest.raises(InputError, match=r"x\.mrg:151:"):
         streamed(tmp_path)
+
+
+@pytest.mark.parametrize("forks", [False, True])
+def test_workers_read_a_long_files_bytes_and_number_its_sentences(
+    small_shards, tmp_path, monkeypatch, forks
+):
+    """The file is many joined, each with a byte-order mark, and is mostly not ASCII."""
+    if not forks:
+        monkeypatch.setattr(threads, "is_only_thread", lambda ending: False)
+    row = "\ufeff# newdoc id = d{0}\r\n1\tслово{0}…\xa0à\t_\tX\tX\t_\t0\troot\t_\t_\r\n\r\n"
+    path, text = tmp_path / "long.conllu", "".join(map(row.format, range(400)))
+    path.write_bytes(text.encode())
+    time.sleep(SETTLING_NS / 1e9 * 1.2)
+    expected = sentences_of(read_text(text, ReadOptions("conllu"), str(path)))
+    assert len(list(ShardStream([path], cache=False, jobs=1).map(len))) > 5
+    assert streamed(path, lead=2, jobs=3) == expected == streamed(path, lead=2, jobs=3)
+    path.write_bytes(text.replace("слово70…", "слово\t70").encode())
+    with pytest.raises(InputError, match=r"long\.conllu:212: a CoNLL-U row needs ten columns"):
+        streamed(path, jobs=3)
 
 
 @pytest.mark.parametrize("suffix", [".gz", ".BZ2", ".xz"])

@@ -74,6 +74,9 @@ class Reader:
     """For formats that a signature in grammars/formats.toml cannot describe."""
     last_break_with: Callable[[ReadOptions, str, str], int] | None = None
     """Takes the place of `last_break` where the options bear on it."""
+    cuts_bytes: bool = False
+    """Whether `last_break` looks only at ASCII, and nothing needs a block's offset in characters.
+    Then UTF-8 can be cut before it is decoded."""
 
 
 def as_letters(text: str) -> Ints:
@@ -84,5 +87,7 @@ def as_letters(text: str) -> Ints:
 def count_line_ends(text: str) -> int:
     """LF, CRLF and a lone CR each end a line."""
     letters = as_letters(text)
+    if "\r" not in text:
+        return int(np.count_nonzero(letters == ord("\n")))
     feeds, returns = letters == ord("\n"), letters == ord("\r")
     return int(np.count_nonzero(feeds | returns) - np.count_nonzero(returns[:-1] & feeds[1:]))

@@ -40,7 +40,8 @@ def with_plain_ends(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Files that were joined end to end have a byte-order mark at each seam.
-    text = text.replace("\n\ufeff", "\n")
+    if "\ufeff" in text:
+        text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
     return text + "\n" if text and not text.endswith("\n") else text
 
 

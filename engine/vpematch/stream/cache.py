@@ -55,6 +55,9 @@ class Cache:
         except (OSError, ValueError):
             return None
 
+    def has(self, key: str) -> bool:
+        return os.path.exists(self.folder / key)  # noqa: PTH110
+
     def store(self, key: str, shard: Shard) -> bool:
         return self.write(key, lambda stream: write_shard(shard, stream))
 

@@ -5,6 +5,7 @@ import threading
 import weakref
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from importlib import import_module
 from io import BytesIO
 from itertools import chain
@@ -16,6 +17,7 @@ from vpematch.readers.base import OPENING_CHARS, Block, Reader, count_line_ends
 
 STANDARD_INPUT = "-"
 GZIP_START = b"\x1f\x8b"
+MARK = "\ufeff"
 CHUNK_BYTES = 1 << 20
 COPIED_ANYWAY = 16 << 20
 """So much of a pipe is held in memory."""
@@ -92,17 +94,57 @@ def sample(source: InputFile, encoding: str) -> Sample:
     except UnicodeError:
         text, decodes = start.decode(encoding, "replace"), False
     is_binary = "\0" in text and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return Sample(text.removeprefix("\ufeff"), decodes, is_binary)
+    return Sample(text.removeprefix(MARK), decodes, is_binary)
 
 
-def blocks(source: InputFile, reader: Reader, encoding: str) -> Iterator[tuple[Block, int, bool]]:
+class ByteRange(NamedTuple):
+    """A block of a UTF-8 file, whose text is left there for the worker that will read it."""
+
+    source: InputFile
+    block: Block
+    """Its `first_char` counts bytes."""
+    size: int
+
+    def decoded(self) -> Block:
+        try:
+            with open(self.source.name, "rb") as file:  # noqa: PTH123
+                file.seek(self.block.first_char)
+                text = file.read(self.size).decode()
+        except UnicodeError:
+            raise undecodable(self.source, "utf-8") from None
+        except OSError as error:
+            raise InputError(f"{self.source.name}: {error.strerror or error}") from None
+        return replace(self.block, text=text if self.block.first_char else text.lstrip(MARK))
+
+
+def has_byte_ranges(source: InputFile, encoding: str) -> bool:
+    _decoder(encoding, "strict")  # Refuses an unknown name.
+    is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
+    return is_utf8 and not source.pipe and not source.compression
+
+
+def byte_ranges(source: InputFile, reader: Reader) -> Iterator[tuple[ByteRange, int]]:
+    """Each with where it ends. Latin-1 has a character for each byte, and takes no decoding."""
+    with closing(_chunks(source, 4 * OPENING_CHARS)) as chunks:
+        start, _ = next(chunks, (b"", 0))
+    opening = start.decode("utf-8-sig", "replace")[:OPENING_CHARS]
+    for block, position, _ in blocks(source, reader, "utf-8", as_bytes=True):
+        yield (
+            ByteRange(source, replace(block, text="", file_opening=opening), len(block.text)),
+            position,
+        )
+
+
+def blocks(
+    source: InputFile, reader: Reader, encoding: str, as_bytes: bool = False
+) -> Iterator[tuple[Block, int, bool]]:
     """At least one block: each with about where in the file it ends, and whether it is all."""
     texts: list[str] = []
     line, char, reach, opening = 1, 0, reader.shard_chars, ""
     mark, start = "", b""
-    for more, position, chars_read, start in _texts(source, encoding):
+    for more, position, chars_read, start in _texts(source, encoding, as_bytes):
         texts.append(more)
-        mark = "\ufeff" if start.startswith(codecs.BOM_UTF8) and not char else ""
+        mark = MARK if start.startswith(codecs.BOM_UTF8) and not char else ""
         # Half as much again must follow, so that a file never ends in a scrap.
         while chars_read - char > reach * 3 // 2:
             text = "".join(texts)
@@ -127,9 +169,11 @@ def _further(reach: int, place: str) -> int:
     return min(reach * 2, limits.UNBROKEN_CHARS)
 
 
-def _texts(source: InputFile, encoding: str) -> Iterator[tuple[str, int, int, bytes]]:
+def _texts(
+    source: InputFile, encoding: str, as_bytes: bool
+) -> Iterator[tuple[str, int, int, bytes]]:
     """Each with the bytes and characters read so far, and the file's first bytes."""
-    decoder, chars, start = _decoder(encoding, "strict"), 0, b""
+    decoder, chars, start = _decoder("latin-1" if as_bytes else encoding, "strict"), 0, b""
     for chunk, position in chain(_chunks(source, CHUNK_BYTES), [(b"", source.size)]):
         try:
             text = decoder.decode(chunk, final=not chunk)
@@ -138,7 +182,7 @@ def _texts(source: InputFile, encoding: str) -> Iterator[tuple[str, int, int, by
         if "\0" in text:
             raise undecodable(source, encoding)
         start += chunk[: len(codecs.BOM_UTF32) - len(start)]
-        text = text if chars else text.removeprefix("\ufeff")
+        text = text if chars else text.removeprefix(MARK)
         chars += len(text)
         if text or not chars:
             yield text, position, chars, start

@@ -5,7 +5,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from vpematch.stream.relay import Relay
 
 T = TypeVar("T")
 THREAD_NAME = "vpematch"
@@ -49,17 +52,27 @@ class Executor(ExitStack):
         self.has_forks = self._processes is not None and self._processes.are_forks
 
     def submit(
-        self, function: Callable[..., T], *arguments: object, apart: bool = False
+        self,
+        function: Callable[..., T],
+        *arguments: object,
+        apart: bool = False,
+        relay: "Relay | None" = None,
     ) -> Callable[[], T]:
         """Set a call going. The result is a function, to be called once, that waits for it.
 
         `apart` asks for a process even where the others get threads: a parser gains nothing there.
+        With a `relay`, the call's last argument is a function that calls it. A cluster takes none.
         """
+        if self._processes and (apart or self.has_forks):
+            function, arguments = self._processes.prepare(function, *arguments, answer=relay), ()
+        elif relay:
+            arguments += (relay,)
         if self._pool is None:
             return partial(function, *arguments)
-        if self._processes and (apart or self.has_forks):
-            function, arguments = self._processes.prepare(function, *arguments), ()
-        wait: Callable[[], T] = self._pool.submit(function, *arguments).result
+        future = self._pool.submit(function, *arguments)
+        if relay:
+            future.add_done_callback(lambda _: relay.close())
+        wait: Callable[[], T] = future.result
         return wait
 
     def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:

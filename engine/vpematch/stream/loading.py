@@ -3,26 +3,58 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import islice, takewhile
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from vpematch.corpus.schema import DocumentTable
 from vpematch.corpus.select import concatenate, last_trees
 from vpematch.corpus.shard import Shard
+from vpematch.errors import InputError
 from vpematch.readers.base import Block, FileText, ReadOptions
 from vpematch.readers.formats import flat_reader_for
 from vpematch.stream import memory
 from vpematch.stream.cache import PARSED, SHARD, Cache, content_key, recipe, status_key
+from vpematch.stream.decoding import ByteRange
 from vpematch.stream.executor import Executor
 from vpematch.stream.parts import FileGroup, Part, parts
+
+if TYPE_CHECKING:
+    from vpematch.stream.relay import Relay
 
 SHARDS_BETWEEN_TRIMS = 20
 PLACE = ("files", "serial", "first_sentence", "open_document", "notes")
 """What a shard has from its place in a corpus, and so not from the cache."""
-Begun = tuple[FileGroup, Part, Shard | Callable[[], Shard], Sequence[Block]]
-"""A part's shard, or a way to wait for it; and its text, if the shard is to quote that."""
+
+
+class Piece(NamedTuple):
+    """A part, with all that is needed to get its shard."""
+
+    batch: FileGroup
+    part: Part
+    number: int
+    texts: Sequence[Block | ByteRange]
+    """Empty where the cache's list says that the shard is there."""
+    read: Callable[[Sequence[Block], ReadOptions], Shard]
+    how: bytes
+    """The recipe for its key; empty if it is not to be cached."""
+    list_key: str | None = None
+    """Where the batch's parts are to be listed, if they are not yet."""
+
+
+Begun = tuple[Piece, Shard | Callable[[], Shard], Sequence[Block]]
+"""With its shard, or a way to wait for that; and its text, if the shard is to quote that."""
+
+
+class Handover(NamedTuple):
+    """What a shard's place in its file owes to the shard before."""
+
+    sentence: int
+    document: DocumentTable
+    earlier: Shard | None = None
+    key: str = ""
+    """Of the shard before."""
 
 
 class Loaded(NamedTuple):
@@ -44,6 +76,10 @@ class Loaded(NamedTuple):
         joined.lead, joined.serial = self.earlier.tree_count, self.shard.serial
         return joined
 
+    def last_trees(self, count: int) -> Shard:
+        # Only a shard of very few trees needs to pass on those in front of it.
+        return last_trees(self.led() if self.shard.tree_count < count else self.shard, count)
+
 
 class CachedShard(NamedTuple):
     """Stands for a Loaded, for a fork, which maps a shard faster than it could be sent one."""
@@ -63,9 +99,8 @@ def with_lead(run: Iterable[Loaded], lead: int) -> Iterator[Loaded]:
     before = None
     for loaded in run:
         if lead and before is not None and loaded.shard.first_sentence > 1:
-            loaded = loaded._replace(earlier=last_trees(before, lead))
-        # Only a shard of very few trees needs to pass on those in front of it.
-        before = loaded.led() if loaded.shard.tree_count < lead else loaded.shard
+            loaded = loaded._replace(earlier=before.last_trees(lead))
+        before = loaded
         yield loaded
 
 
@@ -88,10 +123,32 @@ class Loader(NamedTuple):
             if not number % SHARDS_BETWEEN_TRIMS:
                 memory.return_unused_memory()
 
-    def fetch(self, job: FileGroup | Loaded | CachedShard, lead: int) -> Iterator[Loaded]:
+    def relayed(self, batch: FileGroup) -> "Iterator[tuple[Piece, Relay]]":
+        """A long file's pieces. Each is read and searched by one worker, so no shard travels."""
+        from vpematch.stream.relay import Relay
+
+        relay, done = None, []
+        # A pipe cannot be sent to a worker, which is given its text anyway.
+        sent = batch._replace(sources=[source._replace(pipe=None) for source in batch.sources])
+        for piece in self._pieces(batch):
+            relay = Relay(relay, partial(_note_key, piece.part))
+            done.append(piece.part)
+            yield piece._replace(batch=sent), relay
+        if relay:
+            relay.when_given(partial(self._store_list, piece, done))
+
+    def fetch(
+        self,
+        job: FileGroup | Piece | Loaded | CachedShard,
+        lead: int,
+        relay: Callable[..., Handover] | None = None,
+    ) -> Iterator[Loaded]:
         """A job's shards, for the worker that has it. A cached one may have gone meanwhile."""
         if isinstance(job, FileGroup):
             yield from with_lead(self._finish(self._begin(job, Executor(jobs=1))), lead)
+        elif isinstance(job, Piece):
+            assert relay
+            yield self._in_its_turn(job, lead, relay)
         elif isinstance(job, Loaded):
             yield job
         elif self.cache and (shard := self.cache.load(job.key)) is not None:
@@ -99,32 +156,29 @@ class Loader(NamedTuple):
                 self._described(replace(shard, **job.place)), job.bytes_done, job.key, job.earlier
             )
 
-    def _begin(self, batch: FileGroup, executor: Executor) -> Iterator[Begun]:
+    def _in_its_turn(self, piece: Piece, lead: int, relay: Callable[..., Handover]) -> Loaded:
+        """It is read first, so that the wait for the piece before is short."""
+        ((loaded, continues),) = self._gathered([self._begun(piece, Executor(jobs=1))])
+        loaded, after = self._placed(loaded, relay() if continues else None)
+        relay(after._replace(earlier=loaded.last_trees(lead) if lead else None, key=piece.part.key))
+        return loaded
+
+    def _pieces(self, batch: FileGroup) -> Iterator[Piece]:
+        """At least one. No file is opened for those that the cache has listed and still holds."""
         cache = self.cache if batch.is_parsed or not batch.is_piped else None
         how = recipe(batch, self.options) if cache else b""
         read, (list_key, listed) = batch.reader.read, self._listed(cache, how, batch)
         # Cached shards with phrases serve any work, and flat ones have keys of their own.
         if self.flat and not listed and (flat := flat_reader_for(batch.format)):
-            read, how = flat.read, how + b"flat"
+            read, how = flat.read, how and how + b"flat"
             list_key, listed = self._listed(cache, how, batch)
-        done: list[Part] = []
-        for part in () if self.quotes else listed:
-            if not cache or (shard := cache.load(part.key)) is None:
-                break
-            done.append(part)
-            yield batch, part, shard, ()
-        if listed and len(done) == len(listed):
-            return
-        kind = PARSED if batch.is_parsed else SHARD
-        submit = partial(executor.submit, apart=batch.is_parsed)
-        for part, blocks in islice(parts(batch, self.options), len(done), None):
-            part.key = content_key(how, blocks, self.options) + kind if cache else ""
-            done.append(part)
-            shard = cache.load(part.key) if cache else None
-            promised = submit(read, blocks, self.options) if shard is None else shard
-            yield batch, part, promised, blocks if self.quotes else ()
-        if cache and list_key:
-            cache.store_list(list_key, done)
+        held = 0
+        for part in takewhile(lambda own: cache and not self.quotes and cache.has(own.key), listed):
+            yield Piece(batch, part, held, (), read, how)
+            held += 1
+        if not listed or held < len(listed):
+            for number, (part, texts) in islice(enumerate(parts(batch, self.options)), held, None):
+                yield Piece(batch, part, number, texts, read, how, list_key)
 
     def _listed(
         self, cache: Cache | None, how: bytes, batch: FileGroup
@@ -132,10 +186,50 @@ class Loader(NamedTuple):
         key = status_key(how, batch, self.options, self.listed_at) if cache else None
         return key, cache.load_list(key) if cache and key else []
 
+    def _store_list(self, last: Piece, done: Sequence[Part]) -> None:
+        if self.cache and last.list_key:
+            self.cache.store_list(last.list_key, done)
+
+    def _begin(self, batch: FileGroup, executor: Executor) -> Iterator[Begun]:
+        done = []
+        for piece in self._pieces(batch):
+            done.append(piece.part)
+            yield self._begun(piece, executor)
+        self._store_list(piece, done)
+
+    def _begun(self, piece: Piece, executor: Executor) -> Begun:
+        cache, batch, part = self.cache if piece.how else None, piece.batch, piece.part
+        if cache and not piece.texts and (shard := cache.load(part.key)) is not None:
+            return piece, shard, ()
+        texts = piece.texts or self._cut_again(piece)
+        blocks = [own.decoded() if isinstance(own, ByteRange) else own for own in texts]
+        kind = PARSED if batch.is_parsed else SHARD
+        part.key = content_key(piece.how, blocks, self.options) + kind if cache else ""
+        quoted = blocks if self.quotes else ()
+        if cache and (shard := cache.load(part.key)) is not None:
+            return piece, shard, quoted
+        return (
+            piece,
+            executor.submit(piece.read, blocks, self.options, apart=batch.is_parsed),
+            quoted,
+        )
+
+    def _cut_again(self, piece: Piece) -> Sequence[Block | ByteRange]:
+        """For a listed shard that proves damaged, or has just been removed."""
+        for _, texts in islice(parts(piece.batch, self.options), piece.number, None):
+            return texts
+        raise InputError(f"{piece.batch.sources[-1].name}: this file changed while it was read")
+
     def _finish(self, begun: Iterable[Begun]) -> Iterator[Loaded]:
+        before = None
+        for loaded, continues in self._gathered(begun):
+            placed, before = self._placed(loaded, before if continues else None)
+            yield placed
+
+    def _gathered(self, begun: Iterable[Begun]) -> Iterator[tuple[Loaded, bool]]:
+        """Whole shards, stored and named, each with whether it takes up a file."""
         waiting: list[Shard] = []
-        next_sentence, document = 1, DocumentTable()
-        for batch, part, promised, blocks in begun:
+        for (batch, part, *_), promised, blocks in begun:
             shard = promised if isinstance(promised, Shard) else promised()
             is_stored = shard is promised
             if self.cache and part.key and not is_stored:
@@ -152,13 +246,23 @@ class Loader(NamedTuple):
                 key = part.key if is_stored and len(waiting) == 1 else ""
                 shard, waiting = concatenate(waiting), []
                 shard.serial = batch.files_before + part.first_file
-                if part.continues:
-                    shard.first_sentence, shard.open_document = next_sentence, document
-                document = shard.document_before(shard.tree_count)
-                next_sentence = shard.first_sentence + shard.tree_count
-                yield Loaded(self._described(shard), batch.bytes_before + part.bytes_done, key)
+                yield Loaded(shard, batch.bytes_before + part.bytes_done, key), part.continues
+
+    def _placed(self, loaded: Loaded, before: Handover | None) -> tuple[Loaded, Handover]:
+        shard = loaded.shard
+        if before:
+            shard.first_sentence, shard.open_document = before.sentence, before.document
+        after = Handover(
+            shard.first_sentence + shard.tree_count, shard.document_before(shard.tree_count)
+        )
+        earlier = before.earlier if before and before.sentence > 1 else None
+        return loaded._replace(shard=self._described(shard), earlier=earlier), after
 
     def _described(self, shard: Shard) -> Shard:
         for describe in self.descriptions:
             shard = describe(shard)
         return shard
+
+
+def _note_key(part: Part, handover: Handover) -> None:
+    part.key = handover.key

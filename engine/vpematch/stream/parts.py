@@ -2,7 +2,7 @@
 
 import os
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, groupby
@@ -12,7 +12,7 @@ from zlib import crc32
 
 from vpematch.readers.base import Block, Reader, ReadOptions
 from vpematch.readers.formats import reader_for
-from vpematch.stream.decoding import InputFile, blocks
+from vpematch.stream.decoding import ByteRange, InputFile, blocks, byte_ranges, has_byte_ranges
 from vpematch.stream.inputs import Listing
 
 SMALLEST_BATCH = 2_000_000
@@ -110,8 +110,15 @@ def _rank(name: str) -> int:
     return crc32(os.fsencode(name.rpartition(os.sep)[2]))
 
 
-def parts(batch: FileGroup, options: ReadOptions) -> Iterator[tuple[Part, list[Block]]]:
-    reader = batch.reader
+def parts(
+    batch: FileGroup, options: ReadOptions
+) -> Iterator[tuple[Part, Sequence[Block | ByteRange]]]:
+    reader, source = batch.reader, batch.sources[0]
+    is_long = not batch.is_quick and not batch.is_parsed  # Such a file has its batch to itself.
+    if is_long and reader.cuts_bytes and has_byte_ranges(source, options.encoding):
+        for own, position in byte_ranges(source, reader):
+            yield Part(0, 1, own.block.first_char > 0, position), [own]
+        return
     if reader.last_break_with:
         reader = replace(reader, last_break=partial(reader.last_break_with, options))
     for group in _groups(batch, reader, options.encoding):

@@ -13,17 +13,24 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from queue import LifoQueue
-from typing import IO, Any, NoReturn
+from typing import IO, Any, NamedTuple, NoReturn
 
 from vpematch.errors import VpematchError
 from vpematch.stream.memory import keep_freed_memory
 
 Pipes = tuple[IO[bytes], IO[bytes]]
 """For a worker's requests and its replies."""
+Answer = Callable[..., object]
 PIPE_BYTES = 1 << 20
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 _pickled = partial(pickle.dumps, protocol=pickle.HIGHEST_PROTOCOL)
+
+
+class _Question(NamedTuple):
+    """What a worker sends in the middle of a call, to be answered by the parent."""
+
+    arguments: tuple[object, ...]
 
 
 class Processes:
@@ -42,10 +49,15 @@ class Processes:
             self.close()
             raise
 
-    def prepare(self, function: Callable[..., Any], *arguments: object) -> Callable[[], Any]:
-        """Pickles the call now, since the caller may go on to derive more from a shard."""
-        request = None if function is self._inherited else function, arguments
-        return partial(self._exchange, _pickled(request))
+    def prepare(
+        self, function: Callable[..., Any], *arguments: object, answer: Answer | None = None
+    ) -> Callable[[], Any]:
+        """Pickles the call now, since the caller may go on to derive more from a shard.
+
+        With `answer`, the call gets a last argument: a function that calls `answer` here.
+        """
+        request = None if function is self._inherited else function, arguments, bool(answer)
+        return partial(self._exchange, _pickled(request), answer)
 
     def close(self) -> None:
         kills = [partial(os.kill, child, signal.SIGTERM) for child in self._waits]
@@ -55,18 +67,17 @@ class Processes:
             with suppress(OSError):
                 step()
 
-    def _exchange(self, request: bytes) -> Any:
+    def _exchange(self, request: bytes, answer: Answer | None) -> Any:
         requests, replies = worker = self._idle.get() or self._spawn()
         try:
             _send(request, requests)
-            result, error = pickle.load(replies)
+            while isinstance(reply := pickle.load(replies), _Question) and answer:
+                _send(_outcome(answer, reply.arguments), requests)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             raise VpematchError("a worker was killed; if memory ran out, try --jobs 1") from None
         finally:
             self._idle.put(worker)
-        if error:
-            raise error
-        return result
+        return _result(*reply)
 
     def _fork(self) -> Pipes:
         (their_requests, requests), (replies, their_replies) = _pipe(), _pipe()
@@ -105,18 +116,34 @@ def serve(
         keep_freed_memory()
         gc.freeze()
         while True:
-            function, arguments = pickle.load(requests)
-            try:
-                _send(_pickled(((function or inherited)(*arguments), None)), replies)
-            except Exception as error:
-                import traceback
-
-                error.add_note(traceback.format_exc())
-                _send(_pickled((None, error)), replies)
+            function, arguments, asks = pickle.load(requests)
+            arguments += (partial(_ask, requests, replies),) * asks
+            _send(_outcome(function or inherited, arguments), replies)
             if not function:
                 gc.collect()  # One cycle can hold a searched shard, and only objects are counted.
     finally:
         os._exit(0)
+
+
+def _ask(requests: IO[bytes], replies: IO[bytes], *arguments: object) -> Any:
+    _send(_pickled(_Question(arguments)), replies)
+    return _result(*pickle.load(requests))
+
+
+def _outcome(function: Callable[..., object], arguments: tuple[object, ...]) -> bytes:
+    try:
+        return _pickled((function(*arguments), None))
+    except Exception as error:
+        import traceback
+
+        error.add_note(traceback.format_exc())
+        return _pickled((None, error))
+
+
+def _result(result: object, error: Exception | None) -> Any:
+    if error:
+        raise error
+    return result
 
 
 def _pipe() -> Pipes:

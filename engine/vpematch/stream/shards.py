@@ -6,10 +6,10 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from itertools import filterfalse, groupby
+from itertools import filterfalse, groupby, repeat
 from operator import itemgetter
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from vpematch.corpus.shard import Shard
 from vpematch.files import STANDARD_OUTPUT, File
@@ -19,12 +19,15 @@ from vpematch.stream.cache import Cache
 from vpematch.stream.decoding import STANDARD_INPUT, InputFile, Pipe
 from vpematch.stream.executor import Executor, usable_cores
 from vpematch.stream.inputs import list_inputs, may_have_ids
-from vpematch.stream.loading import CachedShard, Loaded, Loader, with_lead
+from vpematch.stream.loading import CachedShard, Loaded, Loader, Piece, with_lead
 from vpematch.stream.memory import reuse_large_blocks
 from vpematch.stream.parts import FileGroup, batches
 
+if TYPE_CHECKING:
+    from vpematch.stream.relay import Relay
+
 T = TypeVar("T")
-Job = FileGroup | Loaded | CachedShard
+Job = FileGroup | Piece | Loaded | CachedShard
 
 PARSED_NODES_KEPT = 8_000_000
 """Up to this size, text is not parsed again for a second pass, even with no cache."""
@@ -113,8 +116,10 @@ class ShardStream:
         # What a fork derives from a kept shard would be lost with it.
         forked = None if self._keep else task
         with Executor(min(self._jobs, most or 1), self._scheduler, forked) as executor:
-            jobs = self._plan(partial(loader.load, executor=executor), lead)
-            sent = ((job, executor.submit(task, _light(job, executor))) for job in jobs)
+            sent = (
+                (job, executor.submit(task, _light(job, executor), relay=relay))
+                for job, relay in self._plan(loader, executor, lead)
+            )
             for job, wait in executor.ahead(sent):
                 for result, bytes_done in wait() or task(job):
                     if self.progress:
@@ -190,20 +195,22 @@ class ShardStream:
         return self._keep or any(batch.is_parsed for batch in self._batches)
 
     def _plan(
-        self, load: Callable[[list[FileGroup]], Iterator[Loaded]], lead: int
-    ) -> Iterator[Job]:
-        if self._keep and lead in self._kept:
-            yield from self._kept[lead]
-        elif self._kept:
-            yield from self._led(self._kept[0], lead)
-        elif self._may_keep:
-            yield from self._led(self._keeping(load(self._batches)), lead)
+        self, loader: Loader, executor: Executor, lead: int
+    ) -> "Iterator[tuple[Job, Relay | None]]":
+        if self._kept or self._may_keep or self._scheduler:
+            yield from zip(self._loaded_here(loader, executor, lead), repeat(None))
         else:
-            # A cluster's workers may not see our files.
-            runs = groupby(self._batches, lambda batch: batch.is_quick and not self._scheduler)
-            for is_quick, group in runs:
-                run = list(group)
-                yield from run if is_quick else with_lead(load(run), lead)
+            for batch in self._batches:
+                yield from [(batch, None)] if batch.is_quick else loader.relayed(batch)
+
+    def _loaded_here(self, loader: Loader, executor: Executor, lead: int) -> Iterable[Loaded]:
+        if self._keep and lead in self._kept:
+            return self._kept[lead]
+        if self._kept:
+            return self._led(self._kept[0], lead)
+        run = loader.load(self._batches, executor)
+        # A cluster's workers may not see our files.
+        return self._led(self._keeping(run), lead) if self._may_keep else with_lead(run, lead)
 
     def _keeping(self, run: Iterable[Loaded]) -> Iterator[Loaded]:
         kept, nodes = [], 0
@@ -230,10 +237,10 @@ class ShardStream:
 
 
 def _work_on(
-    work: Callable[[Shard], T], loader: Loader, lead: int, job: Job
+    work: Callable[[Shard], T], loader: Loader, lead: int, job: Job, relay: "Relay | None" = None
 ) -> list[tuple[T, int]]:
     """Each result, with how many bytes of the corpus had been read by the end of its shard."""
-    return [(work(loaded.led()), loaded.bytes_done) for loaded in loader.fetch(job, lead)]
+    return [(work(loaded.led()), loaded.bytes_done) for loaded in loader.fetch(job, lead, relay)]
 
 
 def _light(job: Job, executor: Executor) -> Job:

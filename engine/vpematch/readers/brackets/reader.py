@@ -109,4 +109,4 @@ def _outside_comment(text: str, place: int) -> int:
     return start + opened + 1 if opened > max(before.rfind("*/"), before.rfind("*~/")) else place
 
 
-READER = Reader(read, last_break, recognises=holds_trees)
+READER = Reader(read, last_break, recognises=holds_trees, cuts_bytes=True)

@@ -149,5 +149,5 @@ def _numbers(column: Strings, otherwise: int) -> Ints:
     return np.array([*values, otherwise], np.int64).take(column.codes)
 
 
-READER = Reader(read, after_last_blank_line)
+READER = Reader(read, after_last_blank_line, cuts_bytes=True)
 FLAT_READER = Reader(partial(read, flat=True), after_last_blank_line)

@@ -8,7 +8,7 @@ from functools import partial, reduce
 from typing import Any
 
 import numpy as np
-from spacy.pipeline import DependencyParser  # type: ignore[attr-defined]
+from spacy.pipeline import DependencyParser
 from spacy.tokens import Doc
 from thinc.api import Model, NumpyOps, chain, with_array
 
@@ -20,7 +20,7 @@ BATCH_WORDS = 6_000
 """The parser holds 4 kB for each word, and takes a step in all of a batch's Docs at once."""
 
 
-class _PredictingOps(NumpyOps):
+class _PredictingOps(NumpyOps):  # type: ignore[misc]
     """NumPy's BLAS multiplies two or three times as fast as Thinc's own, BLIS."""
 
     def gemm(
@@ -40,7 +40,7 @@ def quickened(component: Any) -> Callable[[list[Doc]], None] | None:
         return None
     for layer in list(model.walk()):
         if [part.name.partition("(")[0] for part in layer.layers] == EMBEDDING:
-            each_word = chain(*(part.layers[0] for part in layer.layers[2:4]))
+            each_word: Model[Any, Any] = chain(*(part.layers[0] for part in layer.layers[2:4]))
             layer.layers[2:4] = [with_array(Model("distinct", _once_each, layers=[each_word]))]
     ops = _PredictingOps()
     for layer in model.walk():

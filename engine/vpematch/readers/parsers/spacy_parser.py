@@ -138,7 +138,7 @@ def load(name: str) -> "Language":
     assigned = (pipeline.get_pipe_meta(component).assigns for component in pipeline.pipe_names)
     if not any("token.dep" in attributes for attributes in assigned):
         raise VpematchError(f"the spaCy model {name} has no dependency parser")
-    if type(pipeline.tokenizer) is spacy.tokenizer.Tokenizer:
+    if hasattr(pipeline.tokenizer, "max_cache_size"):
         pipeline.tokenizer.max_cache_size = 2 * MOST_WORDS_REMEMBERED
     return pipeline
 

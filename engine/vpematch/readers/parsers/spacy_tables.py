@@ -98,7 +98,7 @@ def _choice(wanted: object, strings: StringStore) -> Choice | None:
         case int(number):
             return {int(number)}.intersection
         case [("IN" | "NOT_IN" as operator, [*texts])] if all(type(own) is str for own in texts):
-            listed = {strings[text] for text in texts}
+            listed = {strings[str(text)] for text in texts}
             return listed.intersection if operator == "IN" else lambda present: present - listed
         case [("REGEX", str(regex))]:
             search = re.compile(regex).search
