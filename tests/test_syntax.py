@@ -29,7 +29,18 @@ FORMS = {
     "own": [
         *("view bare", "match <pattern>", "tree <template>", "where <value>", "emit <field>"),
         *("yes ( (S (# #) a))", "match A # first\n <item> # second\n <item>"),
+        *("edit <edits>", "edit <edits> # why", "edit set <one>.feat.Case = <value>"),
+        *("yes (A b) -> (A (B b))", 'yes """1 a\n# b\n""" -> """\n1 b"""'),
     ],
+    "edits": ["delete a no", "<edit>", "<edit>", "[<edit>] [<edit>]"],
+    "edit": [
+        *("excise a b", "relabel a <label>", "insert <new> <place>", "moveprune a <place>"),
+        *("replace a <new> (B)", "replace a 7", "createSubtree N=n a b", "adjoinF (A <new> @) a"),
+        *("if exists a <edits>", "if not exists rule <edits>"),
+    ],
+    "label": ["NP-1", "//", "/PRP$/", "|a\\|#|", "/\\/\\\\/", "/[a-z]+(\\d)/$1={b}%{v}/"],
+    "new": ["(N)", "(NP\\=1=n <new> a:b [ =)", "( (a) <new>)", "(# #)", "(A@ a\\@ \\()"],
+    "place": ["$+ a", "$-a", ">0 a", ">-2 a"],
     "field": ["a", "<value>", "n=<value>"],
     "word": ["up", "%w", '"%w"', '"a b"', '"#"', '"{"', "n't", 'a"', '"\\""', "a\\b"],
     "template": ["(A)", "(VP=v ... <template> /a/ _ %w)"],
@@ -162,6 +173,7 @@ def test_the_keywords_come_from_the_grammar():
         "where",
         "emit",
         "replace",
+        "edit",
         "yes",
         "no",
     }

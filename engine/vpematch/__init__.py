@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from vpematch.api.caching import cache as cache
     from vpematch.api.checking import check as check
     from vpematch.api.corpus import Corpus as Corpus
+    from vpematch.api.corpus import Rewritten as Rewritten
     from vpematch.api.label_file import LabelFile as LabelFile
     from vpematch.api.learning import Fit as Fit
     from vpematch.api.learning import Scores as Scores
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from vpematch.api.packs import find_packs as find_packs
     from vpematch.api.packs import load as load
     from vpematch.api.results import Results as Results
+    from vpematch.api.rewriting import load_script as load_script
     from vpematch.errors import VpematchError as VpematchError
     from vpematch.learn.candidates import CandidateMatrix as CandidateMatrix
     from vpematch.learn.gold import Gold as Gold
@@ -33,6 +35,7 @@ _HOMES = {
     "Model": "learn.model",
     "Pack": "api.packs",
     "Results": "api.results",
+    "Rewritten": "api.corpus",
     "Scores": "api.learning",
     "VpematchError": "errors",
     "cache": "api.caching",
@@ -40,6 +43,7 @@ _HOMES = {
     "find_packs": "api.packs",
     "fit": "api.learning",
     "load": "api.packs",
+    "load_script": "api.rewriting",
     "matrix": "api.learning",
     "score": "api.learning",
 }

@@ -22,6 +22,14 @@ def spread(counts: Ints) -> tuple[Ints, Ints]:
     return rows, np.arange(len(rows)) - (counts.cumsum() - counts).take(rows)
 
 
+def ranges(starts: Ints, stops: Ints) -> Ints:
+    """The numbers from each start up to its stop, one run after another."""
+    sizes = stops - starts
+    numbers = np.repeat(stops - np.cumsum(sizes, dtype=np.intp), sizes)
+    numbers += np.arange(len(numbers))
+    return numbers
+
+
 def end_to_end(*parts: Any) -> Ints:
     """Arrays and single values as one array. A Python number takes the arrays' type."""
     return np.concatenate(parts, axis=None)

@@ -1,12 +1,14 @@
 """Running a pattern file's own examples, and looking it over."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from vpematch.api.packs import PackSpec, load_each
 from vpematch.api.searches import identity, rule_search
 from vpematch.api.stages import every_rule, on_candidates, stages_to
-from vpematch.errors import InputError
+from vpematch.corpus.shard import Shard
+from vpematch.errors import InputError, VpematchError
 from vpematch.language.program import Example, Program, Rule
 from vpematch.match.matcher import Matcher
 from vpematch.readers.base import ReadOptions
@@ -43,10 +45,7 @@ def _checked(program: Program) -> Checked:
 
 def _failure(program: Program, rule: Rule, example: Example) -> str | None:
     place = f"{rule.file}:{example.line}"
-    try:
-        shard = read_text(example.tree, ReadOptions("brackets"), "example")
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+    shard = _read(example.tree, place)
     search = rule_search(program, [rule], ShardStream.of([shard]))
     matcher = Matcher(shard, search.tallies)
     is_evidence = rule.given or rule in stages_to(program, rule)[-1].rules.values()
@@ -54,10 +53,35 @@ def _failure(program: Program, rule: Rule, example: Example) -> str | None:
         count = len(on_candidates(program, matcher, rule).rows)
     else:
         count = matcher.count(rule)
-    if bool(count) == example.matches:
+    if bool(count) != example.matches:
+        fault = "misses its `yes`" if example.matches else "falsely hits its `no`"
+        return f"{place}: {rule.name} {fault} example"
+    if not (rule.edits and example.matches):
         return None
-    fault = "misses its `yes`" if example.matches else "falsely hits its `no`"
-    return f"{place}: {rule.name} {fault} example"
+    from vpematch.api.rewriting import revision_by
+    from vpematch.readers.source import changed
+
+    try:
+        [(_, text, changes)] = revision_by([(rule, search.tallies)])(shard).files
+    except VpematchError as error:
+        return f"{place}: {rule.name} fails on its example: {error}"
+    made = changed(text.block.text, changes)
+    if example.after and _tokens(made) != _tokens(_read(example.after, place).texts[0].block.text):
+        return f"{place}: {rule.name} makes something else of its example:\n{made.strip()}"
+    return None
+
+
+def _read(example: str, place: str) -> Shard:
+    """A tree, or rows of CoNLL-U in quotes."""
+    format = "conllu" if example.startswith('"') else "brackets"
+    try:
+        return read_text(example.strip('"'), ReadOptions(format), "example")
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def _tokens(text: str) -> list[str]:
+    return re.findall(r"[()]|[^\s()]+", text)
 
 
 def _stale_model(program: Program) -> Iterator[str]:
@@ -73,7 +97,7 @@ def _stale_model(program: Program) -> Iterator[str]:
 def _twins(program: Program) -> Iterator[str]:
     seen: dict[object, Rule] = {}
     for rule in program.rules.values():
-        meaning = rule.query, tuple(rule.emits.values())
+        meaning = rule.query, tuple(rule.emits.values()), rule.edits
         if (first := seen.setdefault(meaning, rule)) is not rule:
             yield f"{rule.file}:{rule.line}: {rule.name} is the same as {first.name}"
     for stage in program.stages:

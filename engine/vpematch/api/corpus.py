@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from vpematch.api.query import Search, SearchSet
 from vpematch.api.results import Results
+from vpematch.api.rewriting import Rewriting
 from vpematch.api.searched import Searched
 from vpematch.api.sources import sources_of
 from vpematch.arguments import known_jobs, known_view, one_of, path_text, string
@@ -296,6 +297,28 @@ class Corpus(Searched):
         from vpematch.api.parsing import save_parses
 
         return save_parses(self.stream, Path(folder), to, self.tell)
+
+    def rewrite(self, *rules: PackSpec) -> Rewritten:
+        """This corpus after some edits. Its files stay as they are.
+
+        Each argument is a Tsurgeon script or a pattern file with `edit` lines: its path, its text,
+        or a `Pack`. They run in that order.
+
+        >>> corpus = vpematch.Corpus.sample().rewrite("MD=modal\\n\\nrelabel modal AUX")
+        >>> corpus.search("AUX").count()
+        17
+        """
+        rewritten = Rewritten(self, rules)
+        rewritten._jobs = self._jobs
+        return rewritten
+
+
+class Rewritten(Rewriting, Corpus):
+    """What `Corpus.rewrite` gives: a corpus that can also be saved, or shown as a diff.
+
+    >>> vpematch.Corpus("(S (MD can) (RB not))").rewrite("RB=x\\n\\ndelete x").render()
+    '(S (MD can))'
+    """
 
 
 def _sentences(shard: Shard) -> list[tuple[str, int, list[str]]]:

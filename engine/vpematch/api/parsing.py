@@ -30,7 +30,7 @@ def save_parses(
     if to not in FORMATS:
         raise VpematchError(f"parses cannot be saved as {to}; use {' or '.join(FORMATS)}")
     refuse_inside(folder, stream.folders)
-    targets = _targets(stream.files, folder, to)
+    targets = targets_in(folder, stream.files, to)
     refuse_inputs(targets.values(), stream.inputs)
     notes: Counter[str] = Counter()
     mend = writer_for(to).mending()
@@ -85,7 +85,7 @@ def _digest(path: Path) -> bytes:
         return hashlib.file_digest(file, "sha256").digest()
 
 
-def _targets(names: Sequence[str], folder: Path, suffix: str) -> dict[str, Path]:
+def targets_in(folder: Path, names: Sequence[str], suffix: str = "") -> dict[str, Path]:
     """Each input's output, laid out as the inputs are under the folder that they share."""
     plain_names = ("stdin" if name == "-" else name.strip("<>") for name in names)
     paths = [Path(os.path.abspath(name)) for name in plain_names]  # noqa: PTH100
@@ -93,7 +93,7 @@ def _targets(names: Sequence[str], folder: Path, suffix: str) -> dict[str, Path]
     owners: dict[Path, str] = {}
     for name, path in zip(names, paths, strict=True):
         plain = path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
-        target = folder / plain.relative_to(top).with_suffix(f".{suffix}")
+        target = folder / (plain.with_suffix(f".{suffix}") if suffix else path).relative_to(top)
         if target in owners:
             raise VpematchError(f"{owners[target]} and {name} would both be saved as {target}")
         owners[target] = name

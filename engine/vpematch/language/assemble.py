@@ -10,6 +10,7 @@ from vpematch.errors import PatternError
 from vpematch.language import patterns as p
 from vpematch.language import syntax as s
 from vpematch.language.diagnostics import Diagnostics, each_of
+from vpematch.language.edits import Assignment, Edit, check_names
 from vpematch.language.expressions import Expression, Name
 from vpematch.language.lowering import lowered
 from vpematch.language.program import Example, Program, Rule
@@ -48,10 +49,13 @@ class Assembler:
         diagnostics: Diagnostics,
         inherited: Mapping[str, str],
         needed: Collection[str] = (),
+        is_script: bool = False,
     ) -> None:
         """`inherited` has the names that an earlier stage gives this one, with their types."""
         self.statements, self.diagnostics = statements, diagnostics
         self.inherited, self.needed = inherited, needed
+        self._is_script = is_script
+        """Tsurgeon minds an unknown name only once it is used."""
         named = self._named()
         self.definitions = Definitions(named, self._query, self._value)
         self.rules = {name: each for name, each in named.items() if isinstance(each, s.RuleBlock)}
@@ -206,6 +210,9 @@ class Assembler:
         emits = _fields(every(rule.lines, s.FieldsLine), scope, found)
         with found:
             self._replacements(rule.name)
+        edits: tuple[Edit, ...] = ()
+        with found:
+            edits = self._edits(rule, scope)
         found.check()
         file, number = line_of(rule.name)
         return Rule(
@@ -216,12 +223,34 @@ class Assembler:
             kinds={name: kind for name, (_, kind) in emits.items()},
             captures=tuple(capture for capture, kind in names.items() if kind == NODE),
             examples=tuple(
-                Example(line.keyword == "yes", line.tree, line_of(line.keyword)[1])
+                Example(line.keyword == "yes", line.tree, line_of(line.keyword)[1], line.after)
                 for line in every(rule.lines, s.ExampleLine)
             ),
             file=file,
             line=number,
+            edits=edits,
         )
+
+    def _edits(self, rule: s.RuleBlock, scope: Scope) -> tuple[Edit, ...]:
+        lines = every(rule.lines, s.EditLine)
+        is_broken = any(isinstance(line, s.Unreadable) for line in rule.lines)
+        for example in every(rule.lines, s.ExampleLine):
+            if example.after and (example.keyword == "no" or not (lines or is_broken)):
+                problem = "only a `yes` example of a rule with `edit` lines has an outcome"
+                raise error_at(example.keyword, problem)
+        if not lines:
+            return ()
+        query = self.definitions.query(rule.name)
+        if query.reach:
+            raise error_at(lines[0].keyword, "a rule that edits cannot look at earlier sentences")
+        edits = tuple(
+            scope.assignment(edit, line.keyword) if isinstance(edit, Assignment) else edit
+            for line in lines
+            for edit in line.edits
+        )
+        if not self._is_script:
+            check_names(edits, set(query.pattern.declares))
+        return edits
 
     def program(self, name: str, path: Path | None) -> Program:
         """Without its later stages. It is whole only if no errors were noted."""

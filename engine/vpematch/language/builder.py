@@ -1,6 +1,6 @@
 """What the parser calls as it recognises each piece: one method for each rule of the grammar.
 
-Nothing here checks or expands anything, so nothing here can fail.
+Nothing here checks or expands anything. Only operations can fail, which have their own grammar.
 """
 
 import re
@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from vpematch.language import patterns as p
 from vpematch.language import syntax as s
+from vpematch.language.edits import Assignment, Edit
 from vpematch.language.expressions import Call, Constant, Expression, Name
 from vpematch.language.source import REFERENCE, Located, count, unquote
 from vpematch.language.term import Term
@@ -164,8 +165,17 @@ class Builder:
     pattern_line = s.PatternLine
     expression_line = s.ExpressionLine
     example_line = s.ExampleLine
+    edit_line = s.EditLine
     names_line = _listing(s.NamesLine, 1)
     fields_line = _listing(s.FieldsLine, 1)
+
+    def operations(self, text: Located) -> tuple[Edit, ...]:
+        from vpematch.language.edit_parser import parse_edits
+
+        return parse_edits(text)
+
+    def assignment(self, target: Expression, value: Expression) -> tuple[Edit, ...]:
+        return (Assignment(target, value),)
 
     def word_set(self, name: Located, *words: Located) -> Term:
         return s.WordSet(name, tuple(map(self._word, words)))

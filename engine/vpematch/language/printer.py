@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from vpematch.language import edits as e
 from vpematch.language import patterns as p
 from vpematch.language import syntax as s
 from vpematch.language.expressions import Call, Constant, Expression, Name
@@ -41,6 +42,11 @@ def _quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
+def _new_node(node: e.NewTree) -> str:
+    label = re.sub(r"[\\()=@]|^#", r"\\\g<0>", node.label)
+    return label + f"={node.name}" * bool(node.name) + "@" * node.is_foot
+
+
 class Printer:
     """Fingerprints are made of this text, so a change to how a term is written refuses models."""
 
@@ -49,6 +55,8 @@ class Printer:
             return self.expression(term)
         if isinstance(term, p.Item):
             return self.item(term)
+        if isinstance(term, e.Edit | e.NewTree | e.Position | e.NewLabel):
+            return self.edit(term)
         return self.line(term) if isinstance(term, s.Statement | s.Field) else self.pattern(term)
 
     def joined(self, separator: str, terms: Iterable[Term]) -> str:
@@ -102,10 +110,40 @@ class Printer:
             case s.FileLine():
                 return f"{line.keyword} {_quoted(line.path)}"
             case s.ExampleLine():
-                return f"{line.keyword} {line.tree}"
+                return f"{line.keyword} {line.tree}" + f" -> {line.after}" * bool(line.after)
+            case s.EditLine():
+                return f"edit {self.edits(line.edits)}"
             case s.Comment() | s.Unreadable():
                 return line.text
         return f"{line.keyword} {self.joined(', ', line.parts)}"
+
+    def edits(self, edits: Sequence[e.Edit]) -> str:
+        return self.text(edits[0]) if len(edits) == 1 else f"[{self.joined('] [', edits)}]"
+
+    def edit(self, term: e.Edit | e.NewTree | e.Position | e.NewLabel) -> str:
+        match term:
+            case e.Operation():
+                parts = (own if isinstance(own, str) else self.text(own) for own in term.arguments)
+                return " ".join([term.verb, *parts])
+            case e.IfExists():
+                return f"if {'not ' * term.negated}exists {term.name} {self.edits(term.edits)}"
+            case e.Assignment():
+                return f"set {self.operand(term.target, ATOM)} = {self.text(term.value)}"
+            case e.Position():
+                return f"{term.relation}{term.number or ''} {term.name}"
+            case e.NewLabel(regex=None):
+                is_bare = re.fullmatch(r"\w[\w-]*", term.text)
+                return (
+                    term.text if is_bare else "/" + re.sub(r"[/\\#]", r"\\\g<0>", term.text) + "/"
+                )
+            case e.NewLabel():
+                return f"/{term.regex}/{term.text}/"
+        top = _new_node(term)
+        # Without a label, a first leaf would be taken for one.
+        inner = (
+            self.text(own) if own.children or not top else _new_node(own) for own in term.children
+        )
+        return f"({' '.join([top, *inner])})"
 
     def words(self, members: Iterable[Term]) -> str:
         def word(member: Term) -> str:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from vpematch.language.edits import Edit
 from vpematch.language.expressions import Call, Expression
 from vpematch.language.patterns import Fits, Query
 from vpematch.language.term import Term
@@ -18,6 +19,8 @@ class Example(NamedTuple):
     """True for `yes`, false for `no`."""
     tree: str
     line: int
+    after: str | None = None
+    """What the rule's edits must make of it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,7 @@ class Rule:
     examples: tuple[Example, ...] = ()
     file: str = ""
     line: int = 1
+    edits: tuple[Edit, ...] = ()
 
     @property
     def given(self) -> frozenset[str]:

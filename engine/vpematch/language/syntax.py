@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import TypeAlias
 
 from vpematch.language import patterns as p
+from vpematch.language.edits import Edit
 from vpematch.language.expressions import Constant, Expression, Name
 from vpematch.language.term import Term
 
@@ -98,6 +99,14 @@ class ReplaceLine(Term):
 class ExampleLine(Term):
     keyword: str
     tree: str
+    """In brackets, or rows of CoNLL-U in triple quotes."""
+    after: str | None = None
+    """What the rule's edits must make of it."""
+
+
+class EditLine(Term):
+    keyword: str
+    edits: tuple[Edit, ...]
 
 
 class SettingLine(Term):
@@ -149,5 +158,5 @@ class Unreadable(Term):
 Definition: TypeAlias = WordSet | Macro | NamedValue | RuleBlock
 KeywordLine: TypeAlias = (
     NamesLine | FileLine | PatternLine | ExpressionLine | FieldsLine | ReplaceLine | ExampleLine
-)
+) | EditLine
 Statement: TypeAlias = Definition | KeywordLine | SettingLine | Comment | Unreadable

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from vpematch.language import patterns as p
 from vpematch.language.diagnostics import Diagnostics, each_of
+from vpematch.language.edits import COLUMNS, KEYED_COLUMNS, Assignment
 from vpematch.language.expressions import Call, Constant, Expression, Name
 from vpematch.language.lowering import lowered
 from vpematch.language.scopes import names_used, own_names
@@ -105,6 +106,26 @@ class Scope(NamedTuple):
                 for name in names_used(call.arguments[1]) & own_names(query.pattern):
                     raise error_at(call.function, f"the match that `at` asks about has no `{name}`")
         return Call("replace", (query, old, new))
+
+    def assignment(self, written: Assignment, place: str) -> Assignment:
+        """With the node alone as its target, and a head as its number."""
+        target = lowered(written.target)
+        path: list[str] = []
+        while isinstance(target, Call) and len(target.arguments) == 1 and len(path) < 2:
+            path.append(target.function)
+            target = target.arguments[0]
+            if not (isinstance(target, Call) and target.function in KEYED_COLUMNS):
+                break
+        key, name = ["", "", *path][-2:]
+        if not (column := (KEYED_COLUMNS if key else COLUMNS).get(name)):
+            hint = f"set one of {', '.join(COLUMNS)}, feat.NAME or misc.NAME, as in x.lemma"
+            raise error_at(name or place, "this cannot be set", suggest(name, COLUMNS, hint))
+        value, kind = self.check(lowered(written.value))
+        if column == "HEAD" and kind == NODE:
+            value, kind = Call("token", (Call("head", (value,)),)), NUMBER
+        if column == "HEAD" or kind != NUMBER:
+            value = _converted((value, kind), NUMBER if column == "HEAD" else TEXT, name)
+        return Assignment(_converted(self.check(target), NODE, name), value, column, str(key))
 
     def _reworded(self, call: Call) -> Expression:
         span, *rules = call.arguments

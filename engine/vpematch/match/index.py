@@ -4,7 +4,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from vpematch.arrays import Ints
+from vpematch.arrays import Ints, end_to_end, marks
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
@@ -24,6 +24,19 @@ class LabelIndex:
 
     def knows(self, description: p.Description) -> bool:
         return description in self._code_sets
+
+    def inherit(self, earlier: "LabelIndex", recoding: Ints) -> None:
+        """Try just the new labels, where this vocabulary has grown from the earlier one's."""
+        vocabulary = self._label.vocabulary
+        if len(recoding) == len(vocabulary):
+            self._code_sets = earlier._code_sets
+            return
+        new = np.flatnonzero(~marks(recoding, len(vocabulary))[:-1])
+        labels = Strings(new, [vocabulary[code] for code in new.tolist()])
+        for own, known in earlier._code_sets.items():
+            more = new.take(fitting_codes(own.test, labels, own.basic))
+            codes = np.sort(end_to_end(recoding.compress(known.table[:-1]), more), kind="stable")
+            self._code_sets[own] = CodeSet(codes, len(vocabulary))
 
     @once
     def _sample(self) -> Ints:

@@ -55,8 +55,7 @@ def with_conventions(shard: Shard, by_file: Sequence[str]) -> Shard:
         numbers = np.where(earlier == NONE, numbers, earlier)
     new.word_table.default_number = numbers.astype(np.int32)
     for table, is_own in families(sentences.conventions):
-        if table.lemma or table.spelling:
-            _divide_leaves(new, np.flatnonzero(is_own.take(trees)), table)
+        divide_leaves(new, np.flatnonzero(is_own.take(trees)), table)
         _read_headers(new, is_own, table)
     return new
 
@@ -126,7 +125,10 @@ def _divided(table: Conventions, leaves: Strings) -> tuple[Strings, Strings]:
     return spelt(words), spelt(lemmas)
 
 
-def _divide_leaves(shard: Shard, words: Ints, table: Conventions) -> None:
+def divide_leaves(shard: Shard, words: Ints, table: Conventions) -> None:
+    """Give these words the forms and lemmas that their leaves hold, if the table has any."""
+    if not (len(words) and (table.lemma or table.spelling)):
+        return
     own, count = shard.word_table, len(shard.words)
     forms, lemmas = _divided(table, shard.label.take(shard.words.take(words)))
     own.word = _added(own.word, words, forms, count)

@@ -22,7 +22,7 @@ USUAL_EXTRAS = {
 def standardise(lines: Lines) -> None:
     """Rewrite the rows in place. Each further column becomes an item of MISC."""
     for block, (start, stop) in zip(lines.blocks, pairwise(lines.block_start), strict=True):
-        names = _layout(split_lines(block.opening))
+        names = column_names(split_lines(block.opening))
         headers = re.findall(r"global\.columns\s*=([^\r\n]*)", block.text)
         if {names, *map(_names, headers)} == {COLUMNS}:
             continue
@@ -41,7 +41,7 @@ def standardise(lines: Lines) -> None:
                 lines.text[line] = _standard_row(text, names, number)
 
 
-def _layout(opening: list[str]) -> tuple[str, ...]:
+def column_names(opening: list[str]) -> tuple[str, ...]:
     """By the header, or else by the commonest number of columns."""
     top = takewhile(lambda line: not line[:1].isdigit(), opening)
     if header := next(filter(None, map(HEADER.match, top)), None):

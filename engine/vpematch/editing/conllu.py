@@ -1,0 +1,271 @@
+"""CoNLL-U under edit: cells change in the file's own lines, which are then read again."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+import numpy as np
+
+from vpematch import limits
+from vpematch.arrays import NONE, Ints, end_to_end, marks, offsets
+from vpematch.corpus.build import with_empty_trees
+from vpematch.corpus.labels import overlay, passing
+from vpematch.corpus.shard import Shard
+from vpematch.corpus.strings import Strings
+from vpematch.editing.editor import EditFault, Editor
+from vpematch.language import edits as e
+from vpematch.language.program import Rule
+from vpematch.match.columns import as_text
+from vpematch.match.matcher import Matcher
+from vpematch.match.rows import Rows
+from vpematch.readers.base import Block, ReadOptions
+from vpematch.readers.dependencies import conllu
+from vpematch.readers.dependencies.comments import CONSTITUENCY, EMPTY_AFTER, EMPTY_BEFORE
+from vpematch.readers.dependencies.plus import BLANK, COLUMNS, HEADER, column_names
+from vpematch.readers.dependencies.rows import SentenceLines
+from vpematch.readers.excerpts import LINE
+from vpematch.readers.lines import Lines, split_lines
+from vpematch.readers.source import Change
+
+MAY_HAVE_SPACES = ("FORM", "LEMMA", "MISC")
+
+
+class WordLines:
+    """The lines of a shard's files, and which of them each word and sentence has."""
+
+    def __init__(self, shard: Shard, needing_phrases: Set[Rule]) -> None:
+        self.shard, self.needing_phrases = shard, needing_phrases
+        self._blocks = [own.block for own in shard.texts]
+        source = SentenceLines(Lines(self._blocks))
+        self._block_start = source.lines.block_start.tolist()
+        self._lines = [line for block in self._blocks for line in re.findall(LINE, block.text)]
+        self._originals: dict[int, str] = {}
+        before, after = (source.count(comment) for comment in (EMPTY_BEFORE, EMPTY_AFTER))
+        is_read = marks(np.flatnonzero(np.diff(shard.tree_start)), shard.tree_count)
+        trees = offsets(before + 1 + after)[:-1] + before
+        rows = np.flatnonzero(source.is_row)
+        rows = rows.compress(is_read.take(trees.take(source.sentence_of(rows))))
+        self.word_line = rows.compress(passing(source.cells.column(rows, 0), str.isdecimal))
+        phrases = source.comments_opening(CONSTITUENCY)
+        self._read = np.union1d(rows, phrases.compress(source.sentence_of(phrases) != NONE))
+        owners = trees.take(source.sentence_of(self._read))
+        self._read_start = owners.searchsorted(np.arange(shard.tree_count + 1)).tolist()
+        layouts = {
+            line: column_names(split_lines(block.opening))
+            for line, block in zip(self._block_start, self._blocks, strict=False)
+        }
+        for line in source.comments_opening("# global.columns").tolist():
+            if HEADER.match(header := self._lines[line].lstrip("\ufeff")):
+                layouts[line] = column_names([header])
+        self._layout_starts, self._layouts = zip(*sorted(layouts.items()), strict=True)
+
+    @property
+    def is_changed(self) -> bool:
+        return bool(self._originals)
+
+    def layout(self, line: int) -> tuple[str, ...]:
+        names: tuple[str, ...] = self._layouts[bisect_right(self._layout_starts, line) - 1]
+        return names
+
+    def _pieces(self, line: int) -> list[str]:
+        """Cells at the odd places, and between them what sets them apart."""
+        text, count = self._lines[line], len(self.layout(line))
+        has_tabs = text.strip().count("\t") == count - 1
+        return re.split(
+            r"([^\s\ufeff](?:[^\t\r\n]*[^\s])?)" if has_tabs else r"([^\s\ufeff]+)", text
+        )
+
+    def get(self, line: int, column: str) -> str:
+        names = self.layout(line)
+        return self._cells(line)[2 * names.index(column) + 1] if column in names else BLANK
+
+    def _cells(self, line: int) -> list[str]:
+        pieces = self._pieces(line)
+        if len(pieces) == 2 * len(self.layout(line)) + 1:
+            return pieces
+        # Some cell is empty.
+        body = self._lines[line].rstrip("\r\n")
+        pieces = ["", *re.split(r"(\t)", body)]
+        return [*pieces, self._lines[line][len(body) :]]
+
+    def put(self, line: int, column: str, value: str) -> None:
+        pieces = self._cells(line)
+        pieces[2 * self.layout(line).index(column) + 1] = value
+        self._originals.setdefault(line, self._lines[line])
+        self._lines[line] = "".join(pieces)
+
+    def sentence(self, tree: int) -> str:
+        """As much of it as the reader makes a tree from."""
+        lines = self._read[self._read_start[tree] : self._read_start[tree + 1]].tolist()
+        header = f"# global.columns = {' '.join(self.layout(lines[0]))}\n"
+        is_plain = all(names == COLUMNS for names in self._layouts)
+        return header * (not is_plain) + "".join(map(self._lines.__getitem__, lines)).rstrip("\r\n")
+
+    def heads(self, tree: int) -> list[str]:
+        words = self.word_line[slice(*self.shard.tree_word_start[tree : tree + 2])]
+        return [self.get(line, "HEAD") for line in words.tolist()]
+
+    def changes(self) -> list[list[Change]]:
+        """For each file of the shard."""
+        lengths = list(map(len, self._lines))
+        for line, text in self._originals.items():
+            lengths[line] = len(text)
+        tops = [0, *accumulate(lengths)]
+        changes: list[list[Change]] = [[] for _ in self._blocks]
+        for line in sorted(self._originals):
+            file = bisect_right(self._block_start, line) - 1
+            top = tops[self._block_start[file]]
+            changes[file].append((tops[line] - top, tops[line + 1] - top, self._lines[line]))
+        return changes
+
+
+@dataclass(frozen=True)
+class EditedSentences:
+    """Some of a shard's sentences, in order."""
+
+    lines: WordLines
+    trees: Ints
+    rehung: dict[int, Rule]
+    """The sentences in which a head was set, each with the last rule that did so."""
+    patience = limits.GROWING_ROUNDS_IN_CONLLU
+
+    @property
+    def sizes(self) -> Ints:
+        return np.diff(self.lines.shard.tree_start).take(self.trees)
+
+    def take(self, rows: Ints) -> "EditedSentences":
+        return replace(self, trees=self.trees.take(rows))
+
+    def updated(self, parts: Sequence["EditedSentences"]) -> "EditedSentences":
+        return self
+
+    def shard(self, rule: Rule) -> Shard:
+        """The other sentences are empty, so that these keep their numbers, ids and metadata."""
+        source = self.lines.shard
+        if not self.lines.is_changed:
+            return source
+        trees = self.trees.compress(self.sizes > 0)
+        blocks = []
+        for file, own in enumerate(np.split(trees, trees.searchsorted(source.file_start[1:-1]))):
+            text = "\n\n".join(map(self.lines.sentence, own.tolist()))
+            opening = source.texts[file].block.opening
+            blocks += [Block("", text, file_opening=opening)] * bool(text)
+        flat = rule not in self.lines.needing_phrases
+        shard = conllu.read(blocks, ReadOptions(skip_bad=True), flat)
+        for tree in trees.compress(np.diff(shard.tree_start) == 0).tolist():
+            raise EditFault(tree, "set: FEATS or DEPS would no longer be well formed")
+        spaced = with_empty_trees(shard, marks(trees, source.tree_count)[:-1], source.file_start)
+        own_columns = ("label", "parent", "end", "tree_start", "word_table")
+        return replace(source, **{name: getattr(spaced, name) for name in own_columns})
+
+    def edited(self, rows: Ints, rule: Rule, matcher: Matcher, found: Rows) -> "EditedSentences":
+        """These of its sentences, each with the edits made at its match."""
+        own = self.take(rows)
+        editor = WordEditor(own.trees, self.lines, matcher, found)
+        editor.run(rule.edits, np.arange(len(rows)))
+        for tree in editor.rehung:
+            self.rehung[tree] = rule
+            if _has_circle(self.lines.heads(tree)):
+                raise EditFault(tree, "the result is no tree: its heads go round in a circle")
+        return own
+
+    def states(self) -> list[tuple[int, int]]:
+        """For each sentence: a digest of it, and how long it is as text."""
+        return [(hash(text), len(text)) for text in map(self.lines.sentence, self.trees.tolist())]
+
+
+class WordEditor(Editor):
+    def __init__(self, trees: Ints, lines: WordLines, matcher: Matcher, found: Rows) -> None:
+        names = {name: found.shard.original(nodes)[1] for name, nodes in found.captures.items()}
+        super().__init__(trees, names, found.variables)
+        self._lines, self._matcher, self._found = lines, matcher, found
+        self._shard, self._label = matcher.shard, matcher.shard.label
+        self.rehung: dict[int, None] = {}
+
+    def labels(self, nodes: Ints) -> Strings:
+        return self._label.take(nodes)
+
+    def apply(self, edit: e.Operation | e.Assignment, rows: Ints) -> None:
+        if isinstance(edit, e.Assignment):
+            self._assign(edit, rows)
+            return
+        problem = "CoNLL-U has words and no phrases; use `set` in a pattern file, or relabel"
+        self.refuse(rows, edit.verb != "relabel", problem)
+        name, new = edit.arguments
+        assert isinstance(name, str) and isinstance(new, e.NewLabel)
+        nodes = self.named(name, rows)
+        texts, which = self.new_labels(new, nodes, rows)
+        labels, is_word = Strings.of(texts).take(which), self._shard.is_leaf.take(nodes)
+        for column, own in (("FORM", np.flatnonzero(is_word)), ("TAG", np.flatnonzero(~is_word))):
+            self._set(rows.take(own), nodes.take(own), column, "", labels.take(own).tolist())
+        self._label = overlay(self._label, nodes, labels)
+
+    def _assign(self, edit: e.Assignment, rows: Ints) -> None:
+        """Target and value are those of the match, before any of its edits."""
+        found = self._found
+        target, value = (self._matcher.evaluate(own, found) for own in (edit.target, edit.value))
+        assert isinstance(target, np.ndarray)
+        nodes = found.shard.original(target)[1]
+        rows = rows.compress(nodes.take(rows) != NONE)
+        values = as_text(value, found.shard).take(rows).tolist("0" * (edit.column == "HEAD"))
+        self.check_lengths(values, rows)
+        self._set(rows, nodes.take(rows), edit.column, edit.key, values)
+
+    def _set(self, rows: Ints, nodes: Ints, column: str, key: str, values: list[str]) -> None:
+        shard, lines, trees = self._shard, self._lines, self.trees.take(rows)
+        is_tag = end_to_end(shard.is_leaf[1:], False).take(nodes) & (shard.end[nodes] == nodes + 2)
+        is_phrase = ~shard.is_leaf.take(nodes) & ~is_tag
+        self.refuse(rows, is_phrase, "this node is a phrase, and only words have columns")
+        place = shard.words_before.take(nodes) - shard.tree_word_start.take(trees)
+        own_lines = lines.word_line.take(lines.shard.tree_word_start.take(trees) + place).tolist()
+        sizes = np.diff(shard.tree_word_start).take(trees).tolist()
+        for row, line, value, size in zip(rows.tolist(), own_lines, values, sizes, strict=True):
+            own, own_key = _column(lines, line, column, key)
+            if problem := _fault(lines.layout(line), own, own_key, value, size):
+                self.refuse(np.array([row]), True, problem)
+            cell = _with_item(lines.get(line, own), own_key, value, own) if own_key else value
+            lines.put(line, own, cell or BLANK)
+        if column == "HEAD":
+            self.rehung |= dict.fromkeys(trees.tolist())
+
+
+def _column(lines: WordLines, line: int, column: str, key: str) -> tuple[str, str]:
+    if column == "TAG":
+        is_universal = lines.get(line, "XPOS") in ("", BLANK) and lines.get(line, "UPOS") != BLANK
+        return "UPOS" if is_universal else "XPOS", ""
+    # The further columns of CoNLL-U Plus are read as items of MISC.
+    is_further = column == "MISC" and key not in COLUMNS and key in lines.layout(line)
+    return (key, "") if is_further else (column, key)
+
+
+def _fault(names: tuple[str, ...], column: str, key: str, value: str, size: int) -> str:
+    if column not in names:
+        return f"this file has no {column} column"
+    if column == "HEAD" and not (value.isdecimal() and int(value) <= size):
+        return f"the result is no tree: there is no word {value} to be the head"
+    if column == "FORM" and not value:
+        return "a word's form cannot be empty"
+    spaces = r"^ | $|[^\S ]" if column in MAY_HAVE_SPACES or column not in COLUMNS else r"\s"
+    if re.search(spaces + r"|\|" * bool(key), value):
+        return f"{column} cannot hold {value!r}"
+    return ""
+
+
+def _with_item(cell: str, key: str, value: str, column: str) -> str:
+    """No value removes the item. A new feature goes in its alphabetical place, as UD wants."""
+    items = [] if cell in ("", BLANK) else cell.split("|")
+    keys = [item.partition("=")[0] for item in items]
+    new = [] if value in ("", BLANK) else [f"{key}={value}"]
+    if key in keys:
+        return "|".join([*items[: keys.index(key)], *new, *items[keys.index(key) + 1 :]])
+    place = sum(own.lower() < key.lower() for own in keys) if column == "FEATS" else len(keys)
+    return "|".join([*items[:place], *new, *items[place:]])
+
+
+def _has_circle(heads: list[str]) -> bool:
+    above = np.array([0, *(int(head) if head.isdecimal() else 0 for head in heads)])
+    for _ in range(len(heads).bit_length()):
+        above = above.take(above)
+    return bool(above.any())

@@ -1,0 +1,123 @@
+"""Tsurgeon's loop: edit at a rule's first match in a tree, and search that tree again.
+
+All trees that still match go through each round together.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Generic, Protocol, Self, TypeVar
+
+import numpy as np
+
+from vpematch import limits
+from vpematch.arrays import Ints, Mask, marks, run_starts
+from vpematch.corpus.shard import Shard
+from vpematch.editing.editor import EditFault
+from vpematch.language.program import Rule
+from vpematch.match.matcher import Matcher
+from vpematch.match.rows import Rows
+
+if TYPE_CHECKING:
+    from vpematch.match.expressions.tallies import Tally
+
+USUAL_GROWTH = 4
+USUAL_NEW_NODES = 100
+MOST_WATCHED = 255
+ADVICE = "a rule must undo its own match, so add a condition that its outcome fails"
+
+
+class Draft(Protocol):
+    """Some of a shard's sentences, as the edits so far have left them."""
+
+    @property
+    def trees(self) -> Ints: ...
+    @property
+    def sizes(self) -> Ints: ...
+    @property
+    def patience(self) -> int: ...
+    def take(self, rows: Ints) -> Self: ...
+    def updated(self, parts: Sequence[Self]) -> Self: ...
+    def shard(self, rule: Rule) -> Shard: ...
+    def edited(self, rows: Ints, rule: Rule, matcher: Matcher, found: Rows) -> Self: ...
+    def states(self) -> list[tuple[int, int]]: ...
+
+
+D = TypeVar("D", bound=Draft)
+
+
+class RuleLoop(Generic[D]):
+    """One rule on all of a shard's trees.
+
+    A rule that ends seldom takes more rounds than a tree has nodes, or multiplies its size. Trees
+    where it does are run to their end a few at a time, and watched. So a rule that never ends is
+    stopped at the cost of one tree, and not of thousands.
+    """
+
+    def __init__(self, draft: D, rule: Rule, tallies: Mapping[str, "Tally"] | None) -> None:
+        self._whole, self._rule, self._tallies = draft, rule, tallies
+        self._sizes = draft.sizes
+        self.matches = np.zeros(len(draft.trees), np.int64)
+        """For each tree."""
+        self._finished: list[D] = []
+
+    def run(self) -> D:
+        draft, watched = self._round(self._whole), 0
+        while draft is not None:
+            sizes = self._sizes.take(draft.trees)
+            is_overdue = (self.matches.take(draft.trees) > sizes) | (
+                draft.sizes > USUAL_GROWTH * sizes + USUAL_NEW_NODES
+            )
+            if is_overdue.any():
+                # The first tree goes first, as that is the one that a user would look at.
+                rows = np.flatnonzero(is_overdue)[:watched] if watched else np.zeros(1, int)
+                self._watch(draft.take(rows))
+                draft, watched = _others(draft, rows), min(2 * watched + 1, MOST_WATCHED)
+            else:
+                draft = self._round(draft)
+        return self._whole.updated(self._finished) if self._finished else self._whole
+
+    def _round(self, draft: D) -> D | None:
+        """The trees that matched, edited."""
+        matcher = Matcher(draft.shard(self._rule), self._tallies)
+        found = matcher.find(self._rule)
+        trees = found.shard.tree_start.searchsorted(found.nodes, "right") - 1
+        firsts = np.flatnonzero(run_starts(trees))
+        rows = draft.trees.searchsorted(trees.take(firsts))
+        if draft is not self._whole and (finished := _others(draft, rows)) is not None:
+            self._finished.append(finished)
+        if not len(rows):
+            return None
+        self.matches[draft.trees.take(rows)] += 1
+        return draft.edited(rows, self._rule, matcher, found.take(firsts))
+
+    def _watch(self, draft: D | None) -> None:
+        seen: set[tuple[int, int]] = set()
+        longest: dict[int, int] = {}
+        while draft is not None:
+            trees = draft.trees
+            sizes, rounds = self._sizes.take(trees).astype(np.int64), self.matches.take(trees)
+            is_longer = np.zeros(len(trees), bool)
+            for row, (tree, (digest, length)) in enumerate(
+                zip(trees.tolist(), draft.states(), strict=True)
+            ):
+                if (tree, digest) in seen:
+                    problem = "it never ends, as it comes back to a tree that it has made before"
+                    raise EditFault(tree, f"{problem}; {ADVICE}")
+                seen.add((tree, digest))
+                if length > longest.setdefault(tree, length):
+                    is_longer[row], longest[tree] = True, length
+            is_huge = draft.sizes > limits.GROWTH * sizes + limits.GROWTH_FREE_NODES
+            self._stop(
+                trees, is_huge | (is_longer & (rounds > draft.patience + 2 * sizes)), "grows"
+            )
+            self._stop(trees, rounds > limits.ROUNDS + sizes**2, "changes")
+            draft = self._round(draft)
+
+    def _stop(self, trees: Ints, is_endless: Mask, verb: str) -> None:
+        for tree in trees.compress(is_endless).tolist():
+            problem = f"the tree still {verb} after {self.matches[tree]:,} matches"
+            raise EditFault(tree, f"it seems never to end: {problem}, past the limit; {ADVICE}")
+
+
+def _others(draft: D, rows: Ints) -> D | None:
+    others = np.flatnonzero(~marks(rows, len(draft.trees))[:-1])
+    return draft.take(others) if len(others) else None
