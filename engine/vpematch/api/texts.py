@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby, islice
 from typing import Any
 
@@ -62,12 +63,23 @@ def _next_batch(texts: Iterator[Any], size: int) -> Iterator[Any]:
 
 
 def _by_file(pack: Search, shard: Shard) -> Iterator[Results]:
-    parts = [_searched(one_file(shard, file)) for file in range(len(shard.files))]
+    parts = [_OneOfBatch(shard, file) for file in range(len(shard.files))]
     whole = results_of(_searched(shard), [pack])
     if any(search.tallies for search in whole.query.searches):
         # What a pack counts over its corpus, it must count over each text alone.
         return (results_of(part, [pack]) for part in parts)
     return whole.split(parts)
+
+
+class _OneOfBatch(Searched):
+    """Most texts are asked only for the matches that their batch's search has found already."""
+
+    def __init__(self, batch: Shard, file: int) -> None:
+        self._batch, self._file, self.tell, self.is_one_text = batch, file, warnings.warn, True
+
+    @cached_property
+    def stream(self) -> ShardStream:  # type: ignore[override]
+        return _searched(one_file(self._batch, self._file)).stream
 
 
 def _shard(texts: Sequence[Any], parser: str) -> Shard:

@@ -24,9 +24,10 @@ def lemmas(shard: Shard, wanted: "Ints | None" = None) -> Strings:
     if not len(lacking):
         return given
     # One number names each pair of a word and a tag.
-    forms, names = shard.forms.vocabulary, [*shard.label.vocabulary, ""]
+    tags = shard.tags.take(wanted.take(lacking)).compact()
+    forms, names = shard.forms.vocabulary, [*tags.vocabulary, ""]
     words = shard.forms.codes.take(wanted.take(lacking)).astype(np.int64)
-    pairs = words * len(names) + shard.tags.codes.take(wanted.take(lacking)) % len(names)
+    pairs = words * len(names) + tags.codes % len(names)
     kinds = distinct(pairs)
     found = Strings.of(
         lemma(forms[kind // len(names)], names[kind % len(names)]) for kind in kinds.tolist()

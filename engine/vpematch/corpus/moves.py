@@ -65,7 +65,7 @@ def parent_of_only(shard: Shard, nodes: Ints) -> Ints:
 def child_towards(shard: Shard, ancestors: Ints, descendants: Ints) -> Ints:
     """The child of each ancestor that is, or is above, its descendant."""
     found = descendants.astype(np.int32)
-    rows = np.flatnonzero(found >= 0)
+    rows = (found >= 0).nonzero()[0]
     while len(rows):
         above = shard.parent.take(found.take(rows))
         lower = above > ancestors.take(rows)
@@ -76,7 +76,7 @@ def child_towards(shard: Shard, ancestors: Ints, descendants: Ints) -> Ints:
 
 def then(move: Move, shard: Shard, nodes: Ints) -> Ints:
     """Make a move from those of the nodes that are not NONE."""
-    rows = np.flatnonzero(nodes >= 0)
+    rows = (nodes >= 0).nonzero()[0]
     reached = np.full(len(nodes), NONE, np.int32)
     reached[rows] = move(shard, nodes.take(rows))
     return reached
@@ -88,7 +88,7 @@ def furthest(move: Move, shard: Shard, nodes: Ints) -> Ints:
     rows = np.arange(len(nodes))
     while len(rows):
         nodes = move(shard, nodes)
-        moved = np.flatnonzero(nodes >= 0)
+        moved = (nodes >= 0).nonzero()[0]
         rows, nodes = rows.take(moved), nodes.take(moved)
         reached[rows] = nodes
     return reached
@@ -97,7 +97,7 @@ def furthest(move: Move, shard: Shard, nodes: Ints) -> Ints:
 def count_moves(move: Move, shard: Shard, nodes: Ints) -> Ints:
     """How many times in a row the move can be made."""
     counts = np.zeros(len(nodes), np.int32)
-    rows = np.flatnonzero(nodes >= 0)
+    rows = (nodes >= 0).nonzero()[0]
     nodes = nodes.take(rows)
     while len(rows):
         nodes = move(shard, nodes)

@@ -103,14 +103,17 @@ class _Canonical(Printer):
 
     def __init__(self) -> None:
         self.reads: set[tuple[str, str]] = set()
-        self._known: dict[int, str] = {}
+        self._known: dict[Term, str] = {}
 
     def pattern(self, term: Term) -> str:
+        if (text := self._known.get(term)) is None:
+            text = self._known[term] = self._pattern(term)
+        return text
+
+    def _pattern(self, term: Term) -> str:
         match term:
             case p.Query() | p.Words():
-                if id(term) not in self._known:
-                    self._known[id(term)] = f"%{_digest(self._definition(term))}"
-                return self._known[id(term)]
+                return f"%{_digest(self._definition(term))}"
             case p.Relation() if term.operator.endswith("#"):
                 self.reads.add(("table", "heads"))
             case p.Attribute(name="lemma"):

@@ -5,10 +5,13 @@ import pickle
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from operator import getitem
 from pathlib import Path
+from typing import IO, Any
 
 from vpematch.files import replacing
 from vpematch.language.program import Program
+from vpematch.language.term import Term
 from vpematch.resources import GRAMMARS, PATTERNS, pickle_file
 
 
@@ -26,8 +29,22 @@ def kept(path: Path, load: Callable[[], Program]) -> Program:
             return stored
     program = load()
     with suppress(OSError), replacing(file, 0o644, durable=False) as draft:
-        draft.write(stamp + pickle.dumps(program))
+        draft.write(stamp)
+        _SharingPickler(draft).dump(program)
     return program
+
+
+class _SharingPickler(pickle.Pickler):
+    """Equal terms come back as one object, so that what is worked out for one holds for all."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        super().__init__(file)
+        self._first: dict[Term, Term] = {}
+
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, Term) and (first := self._first.setdefault(value, value)) is not value:
+            return getitem, ((first,), 0)
+        return NotImplemented
 
 
 def _stamps(folder: str) -> Iterator[tuple[str, int, int]]:

@@ -1,11 +1,12 @@
 """The matrix between rules and learner: a row for each candidate, a column for each rule."""
 
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from vpematch.arrays import NONE, Floats
+from vpematch.arrays import Floats
 from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
 from vpematch.language.program import Program
@@ -60,15 +61,14 @@ def encode(columns: Table, names: Sequence[str], categories: Categories, size: i
         if column is None or isinstance(column, Strings) != (name in categories):
             raise InputError(f"the model's column `{name}` is not the pack's; fit it again")
         if isinstance(column, Strings):
-            matrix[place] = _recoding(column, categories[name]).take(column.codes)
+            matrix[place] = _recoded(column, categories[name])
         else:
             matrix[place] = column
     return matrix.T
 
 
-def _recoding(column: Strings, known: Mapping[str, int]) -> Matrix:
-    recoding = np.full(len(column.vocabulary) + 1, np.nan, np.float32)
-    for string, code in known.items():
-        recoding[column.code(string)] = code
-    recoding[NONE] = 0
-    return recoding
+def _recoded(column: Strings, known: Mapping[str, int]) -> Matrix:
+    """0 for a missing value, and NaN for a string that the model does not know."""
+    used = column.compact()
+    recoding = np.array([*map(known.get, used.vocabulary, repeat(np.nan)), 0], np.float32)
+    return recoding.take(used.codes)

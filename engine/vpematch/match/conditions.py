@@ -1,25 +1,29 @@
 """What a rule's `where` depends on, and so how early and on how few rows it can be tested."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from vpematch.language import patterns as p
 from vpematch.language.expressions import Call, Expression, Name
 from vpematch.language.term import Term, for_each_term
 
 
-def _terms(query: p.Query) -> Iterable[Term]:
-    return query.where.walk() if query.where else ()
-
-
-@for_each_term
 def needs_rivals(query: p.Query) -> bool:
-    return any(isinstance(term, Call) and term.function == "rank" for term in _terms(query))
+    return bool(query.where) and _ranks(query.where)
 
 
-@for_each_term
 def stands_alone(query: p.Query) -> bool:
     """Whether it asks about nothing but the names on a match's own row."""
-    return not needs_rivals(query) and not any(isinstance(t, p.Query) for t in _terms(query))
+    return not (query.where and (_ranks(query.where) or _names_a_rule(query.where)))
+
+
+@for_each_term
+def _ranks(term: Term) -> bool:
+    return (isinstance(term, Call) and term.function == "rank") or any(map(_ranks, term.parts))
+
+
+@for_each_term
+def _names_a_rule(term: Term) -> bool:
+    return isinstance(term, p.Query) or any(map(_names_a_rule, term.parts))
 
 
 def tests_of(query: p.Query) -> tuple[Expression, ...]:

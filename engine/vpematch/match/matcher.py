@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, marks, number_rows, places_in
+from vpematch.arrays import NONE, Ints, Mask, end_to_end, marks, number_rows, places_in, run_starts
 from vpematch.corpus.shard import Shard
 from vpematch.errors import LimitError, PatternError
 from vpematch.language import patterns as p
 from vpematch.language.expressions import Expression
 from vpematch.language.program import Rule
-from vpematch.language.term import for_each_term
 from vpematch.match import columns
 from vpematch.match.batches import in_batches, joined
 from vpematch.match.binder import Goal
@@ -34,11 +33,6 @@ if TYPE_CHECKING:
 
 Which = Literal["first", "all", "distinct"]
 """Each node once; every way of matching, as in Tregex; or each distinct set of captures once."""
-
-
-@for_each_term
-def _nameless(query: p.Query) -> p.Query:
-    return query.but(pattern=relaxed(query.pattern))
 
 
 class Matcher:
@@ -235,8 +229,10 @@ class Matcher:
             kept = np.arange(len(origin))
             if query.where:
                 kept = np.flatnonzero(passes(some, [query.where], origin, found))
-            if which != "all":
-                names = sorted(live & found.captures.keys()) if which == "distinct" else []
+            if which == "first":
+                kept = kept.compress(run_starts(origin.take(kept)))
+            elif which == "distinct":
+                names = sorted(live & found.captures.keys())
                 keys = [origin, *(found.captures[name] for name in names)]
                 kept = kept.take(number_rows([key.take(kept) for key in keys])[0])
             return some.take(origin.take(kept)), found.take(kept)
@@ -246,10 +242,20 @@ class Matcher:
     def _fires(self, query: p.Query, rows: Rows, values: Values = NO_VALUES) -> Mask:
         known = self._fired if rows is self._candidates else {}
         if query not in known:
-            names_matter = query.where or query.pattern.uses
-            asked = query if names_matter else _nameless(query)
-            known[query] = marks(self._first_ways(asked, rows, values)[0], len(rows))[:-1]
+            if query.where or query.pattern.uses:
+                known[query] = marks(self._first_ways(query, rows, values)[0], len(rows))[:-1]
+            else:
+                known[query] = self._passes_sieve(query, rows)
         return known[query]
+
+    def _passes_sieve(self, query: p.Query, rows: Rows) -> Mask:
+        """Rivals, which are neighbours and have one node, are tested once for all."""
+        moved = self._moved(rows, self.view(query.view))
+        is_new = run_starts(moved.nodes) & (moved.nodes != NONE)
+        sieve = self._searcher(moved.shard).sieve
+        fits = sieve.fits(relaxed(query.pattern), moved.nodes.compress(is_new))
+        passes: Mask = end_to_end(False, fits).take(is_new.cumsum()) & (moved.nodes != NONE)
+        return passes
 
     def _evaluate_matches(
         self,

@@ -54,7 +54,7 @@ class Ways(NamedTuple):
 
     def traced(self, origin: Ints) -> "Ways":
         """The same ways, as continuing the rows that their own rows came from."""
-        return self._replace(origin=origin.take(self.origin))
+        return Ways(origin.take(self.origin), self.bindings, self.weight)
 
     def continued(self, further: "Ways") -> "Ways":
         if self.weight is not None:
@@ -62,7 +62,7 @@ class Ways(NamedTuple):
         return further.traced(self.origin)
 
     def first_of_each(self, counting: bool) -> "Ways":
-        starts = np.flatnonzero(run_starts(self.origin))
+        starts = run_starts(self.origin).nonzero()[0]
         if len(starts) == len(self.origin):
             return self
         weight = np.add.reduceat(self.weights(), starts) if counting else None

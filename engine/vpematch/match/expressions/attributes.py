@@ -201,5 +201,5 @@ class Attributes:
 
 
 def _shifted(first: Ints, stop: Ints, offset: Floats) -> Ints:
-    steps = np.nan_to_num(offset, nan=1e9).clip(-1e9, 1e9).astype(np.intp)
+    steps = np.fmax(np.fmin(offset, 1e9), -1e9).astype(np.intp)  # A missing offset is far away.
     return np.where(steps > 0, stop - 1, first) + steps

@@ -1,12 +1,12 @@
 """The operators and functions of expressions that need no tree."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
-from vpematch.arrays import Floats, Ints, Mask, number_rows, only, places_in, run_starts
+from vpematch.arrays import NONE, Floats, Ints, Mask, number_rows, only, places_in, run_starts
 from vpematch.corpus.inflection import inflected
 from vpematch.corpus.lemmas import lemma
 from vpematch.corpus.metadata import numbers
@@ -18,7 +18,9 @@ from vpematch.match.rows import Spans
 def _equal(left: Any, right: Any) -> Mask:
     """A missing value is equal to nothing."""
     if isinstance(left, Strings):
-        left, right = np.split(Strings.join([left.compact(), right.compact()]).codes, 2)
+        right = right.compact()
+        recoding = np.array([*map(left.code, right.vocabulary), NONE])
+        left, right = left.codes, recoding.take(right.codes)
     equal: Mask = left == right
     return equal & (left >= 0) if left.dtype.kind == "i" else equal
 
@@ -83,8 +85,8 @@ def rank(values: Floats, rivals: Ints) -> Floats:
 
 
 OPERATORS: dict[str, Callable[..., Any]] = {
-    "and": lambda *values: np.logical_and.reduce(values),
-    "or": lambda *values: np.logical_or.reduce(values),
+    "and": lambda *values: reduce(np.logical_and, values),
+    "or": lambda *values: reduce(np.logical_or, values),
     "not": np.logical_not,
     "if": _choose,
     "==": _equal,

@@ -9,7 +9,7 @@ from functools import reduce
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, end_to_end
+from vpematch.arrays import NONE, Ints, Mask, end_to_end, marks
 from vpematch.corpus.strings import Strings
 
 
@@ -24,6 +24,7 @@ class Facts:
 
     def __post_init__(self) -> None:
         self.words = np.arange(len(self.head))
+        self._everywhere, self._nowhere = self.words >= 0, self.words < 0
         self.known: dict[str, Mask] = {
             "root": self.head < 0,
             "left": self.head > self.words,
@@ -35,24 +36,32 @@ class Facts:
         return Facts(head, self.sentence, {**self.columns, **columns}, self.named)
 
     def where(self, condition: str) -> Mask:
-        tests = map(self._passes, condition.split())
-        return reduce(np.logical_and, tests, np.ones(len(self.head), bool))
+        """Its tests stop once no word is left, as soon happens in a single sentence."""
+        found = self._everywhere
+        for test in condition.split():
+            passes = self._passes(test)
+            if passes is self._nowhere:
+                return passes
+            found = passes if found is self._everywhere else found & passes
+        return found
 
     def where_any(self, conditions: Sequence[str]) -> Mask:
-        tests = map(self.where, conditions)
-        return reduce(np.logical_or, tests, np.zeros(len(self.head), bool))
+        found = [own for own in map(self.where, conditions) if own is not self._nowhere]
+        return reduce(np.logical_or, found) if found else self._nowhere
 
     def choose(self, rules: Sequence[Sequence[str]]) -> Strings:
         """For each word, the outcome of the first [outcome, condition] that holds, if any does."""
         outcomes = Strings.of(outcome for outcome, _ in rules)
         codes = np.full(len(self.head), NONE, np.int32)
         for code, (_, condition) in zip(outcomes.codes[::-1], rules[::-1], strict=True):
-            codes[np.flatnonzero(self.where(condition))] = code
+            if (holds := self.where(condition)) is not self._nowhere:
+                codes[holds.nonzero()[0]] = code
         return Strings(codes, outcomes.vocabulary)
 
     def _passes(self, test: str) -> Mask:
         if test not in self.known:
-            self.known[test] = self._compute(test)
+            found = self._compute(test)
+            self.known[test] = found if np.count_nonzero(found) else self._nowhere
         return self.known[test]
 
     def _compute(self, test: str) -> Mask:
@@ -61,14 +70,15 @@ class Facts:
         name, equals, values = test.partition("=")
         if "." in name:
             step, _, rest = test.partition(".")
-            return self.reached(step, self._passes(rest))
+            targets = self._passes(rest)
+            return targets if targets is self._nowhere else self.reached(step, targets)
         if not equals:
             return self.where_any(self.named[name])
         column = self.columns[name]
-        wanted = np.zeros(len(column.vocabulary) + 1, bool)
-        wanted[[column.code(value) for value in values.split("|")]] = True
-        wanted[NONE] = False
-        return wanted.take(column.codes)
+        codes = [code for code in map(column.code, values.split("|")) if code != NONE]
+        if not codes:
+            return self._nowhere
+        return marks(np.array(codes), len(column.vocabulary)).take(column.codes)
 
     def reached(self, step: str, targets: Mask) -> Mask:
         """The words from which the step leads to one of the targets."""
