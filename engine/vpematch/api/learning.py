@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -159,6 +159,34 @@ class Fit:
         corpora = [Labelled(ShardStream.of([]), own.gold) for own in self._corpora]
         stages = {key: replace(stage, corpora=()) for key, stage in self._stages.items()}
         return replace(self, _stages=stages, _corpora=corpora)
+
+    def with_network(
+        self,
+        vectors: Mapping[str, Sequence[float]],
+        primer: Iterable[tuple[Sequence[str], int, bool]] = (),
+        *,
+        jobs: int | None = None,
+    ) -> Fit:
+        """With a small network that reads the words around each candidate of the first stage.
+
+        `vectors` has a list of numbers for each word that it is to know, the commonest first. It
+        practises on `primer` first: sentences, each with a word's number and a yes or no.
+
+        >>> fitted = vpematch.Corpus.sample().fit("sluices.vpm", "gold.tsv")
+        >>> vectors = {".": [1, 0], "who": [0, 1], "why": [0, 1]}
+        >>> fitted.with_network(vectors, [(["Guess", "who", "."], 2, True)]).model
+        <Model of pack>
+        """
+        from vpematch.learn.network_fitting import fit_network
+
+        first, stage = self.matrix(), self.model.stages[FIRST]
+        if NEURAL in self.model.stages or stage.extra:
+            raise VpematchError("with_network comes once, and before with_neural")
+        given = first.examples, first.fold, first.weight, vectors, primer, known_jobs(jobs)
+        stage, scored = fit_network(stage, *given)
+        model = recorded(self.model | Model({FIRST: stage}), scored)
+        first = replace(first, examples=scored, model=Model({FIRST: stage}))
+        return replace(self, model=model, _stages={**self._stages, FIRST: first})
 
     def with_neural(self, *, jobs: int | None = None) -> Fit:
         """With a neural pass as well, whose scores the first stage and any for spans then have.

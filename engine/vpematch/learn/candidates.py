@@ -17,6 +17,7 @@ from vpematch.errors import InputError, VpematchError
 from vpematch.learn.examples import Examples, Labelled, join_examples
 from vpematch.learn.measures import accepted_rows, best_threshold
 from vpematch.learn.model import VERDICT, Model
+from vpematch.learn.network import Places, blended, network_of
 from vpematch.learn.scoring import StageScores, measure_stage
 from vpematch.learn.stages import FIRST, NEURAL
 from vpematch.learn.tables import Feature
@@ -232,6 +233,8 @@ class CandidateMatrix:
         if stage is None:
             raise VpematchError(f"the model was not fitted for the stage {own.program.name}")
         score = stage.among_rivals({**own.columns, VERDICT: own.verdict}, own.site)
+        if network := network_of(stage):
+            score = blended(score, network.opinion(score, own.columns, Places.of_examples(own)))
         return replace(self, examples=replace(own, score=score, threshold=stage.threshold))
 
     def tuned(self) -> CandidateMatrix:

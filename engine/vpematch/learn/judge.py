@@ -21,9 +21,11 @@ from vpematch.language.program import Program
 from vpematch.learn.extents import extents
 from vpematch.learn.matrix import stage_columns, stage_verdict
 from vpematch.learn.model import VERDICT, Model, StageModel
+from vpematch.learn.network import NETWORK, Network, Places, blended, blended_shares, network_of
 from vpematch.learn.released_words import as_released
 from vpematch.learn.stages import (
     EVERY_LEAF,
+    FIRST,
     NEURAL,
     as_fitted,
     candidate_rule,
@@ -67,7 +69,7 @@ class Judged:
     """The row that stands for each set of rivals."""
     accepted: Mask
     opinions: Table
-    """The columns that the neural pass adds, which are NaN off its short list."""
+    """The columns that the network and the neural pass add, which are NaN off their short lists."""
 
     def outcome(self, places: Ints) -> Values:
         """What reports and later stages are told of these rows."""
@@ -83,6 +85,7 @@ class Judge:
     threshold: float | None = None
     """For the first stage, in place of the model's own."""
     neural: bool = False
+    network: Network | None = None
     cache: Cache | None = None
     """Where the encoder's states are kept, for labelled text: that is read again and again."""
 
@@ -108,7 +111,7 @@ class Judge:
         checked.prepare()
         if neural:
             _prepare_neural(checked, program.name)
-        return cls(program, checked, threshold, neural)
+        return cls(program, checked, threshold, neural, network_of(checked.stages[FIRST]))
 
     @property
     def name(self) -> str:
@@ -175,11 +178,13 @@ class Judge:
     def contributions(self, judged: Judged, place: int) -> dict[str, float]:
         """What each column adds to a candidate's log-odds, in the model that scored it last."""
         model = self.stage_model(self.program)
-        if self.model and any(np.isfinite(np.asarray(c)[place]) for c in judged.opinions.values()):
-            model = self.model.stages[NEURAL]
+        said = {name: float(np.asarray(own)[place]) for name, own in judged.opinions.items()}
+        network = said.pop(NETWORK, np.nan)
+        if self.model and np.isfinite(list(said.values())).any():
+            model, network = self.model.stages[NEURAL], np.nan
         columns = take_rows({**judged.columns, **judged.opinions}, np.array([place]))
         shares = model.contributions(columns, 1) if model else {}
-        return {name: float(share[0]) for name, share in shares.items()}
+        return blended_shares({name: float(share[0]) for name, share in shares.items()}, network)
 
     def stage_model(self, stage: Program) -> StageModel | None:
         return self.model.stages.get(stage_key(stage, self.program)) if self.model else None
@@ -222,15 +227,16 @@ class Judge:
             return None, np.nan, {}
         score, threshold = model.among_rivals(columns, site), model.threshold
         opinions: Table = {}
+        if stage is self.program and self.network:
+            odds = self.network.opinion(score, columns, Places.of_rows(rows))
+            score, opinions = blended(score, odds), {NETWORK: odds}
         if stage is self.program and self.neural and self.model:
             from vpematch.learn.neural import rescore
             from vpematch.learn.state_cache import StateCache
 
             second = self.model.stages[NEURAL]
-            score, opinions = rescore(
-                second, rows, columns, score, stage.lead, StateCache(self.cache)
-            )
-            threshold = second.threshold
+            score, added = rescore(second, rows, columns, score, stage.lead, StateCache(self.cache))
+            opinions, threshold = {**opinions, **added}, second.threshold
         if stage is self.program and self.threshold is not None:
             threshold = self.threshold
         return score, threshold, opinions
