@@ -26,6 +26,7 @@ PLACES = ("file", "sentence", "node", "label", "token", "end", "text", "start_ch
 CONTEXT = ("before", "after")
 COPIES = "packs.json"
 """In a saved component: for each pack, the path of its copy, or null if it needs none."""
+MOST_BATCHES, ENOUGH_TOKENS = 10, 30_000
 NO_PARSE = (
     "the vpematch component needs tagged and parsed Docs: add it after the tagger and the parser "
     "of a pipeline that has them, such as spacy.load('en_core_web_sm'), and leave those enabled"
@@ -99,20 +100,28 @@ class PackComponent:
         return type(self), (self._specs, self._threshold, self._neural)
 
     def __call__(self, doc: Doc) -> Doc:
-        return next(self.pipe([doc]))
+        return next(self.pipe([doc], 1))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 500) -> Iterator[Doc]:
-        rest = iter(docs)
-        while batch := list(islice(rest, batch_size)):
+        for batch in _batches(iter(docs), batch_size):
             if not all(map(_is_parsed, batch)):
                 raise vpematch.VpematchError(NO_PARSE)
             for pack in self.packs:
                 for doc, results in zip(
-                    batch, pack.pipe(batch, batch_size=batch_size), strict=True
+                    batch, pack.pipe(batch, batch_size=len(batch)), strict=True
                 ):
                     label = pack.name if pack.has_candidates else None
                     doc.spans[pack.name] = [_span(doc, own.to_dict(), label) for own in results]
             yield from batch
+
+
+def _batches(docs: Iterator[Doc], size: int) -> Iterator[list[Doc]]:
+    """Short texts wait for more batches, as a search has a fixed cost. A size of 1 is kept."""
+    while batch := list(islice(docs, size)):
+        for _ in range(MOST_BATCHES - 1 if size > 1 else 0):
+            if sum(map(len, batch)) < ENOUGH_TOKENS:
+                batch += islice(docs, size)
+        yield batch
 
 
 def _copy(main: Path | None, files: Sequence[Path], folder: Path, name: str) -> str | None:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 PackSpec: TypeAlias = "str | os.PathLike[str] | Pack"
 ModelSpec: TypeAlias = "str | os.PathLike[str] | Model | None"
 
-BATCH_SIZE = 500
+BATCH_SIZE = 2_500
 PACKS_REMEMBERED = 16
 SUFFIXES = (".vpm", ".model")
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, overload
 
@@ -42,7 +42,14 @@ class Results(WritableRun):
     (16, "could n't lift it")
     """
 
+    _ready: Callable[[], list[Match]] | None = None
+    """For a text of a pipe: its matches, which are made for the whole batch. They serve once."""
+
     def __iter__(self) -> Iterator[Match]:
+        ready, self._ready = self._ready, None
+        if ready:
+            yield from ready()
+            return
         for start in range(0, len(self), BLOCK):
             yield from self[start : start + BLOCK]
 
@@ -269,10 +276,12 @@ class Results(WritableRun):
         """For a corpus of one shard, whose files are `parts`: their results, from one search."""
         whole = self._batches[0] if self._batches else None
         bounds = _file_bounds(whole) if whole else [0] * (len(parts) + 1)
+        matches = cache(partial(self.__getitem__, slice(None)))
         for part, (start, stop) in zip(parts, pairwise(bounds), strict=True):
             own = self._of(self.query)
             own.corpus = part
             own._found = [whole.slice(start, stop)] if whole and start < stop else []
+            own._ready = partial(_between, matches, start, stop)
             yield own
 
     @property
@@ -304,6 +313,10 @@ class Results(WritableRun):
 
 def _expression(text: object) -> str:
     return string("an expression", text)
+
+
+def _between(matches: Callable[[], list[Match]], start: int, stop: int) -> list[Match]:
+    return matches()[start:stop] if start < stop else []
 
 
 def _placed_count(run: ShardSearch) -> tuple[ShardPlace, int]:
