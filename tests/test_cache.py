@@ -10,10 +10,11 @@ from dataclasses import replace
 import pytest
 from made_up import sentences_of, treebank
 
+from vpematch import Corpus
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.brackets import reader as brackets
 from vpematch.stream import cache as caching
-from vpematch.stream import parts, threads
+from vpematch.stream import opened, parts, threads
 from vpematch.stream.shards import ShardStream
 
 
@@ -63,6 +64,24 @@ def test_a_hit_opens_no_corpus_file(cache, corpus, reads, monkeypatch):
     first = contents(corpus)
     monkeypatch.setattr(parts, "blocks", lambda *_: pytest.fail("a file was read"))
     assert contents(corpus) == contents(corpus, keep=False) == first
+
+
+def test_a_folders_choice_of_files_stands_until_one_changes(cache, tmp_path, monkeypatch):
+    def listed():
+        settle()
+        notes = []
+        return Corpus(folder, tell=notes.append).search("S").count(), notes
+
+    (folder := tmp_path / "corpus").mkdir()
+    for name, text in {"a": "(S (X a))", "b": "(S (X b))", "c": "We said so."}.items():
+        (folder / f"{name}.txt").write_text(text)
+    count, (note,) = first = listed()
+    assert count == 2 and "c.txt" in note
+    with monkeypatch.context() as patch:
+        patch.setattr(opened, "sample", lambda *_: pytest.fail("a file was opened"))
+        assert listed() == first
+    (folder / "c.txt").write_text("(S (X c c))")
+    assert listed() == (3, [])
 
 
 @pytest.mark.parametrize("waits", [False, True])

@@ -64,6 +64,7 @@ def main(words: list[str]) -> int:
 
 
 def _run_verb(words: list[str]) -> int:
+    _import_lark()
     named = bool(words) and words[0] in VERBS
     verb = words[0] if named else "search"
     module_name, add_arguments, act = VERBS[verb]
@@ -80,6 +81,14 @@ def _run_verb(words: list[str]) -> int:
         return ERROR
     arguments = parser.parse_intermixed_args(_attach_patterns(words[named:]))
     return int(getattr(module, act)(arguments))
+
+
+def _import_lark() -> None:
+    """It imports `regex` if it can, for an option that we do not use: 5% of a small search."""
+    if "regex" not in sys.modules:
+        sys.modules["regex"] = None  # type: ignore[assignment]
+        import_module("lark")
+        del sys.modules["regex"]
 
 
 def _attach_patterns(words: list[str]) -> list[str]:

@@ -4,25 +4,25 @@ Any entry may be missing, damaged or impossible to write. That is never an error
 """
 
 import json
+import marshal
 import mmap
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import astuple
 from functools import cache
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from vpematch import limits
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.files import replacing
-from vpematch.readers.base import Block, ReadOptions
+from vpematch.readers.base import Block, Reader, ReadOptions
 from vpematch.resources import cache_folder
-from vpematch.stream.parts import FileGroup, Part
+from vpematch.stream.decoding import InputFile
 from vpematch.stream.shard_file import read_shard, write_shard
 
 KINDS = SHARD, PARSED, LIST, RECEIPT, STATES = ".shard", ".parsed", ".list", ".receipt", ".states"
@@ -61,16 +61,17 @@ class Cache:
     def store(self, key: str, shard: Shard) -> bool:
         return self.write(key, lambda stream: write_shard(shard, stream))
 
-    def load_list(self, key: str) -> list[Part]:
+    def load_list(self, key: str) -> list[Any]:
+        """Empty if there is none."""
         try:
             digest, _, text = self._content(key + LIST)[:].partition(b"\n")
         except OSError:
             return []
         intact = digest == _digest([key.encode(), text]).encode()
-        return [Part(*fields) for fields in json.loads(text)] if intact else []
+        return list(json.loads(text)) if intact else []
 
-    def store_list(self, key: str, parts: Sequence[Part]) -> None:
-        text = json.dumps([astuple(part) for part in parts]).encode()
+    def store_list(self, key: str, items: Sequence[object]) -> None:
+        text = json.dumps(items).encode()
         digest = _digest([key.encode(), text]).encode()
         self.write(key + LIST, lambda stream: stream.write(digest + b"\n" + text))
 
@@ -136,16 +137,16 @@ class Cache:
         return (self.limit - total) // (2 * (os.cpu_count() or 1))
 
 
-def recipe(batch: FileGroup, options: ReadOptions) -> bytes:
+def recipe(reader: Reader, format: str, options: ReadOptions) -> bytes:
     """All that a shard depends on, apart from its text.
 
     Reading is quick, so any change to our code has it done again. Parsing can take hours.
     """
-    version = batch.reader.parser_version
+    version = reader.parser_version
     maker = (PARSE_VERSION, options.parser, version(options)) if version else _code_digest()
     columns = options.text_column, options.id_column
-    table = options.conventions if batch.format == "brackets" else None
-    return repr((maker, batch.format, options.skip_bad, columns, table)).encode()
+    table = options.conventions if format == "brackets" else None
+    return repr((maker, format, options.skip_bad, columns, table)).encode()
 
 
 def content_key(how: bytes, blocks: Sequence[Block], options: ReadOptions) -> str:
@@ -155,18 +156,22 @@ def content_key(how: bytes, blocks: Sequence[Block], options: ReadOptions) -> st
     return _digest([how, ascii(places).encode(), *texts])
 
 
-def status_key(how: bytes, batch: FileGroup, options: ReadOptions, listed_at: int) -> str | None:
+def status_key(
+    how: bytes, files: Sequence[InputFile], options: ReadOptions, listed_at: int
+) -> str | None:
     """Names the files as they were listed, or None if an edit could leave their status as it is.
 
     Every write sets the change time, which, unlike the modification time, no program can set back.
     But a second write within one tick of the clock does not move it; some file systems keep only
     whole seconds; and on Windows the field is the time of creation.
     """
-    for source in batch.sources:
+    for source in files:
         changed = source.stamp[-1] if source.stamp and os.name != "nt" else 0
         if changed > listed_at - SETTLING_NS or not changed % COARSE_TICK_NS:
             return None
-    return _digest([how, ascii([_code_digest(), options, *map(tuple, batch.sources)]).encode()])
+    # Version 2 is the last that gives equal values the same bytes. It is far quicker than `repr`.
+    status = marshal.dumps([_code_digest(), repr(options), *map(tuple, files)], 2)
+    return _digest([how, status])
 
 
 def _receipt(path: Path) -> str:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from vpematch.errors import InputError
 from vpematch.readers import RECORD_FORMATS
@@ -13,8 +13,8 @@ from vpematch.stream.decoding import InputFile
 from vpematch.stream.opened import Opened
 
 NAMES_IN_NOTE = 3
-TREEBANK_FILES = 20
-"""So many files of trees with one extension are no strays, and need not be opened on every run."""
+MOST_STRAYS = 20
+"""So many files with one of a corpus's extensions are not there by chance."""
 # "changes.txt" and "02_license.txt" may well be chapters.
 PAPERWORK = (
     r"0*[_-]?(?:(?i:read_?me(?:[_-]\w+)?|licen[cs]e|changelog|makefile|manifest|bagit|nohup"
@@ -60,14 +60,15 @@ DOCUMENT = r"\.(?:md|markdown|rst)"
 
 
 def corpus_files(
-    folder: str, files: Sequence[InputFile], options: ReadOptions, notes: Counter[str]
-) -> list[InputFile]:
-    choice = _Choice(folder, files, options)
+    folder: str, files: Sequence[InputFile], options: ReadOptions
+) -> tuple[list[InputFile], dict[str, int]]:
+    """Each with its format; and the notes, with how many files each is about."""
+    choice, notes = _Choice(folder, files, options), {}
     chosen = choice.chosen()
     for reason, names in choice.passed_over.items():
         shown = ", ".join(names[:NAMES_IN_NOTE]) + " and others" * (len(names) > NAMES_IN_NOTE)
-        notes[f"files passed over as {reason} ({shown})"] += len(names)
-    return chosen
+        notes[f"files passed over as {reason} ({shown})"] = len(names)
+    return chosen, notes
 
 
 class _Choice:
@@ -77,6 +78,7 @@ class _Choice:
         self.folder, self.files, self.options = folder, list(files), options
         self.passed_over: dict[str, list[str]] = defaultdict(list)
         self.opened: dict[InputFile, Opened] = {}
+        """Of the files that are left."""
         self.odd: set[InputFile] = set()
         """Those that are named like results, or unlike most files here."""
 
@@ -87,11 +89,12 @@ class _Choice:
             example = f"; name a file, such as {passed_over[0]}, to try it" if passed_over else ""
             raise InputError(f"{self.folder}: this folder holds no corpus files{example}")
         self._open()
-        if self.opened:
+        has_doubts = bool(self.opened)
+        if has_doubts:
             self._by_content()
         if self.options.format:
             return [file._replace(format=self.options.format) for file in self.files]
-        if not self.opened:
+        if not has_doubts:
             return self.files
         self._by_company()
         return [self.opened[f].readable() if f in self.opened else f for f in self.files]
@@ -100,7 +103,12 @@ class _Choice:
         unwanted = set(files)
         if unwanted and not (unless_all and len(unwanted) == len(self.files)):
             self.passed_over[reason] += [file.name for file in self.files if file in unwanted]
-            self.files = [file for file in self.files if file not in unwanted]
+            self._remove(unwanted)
+
+    def _remove(self, files: Collection[InputFile]) -> None:
+        self.files = _without(self.files, files)
+        for file in files:
+            self.opened.pop(file, None)
 
     def _by_name(self) -> None:
         self._pass_over("backups or copies", _backups(self.folder, self.files), unless_all=False)
@@ -118,7 +126,7 @@ class _Choice:
 
     def _by_records(self) -> None:
         """Tables of text are the corpus if they are asked for, or if little else could be."""
-        tables = [f for f in self.files if _extension(f) in MAY_BE_RECORDS]
+        tables = [f for f in self.files if not f.format and _extension(f) in MAY_BE_RECORDS]
         if not tables or self.options.format not in (None, "csv", "jsonl"):
             return
         apart = [*self._unknown(_name, ASIDE), *self._unknown(_extension, f"{DATA}|{DOCUMENT}")]
@@ -151,8 +159,8 @@ class _Choice:
         extensions = [name.rpartition(".")[2] if "." in name else "" for name in names]
         counts = Counter(extensions)
         for file, name, extension in zip(self.files, names, extensions, strict=True):
-            is_treebank = file.format == "brackets" and counts[extension] >= TREEBANK_FILES
-            is_usual = is_treebank or 2 * counts[extension] > len(names)
+            alike = counts[extension]
+            is_usual = 2 * alike > len(names) or (file.format and alike >= MOST_STRAYS)
             is_odd = not is_usual or name.startswith(RESULT)
             is_known = self.options.format or file.format in ("brackets", "tokens")
             if is_odd or not is_known:
@@ -161,7 +169,7 @@ class _Choice:
                 self.odd.add(file)
 
     def _whose(self, test: Callable[[Opened], object]) -> list[InputFile]:
-        return [file for file in self.files if file in self.opened and test(self.opened[file])]
+        return [file for file, opened in self.opened.items() if test(opened)]
 
     def _by_content(self) -> None:
         self._pass_over("empty", self._whose(lambda o: o.is_empty and not o.source.format))
@@ -216,7 +224,7 @@ class _Choice:
         if len(foreign) < len(self.files):
             for file in foreign:
                 self.passed_over[self.opened[file].kind.name].append(file.name)
-            self.files = _without(self.files, foreign)
+            self._remove(foreign)
 
 
 def _without(files: list[InputFile], unwanted: Iterable[InputFile]) -> list[InputFile]:

@@ -12,9 +12,8 @@ from vpematch.corpus.conventions import conventions
 from vpematch.errors import InputError
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.formats import EXTENSIONS, split_extensions
+from vpematch.stream.cache import Cache, status_key
 from vpematch.stream.decoding import STANDARD_INPUT, InputFile, Pipe, sample
-from vpematch.stream.folders import corpus_files
-from vpematch.stream.opened import Opened
 
 HIDDEN = (".", "__MACOSX", "__pycache__")
 
@@ -27,15 +26,16 @@ class Listing(NamedTuple):
     """When the listing began, in nanoseconds."""
 
 
-def list_inputs(paths: Sequence[str], options: ReadOptions, pipes: dict[str, Pipe]) -> Listing:
+def list_inputs(
+    paths: Sequence[str], options: ReadOptions, pipes: dict[str, Pipe], cache: Cache | None = None
+) -> Listing:
     """`pipes` holds those already open, and gains any others."""
     listing = Listing([], Counter(), time.time_ns())
     for path in paths:
         try:
             status = None if path in (STANDARD_INPUT, *pipes) else os.stat(path)  # noqa: PTH116
             if status and stat.S_ISDIR(status.st_mode):
-                files = [_file(entry.path, entry.stat()) for entry in _walk(path, frozenset())]
-                listing.sources.extend(corpus_files(path, files, options, listing.notes))
+                _add_folder(listing, path, options, cache)
             elif status and stat.S_ISREG(status.st_mode):
                 listing.sources.append(_with_format(_file(path, status), options))
             else:
@@ -45,6 +45,25 @@ def list_inputs(paths: Sequence[str], options: ReadOptions, pipes: dict[str, Pip
         except OSError as error:
             raise InputError(f"{error.filename or path}: {error.strerror}") from None
     return listing
+
+
+def _add_folder(listing: Listing, folder: str, options: ReadOptions, cache: Cache | None) -> None:
+    """Telling what a file is takes up to a millisecond, so a choice stands until a file changes."""
+    files = [_file(entry.path, entry.stat()) for entry in _walk(folder, frozenset())]
+    key = status_key(os.fsencode(folder), files, options, listing.time) if cache else None
+    if not (choice := cache.load_list(key) if cache and key else []):
+        from vpematch.stream.folders import corpus_files
+
+        chosen, notes = corpus_files(folder, files, options)
+        format_of = {file.name: file.format for file in chosen}
+        choice = [[format_of.get(file.name) for file in files], notes]
+        if cache and key:
+            cache.store_list(key, choice)
+    formats, notes = choice
+    for file, format in zip(files, formats, strict=True):
+        if format:
+            listing.sources.append(file if format == file.format else file._replace(format=format))
+    listing.notes.update(notes)
 
 
 def may_have_ids(sources: Sequence[InputFile], options: ReadOptions) -> bool:
@@ -65,7 +84,11 @@ def _file(path: str, status: os.stat_result) -> InputFile:
 def _with_format(source: InputFile, options: ReadOptions) -> InputFile:
     if options.format:
         return source._replace(format=options.format)
-    return source if source.format else Opened(source, options).readable()
+    if source.format:
+        return source
+    from vpematch.stream.opened import Opened
+
+    return Opened(source, options).readable()
 
 
 def _walk(folder: str, above: frozenset[str]) -> list[os.DirEntry[str]]:

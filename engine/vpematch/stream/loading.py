@@ -1,9 +1,9 @@
 """A batch's shards, each from the cache or else from a reader, and each given its place."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice, starmap, takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -166,7 +166,7 @@ class Loader(NamedTuple):
     def _pieces(self, batch: FileGroup) -> Iterator[Piece]:
         """At least one. No file is opened for those that the cache has listed and still holds."""
         cache = self.cache if batch.is_parsed or not batch.is_piped else None
-        how = recipe(batch, self.options) if cache else b""
+        how = recipe(batch.reader, batch.format, self.options) if cache else b""
         read, (list_key, listed) = batch.reader.read, self._listed(cache, how, batch)
         # Cached shards with phrases serve any work, and flat ones have keys of their own.
         if self.flat and not listed and (flat := flat_reader_for(batch.format)):
@@ -183,12 +183,12 @@ class Loader(NamedTuple):
     def _listed(
         self, cache: Cache | None, how: bytes, batch: FileGroup
     ) -> tuple[str | None, list[Part]]:
-        key = status_key(how, batch, self.options, self.listed_at) if cache else None
-        return key, cache.load_list(key) if cache and key else []
+        key = status_key(how, batch.sources, self.options, self.listed_at) if cache else None
+        return key, list(starmap(Part, cache.load_list(key))) if cache and key else []
 
     def _store_list(self, last: Piece, done: Sequence[Part]) -> None:
         if self.cache and last.list_key:
-            self.cache.store_list(last.list_key, done)
+            self.cache.store_list(last.list_key, list(map(astuple, done)))
 
     def _begin(self, batch: FileGroup, executor: Executor) -> Iterator[Begun]:
         done = []

@@ -115,12 +115,16 @@ def serve(
         os.environ.update(ONE_THREAD)
         keep_freed_memory()
         gc.freeze()
+        is_settled = False
         while True:
             function, arguments, asks = pickle.load(requests)
             arguments += (partial(_ask, requests, replies),) * asks
             _send(_outcome(function or inherited, arguments), replies)
             if not function:
                 gc.collect()  # One cycle can hold a searched shard, and only objects are counted.
+                if not is_settled:
+                    gc.freeze()  # What the first job left will last, so it need not be walked.
+                    is_settled = True
     finally:
         os._exit(0)
 

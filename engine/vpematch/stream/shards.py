@@ -175,7 +175,7 @@ class ShardStream:
         return stream
 
     def _list(self) -> None:
-        self._listing = list_inputs(self._paths, self._options, self._pipes)
+        self._listing = list_inputs(self._paths, self._options, self._pipes, self.cache)
         if self.folders:
             self._listing.sources[:] = filterfalse(_is_new_output, self._listing.sources)
         self._batches = list(batches(self._listing, self._options.reparse))
