@@ -8,6 +8,9 @@ if TYPE_CHECKING:
     from vpematch.api.checking import check as check
     from vpematch.api.corpus import Corpus as Corpus
     from vpematch.api.corpus import Rewritten as Rewritten
+    from vpematch.api.inducing import Induced as Induced
+    from vpematch.api.inducing import induce as induce
+    from vpematch.api.inducing import suggest as suggest
     from vpematch.api.label_file import LabelFile as LabelFile
     from vpematch.api.learning import Fit as Fit
     from vpematch.api.learning import Scores as Scores
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from vpematch.api.packs import Pack as Pack
     from vpematch.api.packs import find_packs as find_packs
     from vpematch.api.packs import load as load
+    from vpematch.api.proposing import Proposal as Proposal
     from vpematch.api.results import Results as Results
     from vpematch.api.rewriting import load_script as load_script
     from vpematch.errors import VpematchError as VpematchError
@@ -30,10 +34,12 @@ _HOMES = {
     "Corpus": "api.corpus",
     "Fit": "api.learning",
     "Gold": "learn.gold",
+    "Induced": "api.inducing",
     "LabelFile": "api.label_file",
     "Match": "api.matches",
     "Model": "learn.model",
     "Pack": "api.packs",
+    "Proposal": "api.proposing",
     "Results": "api.results",
     "Rewritten": "api.corpus",
     "Scores": "api.learning",
@@ -42,10 +48,12 @@ _HOMES = {
     "check": "api.checking",
     "find_packs": "api.packs",
     "fit": "api.learning",
+    "induce": "api.inducing",
     "load": "api.packs",
     "load_script": "api.rewriting",
     "matrix": "api.learning",
     "score": "api.learning",
+    "suggest": "api.inducing",
 }
 __all__ = list(_HOMES)
 

@@ -111,6 +111,36 @@ def replacing(path: Path, mode: int = 0o666, durable: bool = True) -> Iterator[B
         _save_listing(path.parent)
 
 
+def check_new_folder(path: Path) -> None:
+    """Refuse what `new_folder` would refuse. A long job calls this before it begins."""
+    if not path.is_dir():
+        if os.path.lexists(path):
+            raise OutputError(f"{path} exists and is no folder, so it is not overwritten")
+        check_output(path)
+    elif any(path.iterdir()):
+        raise OutputError(f"{path} is not empty, so it is not overwritten; name a new folder")
+    elif not os.access(path, os.W_OK):
+        raise OutputError(f"{path}: this folder is read-only")
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A draft, whose files become those of a new or empty folder once the block ends."""
+    import shutil
+
+    check_new_folder(path)
+    is_there = path.is_dir()
+    draft = (path if is_there else path.parent) / f".{os.urandom(6).hex()}.part"
+    draft.mkdir()
+    try:
+        yield draft
+        # A folder that exists must stay the same one, since a shell may be in it.
+        for part in list(draft.iterdir()) if is_there else [draft]:
+            part.rename(path / part.name if is_there else path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def _copy_permissions(path: Path, old: os.stat_result, draft: Path) -> None:
     import shutil
 

@@ -11,8 +11,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, VpematchError
 from vpematch.language.program import Example, Program, Rule
 from vpematch.match.matcher import Matcher
-from vpematch.readers.base import ReadOptions
-from vpematch.readers.formats import read_text
+from vpematch.readers.examples import read_example
 from vpematch.stream.shards import ShardStream
 
 
@@ -43,17 +42,19 @@ def _checked(program: Program) -> Checked:
     return Checked(program.name, len(rules), len(outcomes), failures, list(_twins(program)))
 
 
+def fires_in(program: Program, rule: Rule, example: Shard) -> bool:
+    """In a pack, a rule of evidence counts only on a candidate."""
+    matcher = Matcher(example, rule_search(program, [rule], ShardStream.of([example])).tallies)
+    is_evidence = rule.given or rule in stages_to(program, rule)[-1].rules.values()
+    if program.candidates and is_evidence:
+        return bool(len(on_candidates(program, matcher, rule).rows))
+    return bool(matcher.count(rule))
+
+
 def _failure(program: Program, rule: Rule, example: Example) -> str | None:
     place = f"{rule.file}:{example.line}"
     shard = _read(example.tree, place)
-    search = rule_search(program, [rule], ShardStream.of([shard]))
-    matcher = Matcher(shard, search.tallies)
-    is_evidence = rule.given or rule in stages_to(program, rule)[-1].rules.values()
-    if program.candidates and is_evidence:
-        count = len(on_candidates(program, matcher, rule).rows)
-    else:
-        count = matcher.count(rule)
-    if bool(count) != example.matches:
+    if fires_in(program, rule, shard) != example.matches:
         fault = "misses its `yes`" if example.matches else "falsely hits its `no`"
         return f"{place}: {rule.name} {fault} example"
     if not (rule.edits and example.matches):
@@ -61,8 +62,9 @@ def _failure(program: Program, rule: Rule, example: Example) -> str | None:
     from vpematch.api.rewriting import revision_by
     from vpematch.readers.source import changed
 
+    tallies = rule_search(program, [rule], ShardStream.of([shard])).tallies
     try:
-        [(_, text, changes)] = revision_by([(rule, search.tallies)])(shard).files
+        [(_, text, changes)] = revision_by([(rule, tallies)])(shard).files
     except VpematchError as error:
         return f"{place}: {rule.name} fails on its example: {error}"
     made = changed(text.block.text, changes)
@@ -72,10 +74,8 @@ def _failure(program: Program, rule: Rule, example: Example) -> str | None:
 
 
 def _read(example: str, place: str) -> Shard:
-    """A tree, or rows of CoNLL-U in quotes."""
-    format = "conllu" if example.startswith('"') else "brackets"
     try:
-        return read_text(example.strip('"'), ReadOptions(format), "example")
+        return read_example(example)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -82,8 +83,12 @@ class Corpus(Searched):
         def stream(paths: list[Any]) -> ShardStream:
             return ShardStream(paths, options, cache, jobs, scheduler, progress, keep)
 
-        if all(isinstance(own, str | Pipe) for own in sources):
-            super().__init__(stream(sources), tell)
+        self._parser, self._reparsed = parser, None
+        paths = [own for own in sources if isinstance(own, str | Pipe)]
+        if len(paths) == len(sources):
+            super().__init__(stream(paths), tell)
+            anew = replace(options, reparse=True)
+            self._reparsed = partial(ShardStream, paths, anew, cache, jobs, scheduler, progress)
         else:
             parts = [stream([own]) if isinstance(own, str | Pipe) else own for own in sources]
             super().__init__(ShardStream.of(parts, jobs), tell)
@@ -215,6 +220,24 @@ class Corpus(Searched):
         if not (isinstance(weight, Real) and 0 < weight < inf):
             raise VpematchError(f"a weight is a number above 0, and {weight!r} is not")
         return Labelled(self.stream, Gold(*gold), known_view(view), weight, subset, tell=self.tell)
+
+    def labelled_by(self, pattern: str) -> Labelled:
+        """This corpus's words as its parser reads them, labelled by a search of its own annotation.
+
+        The first word of each match is a `yes`, and every other word is a `no`.
+
+        >>> gaps = vpematch.Corpus.sample().labelled_by("MD $+ (VP <: -NONE-)")
+        >>> gaps.gold.rows()[0]["word"]
+        'could'
+        """
+        from vpematch.api.pattern_gold import PatternGold
+
+        if self._reparsed:  # Parses of files are cached.
+            reparsed = copy(self)
+            reparsed.stream = self._reparsed()
+        else:
+            reparsed = Corpus(self, reparse=True, parser=self._parser, tell=self.tell)
+        return reparsed.labelled(PatternGold(pattern, self.search(pattern), reparsed))
 
     def fit(
         self,

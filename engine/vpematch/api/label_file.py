@@ -140,7 +140,7 @@ class LabelFile:
         """
         if label not in LABELS or min(sentence, token) < 1:
             raise VpematchError("a label is yes, no or unsure, at a sentence and token from 1")
-        place = _guarded(self._documents.short_name(file)), sentence, token
+        place = guarded(self._documents.short_name(file)), sentence, token
         row = dict(zip(PLACE_COLUMNS, place, strict=True))
         row |= {"word": _inert(word), "label": label}
         answered = {name.lower(): text * (label == "yes") for name, text in (answers or {}).items()}
@@ -149,10 +149,10 @@ class LabelFile:
         told = {
             name: which[name] for name in Which._fields if which and which.get(name) is not None
         }
-        told = {name: _guarded(str(value)) for name, value in told.items() if name not in row}
+        told = {name: guarded(str(value)) for name, value in told.items() if name not in row}
         for name, words in words_by_file(self._stream, self._documents.find(file)[:1]).items():
             offsets = Offsets(name, words).cells({**row, **told}) if words.has_offsets else {}
-            told |= {column: _guarded(str(value)) for column, value in offsets.items()}
+            told |= {column: guarded(str(value)) for column, value in offsets.items()}
             told |= {NUMBERING: WORDS} if (words.default_number > 0).any() else {}
         usual = "," if self._target().suffix.lower() == ".csv" else "\t"
         lines = self._lines() or ["# partial", _line(list(row), usual)]
@@ -235,7 +235,7 @@ def _inert(text: str) -> str:
     return text if csv_cell(text) == text else ""
 
 
-def _guarded(text: str) -> str:
+def guarded(text: str) -> str:
     return "'" + text if FORMULA.match(text) else text
 
 

@@ -13,7 +13,7 @@ from vpematch.errors import VpematchError
 VERBS = {
     **{
         verb: (verb, "add_arguments", "main")
-        for verb in ("search", "check", "parse", "rewrite", "serve", "cache")
+        for verb in ("search", "check", "induce", "parse", "rewrite", "serve", "cache")
     },
     "fit": ("learn", "add_fit_arguments", "fit"),
     "score": ("learn", "add_score_arguments", "score"),

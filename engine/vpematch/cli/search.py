@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from vpematch import Corpus, Results
 
 USAGE = """vpematch CORPUS... (-e PATTERN | --patterns [PACK]) [options]
-       vpematch check|fit|score|parse|rewrite|serve|cache ...   (each has its own --help)"""
+       vpematch check|induce|fit|score|parse|rewrite|serve|cache ...   (each has its own --help)"""
 EXAMPLES = """examples:
   vpematch --sample --patterns                       ellipses and particles in the sample
   vpematch trees/ -e 'VP < MD'                       a concordance

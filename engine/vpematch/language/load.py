@@ -127,6 +127,7 @@ def _stage(
         found.add(error_at(need.keyword, "`needs` belongs in a pack's first stage"))
     files = own.files | ({path.resolve()} if path else set())
     program = replace(assembler.program(name, path), parent=parent, files=tuple(sorted(files)))
+    program = replace(program, text=source.text, folder=folder)
     given = {**SUPPLIED, **program.kinds, **assembler.given}
     for line in every(own.statements, s.FileLine, "then"):
         with found:

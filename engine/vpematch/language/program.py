@@ -95,6 +95,9 @@ class Program:
     """`needs` lines: rules that say what the input must have. They are not among `rules`."""
     files: tuple[Path, ...] = ()
     """Every file that was read to load it: its own, imports, word lists, and later stages'."""
+    text: str = ""
+    folder: Path | None = None
+    """Its own text, and where its imports were looked for."""
     edition: int = 0
     """Which edition of the bundled files it was loaded with."""
     reloaded: Callable[[int], Program] | None = None

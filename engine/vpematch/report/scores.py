@@ -14,7 +14,7 @@ CONTEXT_WORDS = 14
 def text(report: Data, errors: bool = False) -> str:
     lines = []
     for stage in report["stages"]:
-        lines += [printable(_heading(stage)), *_aligned(_table(stage)), ""]
+        lines += [printable(_heading(stage)), *aligned(_table(stage)), ""]
         if errors and stage["errors"]:
             for error in stage["errors"]:
                 before, word, after = _context(error)
@@ -72,7 +72,7 @@ def _table(stage: Data) -> list[list[str]]:
     return rows
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     for name, *cells in rows:
         yield "  ".join([printable(name).ljust(first), *map(str.rjust, cells, widths)])

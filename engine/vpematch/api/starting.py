@@ -1,0 +1,127 @@
+"""The pack that induction starts from: the user's, or else a rule for the candidates."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from vpematch.api.learning import matrix
+from vpematch.api.packs import Pack, load
+from vpematch.api.proposing import Annotator, drafter_for
+from vpematch.arrays import Mask
+from vpematch.corpus.categories import basic_category
+from vpematch.errors import InputError
+from vpematch.escapes import counted
+from vpematch.induction.candidates import candidate_clues, root_clue
+from vpematch.induction.drafting import DraftRule
+from vpematch.induction.evidence import Evidence
+from vpematch.induction.places import Aspect, Clue
+from vpematch.induction.task import Task
+from vpematch.induction.trials import same_sentences
+from vpematch.learn.examples import Labelled
+from vpematch.learn.folds import blocks
+
+NAME = "induced"
+EVERY_WORD = "rule any_word\n  match %word(/./)\ncandidates any_word\n"
+BLOCKS = 10
+
+
+class Start:
+    def __init__(self, given: Pack | None, corpora: Sequence[Labelled], fewest: int) -> None:
+        """It needs the `fewest` right candidates, and as many wrong ones."""
+        self.corpora = list(corpora)
+        self._words: tuple[Task, Evidence] | None = None
+        self._rule: DraftRule | None = None
+        self._needs = ""
+        self.pack = given or self._candidates_alone(fewest)
+        self.task = self._task(self.pack)
+        right = self.task.right
+        _check_enough(int(right.sum()), int((~right).sum()), fewest, self.task, corpora)
+
+    def _task(self, pack: Pack | str) -> Task:
+        task = Task(matrix(pack, *self.corpora), self.corpora)
+        # Every later pass would tell the same notes.
+        self.corpora = [replace(own, tell=len) for own in self.corpora]  # type: ignore[arg-type]
+        return task
+
+    def _candidates_alone(self, fewest: int) -> Pack:
+        words = self._task(load(EVERY_WORD, name=NAME))
+        if any(own.gold.expression_files for own in self.corpora):
+            raise InputError(
+                "a multiword expression is no single word or phrase, so give a pack whose "
+                "candidates capture its words, with --patterns"
+            )
+        _check_enough(int(words.matrix.examples.sites.wanted.sum()), fewest, fewest, None, ())
+        evidence, drafter = Evidence(words.matcher, words.nodes), drafter_for(None)
+        if not (clues := _phrase_clues(self.corpora)):
+            self._words = words, evidence
+            clues = self._word_clues(np.ones(len(words.has_node), bool))
+        if not clues:
+            raise InputError(
+                "the labelled words have no form, lemma, tag or relation in common, so no rule "
+                "finds them; label at least as many again"
+            )
+        self._rule = drafter.candidates(clues)
+        if root := root_clue(evidence):
+            needed = drafter.needed(root)
+            self._needs = f"needs {needed.name}\n{needed.text()}\n"
+        return load(self.text(), name=NAME)
+
+    def _word_clues(self, kept: Mask) -> list[Clue]:
+        """Partial gold shows what its maker took for a candidate, whatever the label."""
+        assert self._words
+        words, evidence = self._words
+        sites = words.matrix.examples.sites.take(np.flatnonzero(words.has_node))
+        is_partial = np.array([own.gold.partial for own in self.corpora]).take(sites.corpus)
+        # Beside a partial file, a complete one labels every word of its documents.
+        shard = words.matcher.shard
+        trees = shard.tree_of.take(words.nodes)
+        is_partial &= np.bincount(trees).take(trees) < np.diff(shard.tree_word_start).take(trees)
+        known = kept[words.has_node]
+        return candidate_clues(evidence, words.right | is_partial, known, blocks(sites, BLOCKS))
+
+    def candidates_without(self, held: Mask) -> Mask:
+        """The sites that would be candidates if the rule had been chosen without these."""
+        if not self._words:
+            return self.task.has_node
+        words, sites = self._words[0], self.task.matrix.examples.sites
+        clues = self._word_clues(
+            ~same_sentences(words.matrix.examples.sites, sites.take(np.flatnonzero(held)))
+        )
+        evidence, found = Evidence(self.task.matcher, self.task.nodes), self.task.has_node.copy()
+        found[self.task.has_node] = np.any([evidence.fires(clue) for clue in clues], axis=0)
+        return found
+
+    def text(self, annotator: Annotator | None = None) -> str:
+        if self._rule is None:
+            return self.pack.program.text.rstrip("\n")
+        rule = annotator.candidates(self._rule) if annotator else self._rule.text()
+        return f"\n{self._needs}candidates {self._rule.name}\n{rule}"
+
+
+def _phrase_clues(corpora: Sequence[Labelled]) -> list[Clue]:
+    """If the gold is of phrases and gives their labels, as our own output does."""
+    rows = [row for own in corpora for row in own.gold.rows()]
+    are_phrases = any(str(row.get("end", "")) not in ("", str(row.get("token"))) for row in rows)
+    if not (are_phrases and all("node_label" in row for row in rows)):
+        return []
+    labels = sorted({basic_category(row["node_label"]) for row in rows})
+    return [Clue(Aspect((), "category"), tuple(labels))]
+
+
+def _check_enough(
+    right: int, wrong: int, fewest: int, task: Task | None, corpora: Sequence[Labelled]
+) -> None:
+    lacking = [
+        f"{counted(fewest - count, f'more {kind} label')}"
+        for kind, count in (("`yes`", right), ("`no`", wrong))
+        if count < fewest
+    ]
+    if not lacking:
+        return
+    message = f"too few labels: it takes {' and '.join(lacking)} to have {fewest} of each"
+    if task and (missed := int((~task.has_node).sum())):
+        message += f"; {counted(missed, '`yes` row')} at no candidate did not count"
+    if wrong < fewest and any(own.gold.partial for own in corpora):
+        message += "; without `# partial`, every unlisted candidate would be a `no`"
+    raise InputError(message)

@@ -1,0 +1,1 @@
+"""From labelled candidates to rules, features and a verdict."""

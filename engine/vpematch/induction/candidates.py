@@ -1,0 +1,54 @@
+"""A short rule for the words that might be the construction."""
+
+import numpy as np
+
+from vpematch.arrays import NONE, Ints, Mask, distinct
+from vpematch.induction.evidence import Evidence
+from vpematch.induction.places import Aspect, Clue
+
+ATTRIBUTES = ("word", "lemma", "tag", "upos", "dep")
+WORDS_A_LABEL = 1_000
+"""One more label is worth so many more candidates: among more, a model would hardly find it."""
+CLUE_COST = 0.003
+"""Of all the labels, which a further value must bring in."""
+
+
+def candidate_clues(evidence: Evidence, wanted: Mask, known: Mask, block: Ints) -> list[Clue]:
+    """Any one of these makes a candidate. Of the words of `evidence`, the `known` ones count.
+
+    A value must be wanted in two blocks of text, or it would only learn a list by heart.
+    """
+    chosen: dict[Aspect, list[str]] = {}
+    left, wanted = known.copy(), wanted & known
+    price = min(1 / WORDS_A_LABEL, wanted.sum() / max(known.sum(), 1) / 4)
+    while True:
+        best: tuple[float, Aspect, str] | None = None
+        for aspect in (Aspect((), name) for name in ATTRIBUTES):
+            rows, values = evidence.findings(aspect)
+            codes, rows = values.codes[left.take(rows)], rows[left.take(rows)]
+            own, size = wanted.take(rows), len(values.vocabulary) + 1
+            pairs = distinct(block.take(rows[own]).astype(np.int64) * size + codes[own])
+            worth = np.bincount(codes, own - price, size) - 1
+            worth *= np.bincount(pairs % size, None, size) > 1
+            code = int(worth.argmax())
+            is_best = worth[code] > (best[0] if best else CLUE_COST * wanted.sum())
+            if is_best and len(values.vocabulary[code].split()) == 1:
+                best = worth[code], aspect, values.vocabulary[code]
+        if best is None:
+            return [Clue(aspect, tuple(values)) for aspect, values in chosen.items()]
+        chosen.setdefault(best[1], []).append(best[2])
+        left &= ~evidence.fires(Clue(best[1], (best[2],)))
+
+
+def root_clue(evidence: Evidence) -> Clue | None:
+    """The relation of the root, if every sentence has one. Its spelling tells parsers apart."""
+    shard = evidence.matcher.shard
+    governor, relations = shard.word_table.governor, shard.word_table.dep
+    if governor is None or relations is None:
+        return None
+    roots = np.flatnonzero((governor == 0) & (relations.codes != NONE))
+    names = relations.take(roots).compact().vocabulary
+    rooted = distinct(shard.tree_of.take(shard.words.take(roots)))
+    is_general = len(rooted) == np.count_nonzero(np.diff(shard.tree_word_start))
+    is_plain = all(name.isidentifier() for name in names)
+    return Clue(Aspect((), "dep"), tuple(names)) if is_general and is_plain else None

@@ -1,0 +1,145 @@
+"""What the search chose, as the lines of a pattern file."""
+
+import re
+import textwrap
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from vpematch.induction import terms, wording
+from vpematch.induction.places import PHRASE, Aspect, Clue, Conjunction, Place
+from vpematch.language import patterns as p
+from vpematch.language import syntax as s
+from vpematch.language.expressions import Call, Constant, Expression, Name
+from vpematch.language.printer import printed
+
+WIDTH = 100
+KEPT_TOGETHER = {
+    s.ExampleLine: r"(?<=^yes) |(?<=^no) | (?!\()",
+    s.PatternLine: r" (?![-<>.,$!|])",
+    s.FieldsLine: r"(?<!,) | (?=\d)",
+}
+"""The spaces at which a line is not broken."""
+LISTED_FROM = 6
+"""So many words get a `words` line of their own."""
+
+
+class DraftRule(NamedTuple):
+    name: str
+    description: str
+    word_sets: tuple[s.WordSet, ...]
+    lines: tuple[s.Statement, ...]
+    pattern: p.Node
+    """With its word sets written out."""
+    places: tuple[Place, ...] = ()
+    speaks_for: bool = True
+    gain: float = 0.0
+
+    @property
+    def sees_phrases(self) -> bool:
+        return any(hop.reaches == PHRASE for place in self.places for hop in place)
+
+    def text(self, comment: str = "", examples: Sequence[s.ExampleLine] = ()) -> str:
+        heading = printed(s.RuleBlock(self.name, self.description))
+        own = [wrapped(line, "  ") for line in (*self.lines, *examples)]
+        sets = [wrapped(each) for each in self.word_sets]
+        return "\n".join([*sets, heading, *([f"  # {comment}"] if comment else []), *own]) + "\n"
+
+
+def wrapped(line: s.Statement, indent: str = "") -> str:
+    """It breaks before a bracket or a relation, after a comma, or between the words of a set."""
+    text = printed(line)
+    if not isinstance(line, s.WordSet):
+        text = re.sub(KEPT_TOGETHER[type(line)], "\0", text)
+    lines = textwrap.wrap(
+        text,
+        WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent + "    ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return "\n".join(lines).replace("\0", " ")
+
+
+class Drafter:
+    def __init__(self, taken: Collection[str]) -> None:
+        """No new name is one of those `taken`."""
+        self._taken = set(taken)
+
+    def name(self, wanted: str) -> str:
+        return wording.free_name(wanted, self._taken)
+
+    def rule(self, clues: Conjunction, speaks_for: bool, gain: float = 0.0) -> DraftRule:
+        name, (sets, lines) = wording.rule_name(clues, self._taken), self._word_sets(clues)
+        line, plain = _match(terms.pattern_of(clues, sets)), terms.pattern_of(clues, {})
+        said, places = wording.description(clues), tuple(clue.aspect.place for clue in clues)
+        return DraftRule(name, said, lines, (line,), plain, places, speaks_for, gain)
+
+    def candidates(self, clues: Sequence[Clue]) -> DraftRule:
+        """Any of the clues makes one."""
+        pattern = terms.any_of([terms.pattern_of([clue], {}) for clue in clues])
+        said = wording.description(clues, ", or ")
+        return DraftRule(self.name("candidate"), said, (), (_match(pattern),), pattern)
+
+    def needed(self, root: Clue) -> DraftRule:
+        said = f"dependencies like those it was made from, with {root.values[0]} for the root"
+        pattern = terms.pattern_of([root], {})
+        return DraftRule(self.name("_parsed"), said, (), (_match(pattern),), pattern)
+
+    def _word_sets(self, clues: Iterable[Clue]) -> tuple[terms.WordSets, tuple[s.WordSet, ...]]:
+        sets = {
+            clue.values: self.name(f"like_{wording.slug(clue.values[0])}")
+            for clue in clues
+            if clue.aspect.attribute in ("word", "lemma") and len(clue.values) >= LISTED_FROM
+        }
+        return sets, tuple(s.WordSet(name, tuple(map(Constant, own))) for own, name in sets.items())
+
+    def features(self, aspects: Sequence[Aspect]) -> tuple[list[s.FieldsLine], list[DraftRule]]:
+        """A line for each place. One that no expression can reach gets a rule that emits."""
+        by_place: dict[Place, list[str]] = {}
+        for place, attribute in aspects:
+            by_place.setdefault(place, []).append(attribute)
+        lines, rules, there = [], [], self.name("there")
+        for place, attributes in by_place.items():
+            far = max((at + 1 for at, hop in enumerate(place) if not hop.attribute), default=0)
+            node = terms.path(place[far:], Name(there) if far else terms.THIS)
+            fields = tuple(s.Field(None, terms.value_of(node, name)) for name in attributes)
+            if far:
+                rules.append((place[:far], fields))
+            else:
+                lines.append(s.FieldsLine("feature", fields))
+        return lines, [
+            self._emitting(place, there, [f for own, more in rules if own == place for f in more])
+            for place in dict.fromkeys(place for place, _ in rules)
+        ]
+
+    def _emitting(self, place: Place, there: str, fields: Sequence[s.Field]) -> DraftRule:
+        pattern = terms.captured(place, there)
+        lines = _match(pattern), s.FieldsLine("emit", tuple(fields))
+        name = self.name(f"about_{wording.place_name(place)}")
+        return DraftRule(
+            name, f"facts about {wording.place_wording(place)}", (), lines, pattern, (place,)
+        )
+
+
+def _match(pattern: p.Node) -> s.PatternLine:
+    return s.PatternLine("match", pattern)
+
+
+def verdict_text(rules: Sequence[DraftRule]) -> str:
+    """Any of those for, and none of those against, with a rule on each line."""
+
+    def any_of(speaks_for: bool) -> list[Expression]:
+        names: list[Expression] = [Name(own.name) for own in rules if own.speaks_for == speaks_for]
+        return [Call("or", tuple(names))] if len(names) > 1 else names
+
+    [verdict], against = any_of(True), any_of(False)
+    verdict = Call("and", (verdict, Call("not", (*against,)))) if against else verdict
+    text = printed(s.ExpressionLine("verdict", verdict))
+    if len(text) > WIDTH:
+        text = text.replace(" or ", "\n      or ").replace(" and not ", "\n  and not ")
+    return text + "\n"
+
+
+def settings_text(settings: Mapping[str, float]) -> str:
+    return printed(s.SettingLine(name, Constant(float(value))) for name, value in settings.items())

@@ -1,0 +1,161 @@
+"""Growing one rule, clue by clue, to set some candidates apart from the others.
+
+Each candidate has a weight, which is how far the current score is from its label. A rule that moves
+the log-odds by `step` lowers the loss by at least the sum of a `worth` over its candidates (the
+bound of Collins, Schapire and Singer 2002). So the worth of a set of values is the sum of theirs.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+from math import exp
+from typing import NamedTuple
+
+import numpy as np
+
+from vpematch.arrays import Floats, Ints, Mask, end_to_end, run_starts
+from vpematch.induction.places import EXISTS, Clue, Conjunction, Place
+from vpematch.induction.tallying import FOLDS, ClueTable
+
+RATES = [(1 - exp(-step), exp(step) - 1) for step in (0.4, 1.0, 1.8)]
+"""For each size of step: what a sought candidate gains by it, and what another loses."""
+VALUE_COST = 0.6
+"""What a value must be worth to join a set."""
+CLUE_COST = 0.75
+FEW = 25.0
+"""With less weight than this in all, the costs shrink, so that a dozen labels can teach a rule."""
+MOST_CLUES = 4
+
+
+class Grown(NamedTuple):
+    clues: Conjunction
+    fires: Mask
+    unseen: Mask
+    """Where it fires if each fold's values are chosen from the other folds."""
+    parts: tuple[tuple[Mask, Mask], ...] = ()
+    """The same two for each clue."""
+
+    def joined(self, clue: Clue, fires: Mask, unseen: Mask) -> "Grown":
+        """With one more clue. Values that are forbidden at one place make a single clue."""
+        rule = self
+        for at, own in enumerate(self.clues):
+            if own.aspect == clue.aspect and own.negated and clue.negated:
+                clue = clue._replace(values=tuple(dict.fromkeys(own.values + clue.values)))
+                fires, unseen = fires & self.parts[at][0], unseen & self.parts[at][1]
+                rule = self.without(at)
+        parts = (*rule.parts, (fires, unseen))
+        return Grown((*rule.clues, clue), rule.fires & fires, rule.unseen & unseen, parts)
+
+    def without(self, at: int) -> "Grown":
+        parts, everything = self.parts[:at] + self.parts[at + 1 :], np.ones_like(self.fires)
+        fires, unseen = np.all([(everything, everything), *parts], axis=0)
+        return Grown(self.clues[:at] + self.clues[at + 1 :], fires, unseen, parts)
+
+
+class _Option(NamedTuple):
+    worth: float
+    """By cross-validation."""
+    negated: bool
+    cells: Ints
+    merits: Floats
+    """Each cell's worth above its cost: without each fold in turn, and lastly with all."""
+
+
+class Grower:
+    def __init__(self, table: ClueTable, weight: Floats, sought: bool) -> None:
+        """`sought` says whether the rule is to find right candidates or wrong ones."""
+        self.table, self.weight, self.sought = table, weight, sought
+        self.is_sought = table.right == sought
+        self.scale = min(1.0, weight.sum() / FEW)
+
+    def rules(self, starts: int = 1, most: int = MOST_CLUES) -> Iterator[Grown]:
+        """From each of the best first clues, ever longer rules for as long as they gain."""
+        everything = np.ones(len(self.weight), bool)
+        for rule in self._longer(Grown((), everything, everything), starts):
+            yield rule
+            yield from self.extended(rule, most)
+
+    def extended(self, rule: Grown, most: int) -> Iterator[Grown]:
+        for _ in range(2 * most):
+            longer = next(self._longer(rule, 1), None)
+            if longer is None or len(longer.clues) > most:
+                return
+            yield (rule := longer)
+
+    def polished(self, rule: Grown) -> Iterator[Grown]:
+        """With each clue in turn dropped or chosen anew, now that the others are known."""
+        for clue in rule.clues if len(rule.clues) > 1 else ():
+            if clue in rule.clues and len(rule.clues) > 1:
+                rest = rule.without(rule.clues.index(clue))
+                yield from (versions := [rest, *self._longer(rest, 1)])
+                rule = max([rule, *versions], key=self.worth)
+
+    def weights(self, fires: Mask) -> tuple[float, float]:
+        """Of the candidates that are sought there, and of the others."""
+        others, sought = np.bincount(self.is_sought, self.weight * fires, 2).tolist()
+        return sought, others
+
+    def worth(self, rule: Grown) -> float:
+        """By cross-validation, and less the cost of its clues."""
+        return _worth(*self.weights(rule.unseen)) - self.cost(rule)
+
+    def cost(self, rule: Grown) -> float:
+        return CLUE_COST * self.scale * len(rule.clues)
+
+    def _longer(self, rule: Grown, count: int) -> Iterator[Grown]:
+        sought, others = self.weights(rule.fires)
+        if not (sought and others):
+            return
+        # While the others outweigh what is sought, any move towards it counts.
+        balance = min(1.0, sought / others)
+        sums = self.table.sums(self.weight * rule.fires)
+        hits, misses = sums[int(self.sought)], sums[int(not self.sought)] * balance
+        so_far = _worth(sought, others * balance)
+        options = self._options(hits, misses, sought, others * balance, so_far, count)
+        best: dict[Place, _Option] = {}
+        for option in sorted(options, key=lambda option: -option.worth):
+            place = self.table.aspects[self.table.owner[option.cells[0]]].place
+            if option.worth > CLUE_COST * self.scale and len(best) < count:
+                best.setdefault(place, option)
+        yield from (self._with(rule, option) for option in best.values())
+
+    def _options(
+        self, hits: Floats, misses: Floats, sought: float, others: float, so_far: float, count: int
+    ) -> Iterator[_Option]:
+        """The best few sets of values to ask for, and to forbid, at each size of step."""
+        table, hit, miss = self.table, hits.sum(axis=0), misses.sum(axis=0)
+        suits = table.plainness.take(table.owner) > 0
+        for (gain, loss), negated in product(RATES, (False, True)):
+            sign, cost = (-1, loss) if negated else (1, gain)
+            cost *= VALUE_COST * self.scale
+            # Not by their worth, which would let each fold see itself.
+            cells = np.flatnonzero(suits & ((loss * miss if negated else gain * hit) > cost))
+            if not len(cells):
+                continue
+            worth = sign * (gain * hits.take(cells, 1) - loss * misses.take(cells, 1))
+            merit = worth.sum(axis=0) - cost
+            unseen = ((worth - cost / FOLDS) * (merit > worth)).sum(axis=0)
+            # Where a candidate has several values, their worths do not add up.
+            owner = table.owner.take(cells)
+            starts = np.flatnonzero(run_starts(owner) | table.is_wide.take(owner))
+            totals = np.add.reduceat(unseen, starts) + negated * (gain * sought - loss * others)
+            totals = (totals - so_far) * table.plainness.take(owner.take(starts))
+            totals *= np.maximum.reduceat(merit, starts) > 0
+            stops = end_to_end(starts[1:], len(cells))
+            for at in np.argsort(-totals, kind="stable")[: 4 * count].tolist():
+                own = slice(starts[at], stops[at])
+                merits = np.vstack([merit[own] - worth[:, own], merit[own]])
+                yield _Option(float(totals[at]), negated, cells[own], merits)
+
+    def _with(self, rule: Grown, option: _Option) -> Grown:
+        table, cells = self.table, option.cells
+        aspect = table.aspects[table.owner[cells[0]]]
+        order = np.argsort(-option.merits[-1], kind="stable")
+        ranked = cells.take(order[option.merits[-1].take(order) > 0]).tolist()
+        values = () if aspect.attribute == EXISTS else tuple(table.values[at] for at in ranked)
+        clue = Clue(aspect, values, option.negated)
+        unseen = table.having(cells, option.merits[:-1] > 0) != option.negated
+        return rule.joined(clue, table.evidence.fires(clue), unseen)
+
+
+def _worth(sought: float, others: float) -> float:
+    return max(0.0, *(gain * sought - loss * others for gain, loss in RATES))

@@ -1,0 +1,123 @@
+"""The places around a candidate that the search can look at, and what it can ask of each."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+WORD, PHRASE = "word", "phrase"
+
+
+class Hop(NamedTuple):
+    """One relation of the pattern language. A place is a row of them, from the candidate."""
+
+    operator: str
+    reaches: str
+    """A word or a phrase, as which a tag counts too."""
+    attribute: str
+    """The same move in an expression, if it leads to one node at most."""
+    name: str
+    wording: str
+    """With `{}` for where it starts. A hop between a word and its tag has none."""
+    label: str = ""
+    """The relation of an arc, or the label of the node, that it is confined to."""
+    within: int = 1
+    """How many words a sequence may go."""
+
+    @property
+    def is_arc(self) -> bool:
+        return "[" in self.operator
+
+    @property
+    def is_sequence(self) -> bool:
+        return self.operator.endswith("{")
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it often leads to several nodes."""
+        return not (self.attribute or self.label)
+
+
+Place: TypeAlias = tuple[Hop, ...]
+
+NEXT = Hop(".{", WORD, "neighbour", "next", "the word after {}")
+PREVIOUS = Hop(",{", WORD, "neighbour", "previous", "the word before {}")
+LATER = Hop(".{", WORD, "", "later", "one of the six words after {}", within=6)
+EARLIER = Hop(",{", WORD, "", "earlier", "one of the six words before {}", within=6)
+GOVERNOR = Hop("<-[]-", WORD, "governor", "governor", "the governor of {}")
+DEPENDENT = Hop("-[]->", WORD, "", "dependent", "a dependent of {}")
+HIGHER = Hop("<-[]-+", WORD, "", "higher", "a word above {}")
+TAG = Hop(">", PHRASE, "parent", "", "")
+OWN_WORD = Hop("<", WORD, "head", "", "")
+PARENT = Hop(">", PHRASE, "parent", "parent", "the phrase around {}")
+ANCESTOR = Hop(">>", PHRASE, "", "ancestor", "a phrase above {}")
+ROOT = Hop(">>", PHRASE, "root", "sentence", "the sentence", label="_ROOT_")
+CHILD = Hop("<", PHRASE, "", "child", "a child of {}")
+RIGHT = Hop("$+", PHRASE, "next", "right_sister", "the sister after {}")
+LEFT = Hop("$-", PHRASE, "previous", "left_sister", "the sister before {}")
+HEAD = Hop("<<#", WORD, "head", "head", "the head of {}")
+FIRST = Hop("<<,", WORD, "first", "first", "the first word of {}")
+LAST = Hop("<<-", WORD, "last", "last", "the last word of {}")
+
+LONGEST = 4
+"""A place that takes more hops to reach is hard to read, and seldom tells much."""
+UNDOES = {NEXT: PREVIOUS, PREVIOUS: NEXT, RIGHT: LEFT, LEFT: RIGHT}
+EXISTS = ""
+ROUGH = ("tag", "dep", "lemma", "category")
+"""Attributes enough to tell which candidates are easy."""
+
+
+class Aspect(NamedTuple):
+    """An attribute, such as `lemma` or `feat.Case`, of the nodes at a place."""
+
+    place: Place
+    attribute: str = EXISTS
+
+
+class Clue(NamedTuple):
+    """Some node at a place has one of these values or, if it is negated, none has."""
+
+    aspect: Aspect
+    values: tuple[str, ...] = ()
+    """The most telling come first."""
+    negated: bool = False
+
+
+Conjunction: TypeAlias = tuple[Clue, ...]
+
+
+def length(place: Place) -> int:
+    return sum(bool(hop.wording) for hop in place)
+
+
+def first_places(word: "Place | None", phrase: Place) -> list[Place]:
+    """Where the search starts, given the ways from a candidate to its word and to its phrase."""
+    near: list[Place] = [(), (NEXT,), (PREVIOUS,), (NEXT, NEXT), (PREVIOUS, PREVIOUS)]
+    near += [(*phrase, PARENT), (*phrase, RIGHT), (*phrase, LEFT), (*phrase, PARENT, PARENT)]
+    near += [(*word, *more) for more in ((), (GOVERNOR,), (DEPENDENT,))] if word is not None else []
+    return list(dict.fromkeys(near))
+
+
+def far_places(phrase: Place) -> list[Place]:
+    return [
+        (LATER,),
+        (EARLIER,),
+        (*phrase, ANCESTOR),
+        (*phrase, ROOT, FIRST),
+        (*phrase, ROOT, LAST),
+    ]
+
+
+def onward(place: Place, reaches: str, relations: Sequence[str]) -> Iterator[Place]:
+    """The places one hop further. `relations` are those of the dependents that its words have."""
+    last = place[-1] if place else None
+    if length(place) >= LONGEST or (last and last.is_wide):
+        return
+    hops = [NEXT, PREVIOUS]
+    if reaches == PHRASE:
+        hops += [PARENT, RIGHT, LEFT, CHILD, HEAD, FIRST, LAST]
+    else:
+        hops += [GOVERNOR, DEPENDENT, *(DEPENDENT._replace(label=name) for name in relations)]
+        hops += [] if length(place) else [HIGHER]
+    for hop in hops:
+        goes_back = last and (UNDOES.get(last) == hop or (last.label and hop == GOVERNOR))
+        if not goes_back:
+            yield (*place, hop)

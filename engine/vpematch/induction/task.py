@@ -1,0 +1,45 @@
+"""A pack's labelled candidates, as the search takes them: one for each site, with its tree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from vpematch.arrays import NONE, Mask, marks
+from vpematch.induction.evidence import Evidence
+from vpematch.induction.locating import located
+from vpematch.induction.search import Labels
+from vpematch.induction.tallying import FOLDS
+from vpematch.learn.candidates import CandidateMatrix
+from vpematch.learn.examples import Labelled
+from vpematch.learn.folds import assign_folds
+from vpematch.match.matcher import Matcher
+
+SUREST = 0.001
+"""No score is trusted beyond this, or a few wrong labels would outweigh all the rest."""
+
+
+class Task:
+    def __init__(self, matrix: CandidateMatrix, corpora: Sequence[Labelled]) -> None:
+        self.matrix, own = matrix, matrix.examples
+        shard, nodes = located(own.sites, corpora)
+        self.has_node: Mask = nodes != NONE
+        """For each site. The rest is for each of those that have one."""
+        self.matcher, self.nodes = Matcher(shard), nodes[self.has_node]
+        self.right = self.of_sites(own.target >= 0.5)
+
+    def of_sites(self, rows: Mask) -> Mask:
+        """Whether any of the site's rivals is among these rows of the matrix."""
+        return marks(self.matrix.examples.site[rows], len(self.has_node))[:-1][self.has_node]
+
+    def part(self, kept: Mask, jobs: int | None) -> tuple[Evidence, Labels]:
+        """Some of the sites, with the log-odds that the pack's own columns give them."""
+        matrix, has_node = self.matrix.keep(sites=kept), self.has_node[kept]
+        fold = assign_folds(matrix.examples.sites, FOLDS)
+        score = np.full(len(fold), 0.5)
+        if (matrix := matrix.assign(fold=fold)).can_learn:
+            scored, score = matrix.fit(jobs=jobs).examples, np.zeros(len(fold))
+            np.maximum.at(score, scored.site, scored.score)
+        score = score[has_node].clip(SUREST, 1 - SUREST)
+        own, odds = kept[self.has_node], np.log(score / (1 - score))
+        labels = Labels(self.right[own], matrix.weight[has_node], fold[has_node], odds)
+        return Evidence(self.matcher, self.nodes[own]), labels
