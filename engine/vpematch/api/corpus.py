@@ -237,7 +237,8 @@ class Corpus(Searched):
             reparsed.stream = self._reparsed()
         else:
             reparsed = Corpus(self, reparse=True, parser=self._parser, tell=self.tell)
-        return reparsed.labelled(PatternGold(pattern, self.search(pattern), reparsed))
+        gold = PatternGold(pattern, self.search(pattern), reparsed)
+        return replace(reparsed.labelled(gold), gold=gold)
 
     def fit(
         self,
