@@ -6,6 +6,7 @@ import pytest
 from made_up import sentences_of
 from reading import read, resaved, trees, words
 
+from vpematch import Corpus
 from vpematch.errors import InputError
 from vpematch.readers.formats import reader_for
 from vpematch.stream import decoding, parts
@@ -168,3 +169,49 @@ def test_a_file_reads_the_same_cut_up_or_beside_others(layout, tmp_path, monkeyp
     monkeypatch.setattr(decoding, "CHUNK_BYTES", 17_000)
     count, found = streamed()
     assert count > 3 and found == whole
+
+
+DOCUMENTS = {
+    "-DOCSTART- -X- O\n\n": ("{w} {t} O", ["1", "2", "3"]),
+    "-DOCSTART- -X-\n": ("{w} {t}", ["1", "2", "3"]),
+    "# newdoc id = d{d}\n": ("{w}\t{t}", ["d0", "d1", "d2"]),
+    '<doc n="1">\n<text id="d{d}" genre="R&amp;B">\n': ("{w}\t{t}", ["d0", "d1", "d2"]),
+    "#begin document (d{d}); part 000\n": ("a 0 {n} {w} {t} {{parse}}", ["d0", "d1", "d2"]),
+}
+
+
+def in_documents(heading, count):
+    body = laid_out(DOCUMENTS[heading][0])
+    for bit in ("(TOP*", "*", "*)", "(TOP*", "*", "*", "*)"):
+        body = body.replace("{parse}", bit, 1)
+    return "".join(heading.format(d=d) + body for d in range(count))
+
+
+@pytest.mark.parametrize("heading", DOCUMENTS)
+def test_nothing_reaches_across_the_line_that_opens_a_document(heading):
+    text, names = in_documents(heading, 3), DOCUMENTS[heading][1]
+    for saved in [text, *resaved(text)]:
+        corpus = Corpus.from_text(saved)
+        assert corpus.search("MD ,,1 VBD").table("document")["document"] == names
+        assert corpus.search("VBD ,,1 MD").count() == 0
+    if "genre" in heading:
+        assert corpus.search("MD").count_by("meta.genre") == {"R&B": 3}
+
+
+@pytest.mark.parametrize("heading", DOCUMENTS)
+@pytest.mark.parametrize("to", ["source", "conllu"])
+def test_documents_survive_being_written(heading, to):
+    written = Corpus.from_text(in_documents(heading, 3)).search("MD").render(to)
+    assert (
+        list(Corpus.from_text(written).search("MD").count_by("document")) == DOCUMENTS[heading][1]
+    )
+
+
+@pytest.mark.parametrize("heading", DOCUMENTS)
+def test_no_cut_parts_a_document_from_its_heading(heading, tmp_path, monkeypatch):
+    (tmp_path / "a").write_text(in_documents(heading, 500))
+    monkeypatch.setattr(parts, "reader_for", lambda n: replace(reader_for(n), shard_chars=2000))
+    monkeypatch.setattr(decoding, "CHUNK_BYTES", 17_000)
+    corpus = Corpus(tmp_path / "a", cache=False, jobs=1)
+    assert list(corpus.search("MD").count_by("document").values()) == [1] * 500
+    assert corpus.search("VBD ,,1 MD").count() == 0

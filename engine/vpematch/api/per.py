@@ -12,7 +12,7 @@ from vpematch.api.query import SearchSet, ShardSearch
 from vpematch.api.values import Owner, Value
 from vpematch.arrays import NONE, Floats, Ints, marks, number_rows, offsets
 from vpematch.corpus.build import no_trees, with_empty_trees
-from vpematch.corpus.labels import overlay
+from vpematch.corpus.labels import constant, overlay
 from vpematch.corpus.schema import WordTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
@@ -26,7 +26,6 @@ from vpematch.language.typecheck import Typed
 from vpematch.match.columns import as_text
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Rows
-from vpematch.report.fields import constant
 from vpematch.report.text_columns import plain_number
 
 Parts: TypeAlias = "dict[tuple[str, ...], Ints]"

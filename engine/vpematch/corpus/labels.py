@@ -34,10 +34,14 @@ def overlay(strings: Strings, rows: Ints, values: Strings) -> Strings:
     return Strings.join([strings, values]).take(places)
 
 
+def constant(text: str, rows: int) -> Strings:
+    return Strings(np.zeros(rows, np.int32), [text])
+
+
 def filled(strings: Strings, filler: str) -> Strings:
     """With the filler wherever a string is missing."""
     gaps = np.flatnonzero(strings.codes == NONE)
-    return overlay(strings, gaps, Strings(np.zeros(len(gaps), np.int32), [filler]))
+    return overlay(strings, gaps, constant(filler, len(gaps)))
 
 
 def otherwise(strings: Strings | None, fallback: Strings) -> Strings:

@@ -125,6 +125,8 @@ class DocumentTable(Table):
     id: Strings | None = None
     comments: Strings | None = None
     """The metadata of the whole document, in the same form as a sentence's."""
+    heading: Strings | None = None
+    """The line that opens it in a file of columns."""
     number: "Ints | None" = None
     """In its file, from 1. It depends on the shards before, so `Shard.documents` adds it."""
 

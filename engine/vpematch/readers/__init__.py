@@ -16,5 +16,8 @@ FORMATS = {
 }
 """Each with the module that reads it. They stand here so that `--help` need not load NumPy."""
 RECORD_FORMATS = ("lines", "csv", "jsonl")
-FORMAT_IDS = {"conllu": ("document", "sentence_id"), **dict.fromkeys(RECORD_FORMATS, ("document",))}
+FORMAT_IDS = {
+    "conllu": ("document", "sentence_id"),
+    **dict.fromkeys(("ontonotes", "iob", "columns", *RECORD_FORMATS), ("document",)),
+}
 """The ids that a format can give. A table's header must be known before all files are read."""

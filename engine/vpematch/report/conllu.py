@@ -9,9 +9,10 @@ from pathlib import PurePath
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, end_to_end, run_starts, spread
-from vpematch.corpus.labels import filled, masked, otherwise, overlay, passing
+from vpematch.corpus.governors import first_of_run
+from vpematch.corpus.labels import constant, filled, masked, otherwise, overlay, passing
 from vpematch.corpus.lemmas import lemmas
-from vpematch.corpus.metadata import ids
+from vpematch.corpus.metadata import file_names, ids
 from vpematch.corpus.schema import WordTable, document_starts
 from vpematch.corpus.select import keep_nodes
 from vpematch.corpus.shard import Shard
@@ -81,11 +82,11 @@ def _comments(shard: Shard, among_files: bool) -> Texts:
 
     if shard.has_documents and not _was_conllu(shard):
         starts = lacking("(?:newdoc|meta::)", worded[run_starts(shard.document_start.take(worded))])
-        comments[starts] = _headings(shard, starts) + comments[starts]
-    files = shard.files or ("",) * (len(shard.file_start) - 1)
+        firsts = shard.document_start.take(starts)
+        is_new = np.isin(firsts, document_starts(shard.sentence_table)) & (firsts >= shard.lead)
+        comments[starts[is_new]] = headings(shard, starts[is_new]) + comments[starts[is_new]]
     if len(trees := lacking(r"sent_id\s*=", worded)):
-        stems = Strings.of(files).map(lambda name: _joined(PurePath(name).stem))
-        stem = of_strings(stems.take(shard.file_of.take(trees)), str) + "-"
+        stem = of_strings(file_names(shard, trees), lambda name: _joined(PurePath(name).stem) + "-")
         own = of_strings(ids(shard, trees)["sentence_id"], _cell)
         numbered = stem + of_integers(shard.sentence_of.take(trees))
         comments[trees] += "# sent_id = " + np.where(own == "", numbered, own) + "\n"
@@ -97,9 +98,9 @@ def _comments(shard: Shard, among_files: bool) -> Texts:
     firsts = worded[run_starts(shard.file_of.take(worded))]
     if among_files or not _was_conllu(shard):
         runs_on = shard.first_sentence + shard.lead > 1
-        for tree in lacking("newdoc", firsts[shard.file_of.take(firsts) >= runs_on]):
-            name = _joined(PurePath(files[shard.file_of[tree]]).name)
-            comments[tree] = f"# newdoc id = {name}\n{comments[tree]}"
+        trees = lacking("newdoc", firsts[shard.file_of.take(firsts) >= runs_on])
+        names = of_strings(file_names(shard, trees), lambda name: _joined(PurePath(name).name))
+        comments[trees] = "# newdoc id = " + names + "\n" + comments[trees]
     comments += _gaps(shard, worded, firsts)
     return comments
 
@@ -114,13 +115,13 @@ def _with_plain_leaves(shard: Shard) -> Shard:
     return replace(keep_nodes(shard, kept), label=label)
 
 
-def _headings(shard: Shard, trees: Ints) -> Texts:
-    """The comments that open each tree's document, if that starts in this shard."""
-    names = of_strings(ids(shard, trees)["document"], lambda name: f"# newdoc id = {_cell(name)}\n")
+def headings(shard: Shard, trees: Ints) -> Texts:
+    """The comments that open each tree's document."""
+    names = otherwise(ids(shard, trees)["document"], file_names(shard, trees))
     own = shard.documents(trees).comments or Strings.missing(len(trees))
     lines = of_strings(own, lambda lines: re.sub("(?m)^# ", "# meta::", lines) + "\n")
-    is_new = np.isin(shard.document_start.take(trees), document_starts(shard.sentence_table))
-    return np.where(is_new & (shard.document_start.take(trees) >= shard.lead), names + lines, "")
+    opening: Texts = of_strings(names, lambda name: f"# newdoc id = {_cell(name)}\n") + lines
+    return opening
 
 
 def _gaps(shard: Shard, worded: Ints, firsts: Ints) -> Texts:
@@ -189,11 +190,11 @@ def _universal_columns(shard: Shard) -> WordTable:
         return table
     sentence, place = spread(np.diff(shard.tree_word_start))
     roots = np.flatnonzero(table.governor == 0)
-    is_first = run_starts(sentence.take(roots))
-    first = roots[is_first].take(np.cumsum(is_first) - 1)
+    first = roots.take(first_of_run(sentence.take(roots)))
+    is_first = first == roots
     table.governor = table.governor.copy()
     table.governor[roots] = np.where(is_first, 0, place.take(first) + 1)
-    root = Strings.of(["root"]).take(np.zeros(is_first.sum(), int))
+    root = constant("root", is_first.sum())
     table.deprel = overlay(table.dep.map(universal_relation), roots[is_first], root)
     upos = table.upos or Strings.missing(len(place))
     table.upos = filled(masked(upos, ~passing(upos, ("SPACE", "CONJ", "EOL").__contains__)), "X")

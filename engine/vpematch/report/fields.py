@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, pick
+from vpematch.corpus.labels import constant
 from vpematch.corpus.metadata import file_names, ids
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
@@ -133,10 +134,6 @@ def _rounded(field: Field, text: Text) -> list[Any]:
 def sentence_places(shard: Shard, trees: Ints) -> tuple[Strings, Ints]:
     """Each tree's file, and its number there."""
     return file_names(shard, trees), shard.sentence_of.take(trees)
-
-
-def constant(text: str, rows: int) -> Strings:
-    return Strings(np.zeros(rows, np.int32), [text])
 
 
 def flatten(fields: Mapping[str, Field], prefix: str = "") -> dict[str, Field]:

@@ -1,12 +1,10 @@
 """The sentences that have a match, as they stand in the input: a corpus of the same format."""
 
-import re
-
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, distinct, only, run_starts
-from vpematch.corpus.labels import otherwise, passing
-from vpematch.corpus.metadata import file_names, ids
+from vpematch.corpus.labels import passing
+from vpematch.corpus.metadata import document_numbers, file_names
 from vpematch.corpus.schema import document_starts
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
@@ -14,6 +12,8 @@ from vpematch.errors import VpematchError
 from vpematch.readers.dependencies.plus import COLUMNS
 from vpematch.readers.excerpts import excerpts_of, line_end
 from vpematch.report.batch import Batch, spans_of
+from vpematch.report.conllu import headings
+from vpematch.report.text_columns import of_strings
 
 
 class SubCorpus:
@@ -29,7 +29,7 @@ class SubCorpus:
         trees = distinct(np.concatenate(matched))
         files = file_names(shard, trees).tolist()
         texts, *others = map(Strings.of, excerpts_of(shard))
-        headings, formats = (column.take(trees).tolist() for column in others)
+        headers, formats = (column.take(trees).tolist() for column in others)
         if "" in formats:
             raise VpematchError(
                 f"{files[formats.index('')]}: its sentences cannot be given as they stand, as it "
@@ -38,10 +38,11 @@ class SubCorpus:
         own = only(np.arange(shard.tree_count), passing(texts, bool))
         firsts = np.maximum.accumulate(own).take(trees)
         excerpts = texts.take(only(firsts, run_starts(firsts))).tolist()
-        rows = zip(files, formats, headings, excerpts, _documents(shard, trees), strict=True)
+        documents = _documents(shard, trees, "conllu" in formats)
+        rows = zip(files, formats, headers, excerpts, documents, strict=True)
         return "".join(
             self._headed(file, format, heading, excerpt)
-            + (self._opened(file, *document, excerpt) if format == "conllu" else "")
+            + self._opened(file, *document, excerpt)
             + excerpt
             for file, format, heading, excerpt, document in rows
         )
@@ -59,7 +60,7 @@ class SubCorpus:
         return heading or f"# global.columns = {' '.join(COLUMNS)}{line_end(excerpt)}"
 
     def _opened(self, file: str, number: int, is_opener: bool, lines: str, excerpt: str) -> str:
-        """The comments of a sentence's document, if they stood on one that is left out."""
+        """The lines that open a sentence's document, if they stood on one that is left out."""
         # Without them, a file that marks no documents would run on in the last of another.
         is_new = self._document != (file, number) and (number != NONE or self._document)
         if is_new:
@@ -67,14 +68,10 @@ class SubCorpus:
         return lines.replace("\n", line_end(excerpt)) if is_new and not is_opener else ""
 
 
-def _documents(shard: Shard, trees: Ints) -> list[tuple[int, bool, str]]:
+def _documents(shard: Shard, trees: Ints, is_conllu: bool) -> list[tuple[int, bool, str]]:
     """Each tree's document's number, whether the tree opens it, and the lines that would."""
-    table = shard.documents(trees)
-    assert table.number is not None
-    names = otherwise(ids(shard, trees)["document"], file_names(shard, trees)).tolist()
-    comments = (table.comments or Strings.missing(len(trees))).map(
-        lambda text: re.sub(r"(?m)^# (.*)\n?", r"# meta::\1\n", text)
-    )
-    lines = map("# newdoc id = {}\n{}".format, names, comments.tolist())
+    own = shard.documents(trees).heading or Strings.missing(len(trees))
+    lines = np.where(is_conllu, headings(shard, trees), of_strings(own, "{}\n".format))
     is_opener = np.isin(trees, document_starts(shard.sentence_table))
-    return list(zip(table.number.tolist(), is_opener.tolist(), lines, strict=True))
+    numbers = document_numbers(shard, trees).tolist()
+    return list(zip(numbers, is_opener.tolist(), lines.tolist(), strict=True))

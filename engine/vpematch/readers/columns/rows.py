@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
+from html import unescape
 from itertools import groupby
 
 import numpy as np
 
-from vpematch.arrays import Ints, Mask, run_starts
-from vpematch.corpus.labels import filled, masked, passing
+from vpematch.arrays import NONE, Ints, Mask, end_to_end, only, run_starts
+from vpematch.corpus.labels import constant, filled, masked, passing, without
+from vpematch.corpus.metadata import as_comments
+from vpematch.corpus.schema import DocumentTable
 from vpematch.corpus.select import concatenate
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import NO_TAG
@@ -18,8 +21,9 @@ from vpematch.readers.columns.layout import Layout, cells, is_chunk_tag, sure_la
 from vpematch.readers.lines import Lines, after_stops, before_last_sentence, is_markup, refuse
 
 NO_LEMMA = ("", "_", "--", "<unknown>", "@card@", "@ord@")
-_is_comment = re.compile(r"#(?:\s(?!\s*#(?!\S))|$|(?:begin|end) document)").match
+_is_comment = re.compile(r"#(?:\s(?!\s*#(?!\S))|$|end document)").match
 """The word # has the tag #, and a hashtag is a word."""
+ATTRIBUTE = r"""\s([\w:.-]++)=("[^"]*+"|'[^']*+'|[^\s>]++)"""
 
 
 class ColumnRows:
@@ -33,8 +37,10 @@ class ColumnRows:
         self.width = np.array(list(map(len, self._cells)), int).take(self.text.codes)
         self.words = self.column(layout.word)
         markup = passing(self.text, is_markup) if "<" in "".join(self.text.vocabulary) else None
-        self.is_row = (self.width > 0) & ~self._remarks()
-        ends = self.width == 0
+        self._opening = re.compile(load_table("columns")["documents"]["opening"])
+        is_heading = passing(self.text, self._opening.match)
+        ends = (self.width == 0) | is_heading
+        self.is_row = ~ends & ~self._remarks()
         if markup is not None:
             self.is_row &= ~markup
             elements = "|".join(load_table("columns")["sentences"]["elements"])
@@ -44,17 +50,21 @@ class ColumnRows:
         self.sentence = lines.paragraphs(ends)
         self.first_lines = rows[run_starts(self.sentence.take(rows))]
         self.file_start = self.first_lines.searchsorted(lines.block_start)
+        # Of several headings with no sentence between them, the last counts.
+        last = np.maximum.accumulate(only(np.arange(len(ends)), is_heading)).take(self.first_lines)
+        is_own = run_starts(last) & (lines.block_of[last] == lines.block_of[self.first_lines])
+        self.headings = only(last, is_own)
+        """For each sentence that opens a document, the line that says so."""
 
     def column(self, place: int | None) -> Strings:
         """Empty where a line has no such cell."""
         if place is None:
-            return Strings(np.zeros(len(self.text), np.int32), [""])
+            return constant("", len(self.text))
         values = (row[place] if place < len(row) else "" for row in self._cells)
         return Strings.of(values).take(self.text.codes)
 
     def tags(self, rows: Ints) -> Strings:
-        tags = self.column(self.layout.tag).take(rows)
-        return filled(masked(tags, passing(tags, bool)), NO_TAG).compact()
+        return filled(without(self.column(self.layout.tag).take(rows), ""), NO_TAG).compact()
 
     def lemmas(self, rows: Ints) -> Strings | None:
         if self.layout.lemma is None:
@@ -65,7 +75,28 @@ class ColumnRows:
         return masked(lemmas, passing(lemmas, lambda lemma: lemma not in NO_LEMMA)).compact()
 
     def tree_word_start(self, rows: Ints) -> Ints:
-        return np.concatenate((rows.searchsorted(self.first_lines), len(rows)), axis=None)
+        return end_to_end(rows.searchsorted(self.first_lines), len(rows))
+
+    def breaks(self) -> Ints:
+        """The line before which each sentence may be cut off from the others."""
+        return np.where(self.headings == NONE, self.first_lines, self.headings)
+
+    def with_documents(self, shard: Shard) -> Shard:
+        if (is_opener := self.headings != NONE).any():
+            headings = self.text.take(self.headings[is_opener]).map(str.strip)
+            ids, comments = zip(*map(self._described, headings.tolist()), strict=True)
+            columns = (without(Strings.of(own), "") for own in (ids, comments))
+            shard.document_table = DocumentTable(*columns, headings)
+            shard.sentence_table.opens_document = np.where(is_opener, 1, NONE)
+        return shard
+
+    def _described(self, heading: str) -> tuple[str, str]:
+        """A document's id, and the other attributes of its element as metadata."""
+        pairs = re.findall(ATTRIBUTE, heading) if is_markup(heading) else []
+        values = {name.lower(): unescape(value.strip("\"'")) for name, value in pairs}
+        named = self._opening.match(heading)
+        assert named
+        return values.pop("id", "".join(named.groups(""))).strip(), as_comments(values)
 
     def _remarks(self) -> Mask:
         layout = self.layout
@@ -77,7 +108,6 @@ class ColumnRows:
             is_tabbed = passing(self.text, re.compile("#\t" if layout.separator else "#").match)
             is_remark &= ~(is_tabbed & (self.width == layout.width))
         is_remark |= passing(self.text, re.compile("%% |%%$").match)  # As the tagger TnT has them.
-        is_remark |= self.words.codes == self.words.code("-DOCSTART-")
         if layout.header is not None:
             is_remark |= self.text.codes == self.text.code(layout.header)
         return is_remark
@@ -111,7 +141,7 @@ def reader_of(
         def read_rows(sound: Mask) -> Shard:
             used = np.flatnonzero(rows.is_row & sound)
             refuse(used[rows.words.codes.take(used) == rows.words.code("")], "this row has no word")
-            return build(rows, used)
+            return rows.with_documents(build(rows, used))
 
         return rows.lines.read_sound(read_rows, rows.sentence, options)
 
@@ -121,8 +151,6 @@ def reader_of(
 
     def last_break(text: str, opening: str = "") -> int:
         layout = layout_of(opening or text)
-        return before_last_sentence(
-            text, lambda lines: ColumnRows(lines, layout).first_lines, opening
-        )
+        return before_last_sentence(text, lambda lines: ColumnRows(lines, layout).breaks(), opening)
 
     return Reader(read, last_break, recognises=recognises)
