@@ -78,6 +78,14 @@ PROSE = [
     "file count is high",
     "10:15: **Ann** can swim",
     "TCP/IP and I/O",
+    "He left.  She did.  Then he came back.\nNobody had seen him go, or so they said.\nI had.",
+    "Mrs van Dijk\tCan you sail?\nMr de Boer\tYes I can.\nMrs van Dijk\tSo can I.",
+    "Mon 3 March at 10:16\tBo\tyes I am\n" * 3,
+    "Mar 12 10:15:01 <ann> can you swim\n" * 3,
+    "Ann Lee | 10:15 | can you swim\n" * 3,
+    "| Who | What she said |\n|---|---|\n| Ann of Oslo | yes | and so on |\n"
+    + LONG
+    + f"\n{LONG}" * 9,
     "wait...what\nok...fine",
     "(See (a) and (b).)",
     LONG,
@@ -144,6 +152,18 @@ NAMED = [
     ("results", "file\tsentence\ttoken\na\t1\t2\n"),
     ("frequencies", "".join(f"w{n} {900 - n}\n" for n in range(30))),
     ("columns of", "Ada _ _ x\nrows _ _ y\nhome _ _ z\n"),
+    ("numbered words", "1 The\n2 cats\n3 swam\n4 .\n\n1 We\n2 did\n"),
+    ("lemmas", "The the\ncats cat\nwere be\nswimming swim\n. .\n"),
+    ("lemmas", "1 Cats cat\n2 swam swim\n3 home home\n"),
+    *[("KWIC", "".join(row.format(n=n) + "\n" for n in range(1, 4))) for row in [
+        "and then the dog\tcan\tswim to the shore",
+        "{n}\ta.txt\tand then the dog\tgave up\tthe chase at last .",
+        "    and then the dog   can   swim to the shore",
+        "  {n}07: and then the dog <can> swim to the shore",
+        "doc#{n} and then the dog <kwic> can </kwic> swim to the shore",
+        " [text1, {n}] and then the dog | can | swim to the shore",
+    ]],
+    ("KWIC", f"Displaying 1 of 1 matches:\n{LONG}\n"),
     ("program", "#!/bin/sh\necho hello\n"),
     ("drawn", "S\n├─ NP\n└─ VP\n"),
     ("JSON", "('She', 'PRP')\n('can', 'MD')\n"),
@@ -178,6 +198,14 @@ def test_other_annotation_is_named(name, text):
     for saved in [text, *resaved(text)]:
         with pytest.raises(InputError, match=f"^in: this seems to be .*{name}.*--from text"):
             read_text(saved, name="in")
+
+
+@pytest.mark.parametrize("between", ["\n", " ", ", "])
+@pytest.mark.parametrize("case", [str, str.upper, str.title])
+def test_a_list_of_alternatives_is_not_tagged_text(between, case):
+    items = case("he/she his/her him/her and/or on/off yes/no").split()
+    for times in (1, 5):
+        assert kind_by_content(between.join(items * times)).format != "tagged"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, pick, run_starts
+from vpematch.arrays import NONE, Ints, Mask, end_to_end, pick, run_starts
 from vpematch.corpus.labels import filled, passing
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
@@ -101,7 +101,7 @@ class _Tokens:
             self.words.take(rows),
             self.tags.take(rows).compact(),
             _chunk_tags(self.tokens, rows, brackets, self.opens),
-            np.concatenate((rows.searchsorted(first_words), len(rows)), axis=None),
+            end_to_end(rows.searchsorted(first_words), len(rows)),
             line.take(first_words).searchsorted(self.lines.block_start),
         )
 
@@ -192,9 +192,21 @@ def _recognises(opening: str) -> bool:
         or known_share(words) > 0.5
     ):
         return False
-    is_short = len(tags) > 3 and all(len(tag) < 4 and tag.isalpha() for tag in tags)
-    is_shaped = len(tags) > 1 and shaped_share(tags) >= 0.8
-    return is_shaped or (share(map(has_letter, tags)) > 0.8 and (is_closed_class(tags) or is_short))
+    # In a list such as "he/she his/her", the halves are written alike and no mark has a tag.
+    has_marks = any(tag and not any(map(str.isalnum, word)) for word, tag in pairs)
+    is_list = not has_marks and share(map(_are_alike, words, tags)) >= 0.5
+    if is_list:
+        tags = [tag for _, tag in set(zip(words, tags, strict=True))]
+    elif len(tags) > 1 and shaped_share(tags) >= 0.8:
+        return True
+    is_short = not is_list and len(tags) > 3 and all(len(t) < 4 and t.isalpha() for t in tags)
+    return share(map(has_letter, tags)) > 0.8 and (is_closed_class(tags) or is_short)
+
+
+def _are_alike(word: str, tag: str) -> bool:
+    """Whether both are plain words, in capitals or not, of a script that has capitals."""
+    is_plain = tag.rstrip(",;.").isalpha() and word.lower() != word.upper()
+    return is_plain and word.isupper() == tag.isupper()
 
 
 READER = Reader(read, _last_break, recognises=_recognises)
