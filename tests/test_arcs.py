@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import needs
+from reading import conllu as rows_of
 
 from vpematch import Corpus, VpematchError
 
@@ -293,6 +294,16 @@ def test_a_match_by_arcs_is_drawn_with_them():
         assert drawing.count('class="arc"') == 11 and ">E:obl:in<" in drawing
     plain = corpus(GERMAN).search("VVFIN")
     assert "▶" not in plain.render("trees") and 'class="arc"' not in plain.render("html")
+
+
+def test_lines_cross_only_where_arcs_do_and_wide_words_line_up():
+    sentence = rows_of("a/X/4/det b/X/4/amod 大学/X/4/amod d/X/6/nsubj e/X/4/amod f/X/0/root")
+    drawn = Corpus.from_text(sentence).search("f -[nsubj]-> __").render("trees")
+    assert "│ ╰─▶ 5 e" in drawn and "3 大学 X" in drawn and "4 d    X" in drawn
+
+
+def test_a_tree_of_one_node_is_drawn():
+    assert ">alone<" in Corpus.from_text("(S (A b) (C d))\n(alone)").search("alone")[0].svg()
 
 
 def test_relations_stay_text_in_drawings():

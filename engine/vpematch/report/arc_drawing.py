@@ -16,7 +16,8 @@ def arc_paths(
 
     Those between two `marked` words stand out.
     """
-    own_lanes = lanes([(min(arc[:2]), max(arc[:2])) for arc in arcs])
+    spans = [(min(arc[:2]), max(arc[:2])) for arc in arcs]
+    own_lanes = lanes(spans, [stop - start for start, stop in spans])
     parts = []
     for arc, lane in zip(arcs, own_lanes, strict=True):
         side = 1 if arc.dependent > arc.head else -1

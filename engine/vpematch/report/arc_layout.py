@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import combining, east_asian_width
 
 import numpy as np
 
@@ -33,14 +34,19 @@ def sentence_arcs(shard: Shard, tree: int, enhanced: bool) -> list[DrawnArc]:
     return [DrawnArc(*arc, kind) for arc, kind in found.items()]
 
 
-def lanes(spans: Sequence[tuple[int, int]]) -> list[int]:
-    """From 1, such that each span lies beyond the shorter ones that it overlaps."""
+def lanes(spans: Sequence[tuple[int, int]], ranks: Sequence[int]) -> list[int]:
+    """From 1, such that each span lies beyond those of lower rank that it overlaps."""
     taken, found = [0] * max((stop for _, stop in spans), default=0), [0] * len(spans)
-    for place in sorted(range(len(spans)), key=lambda n: spans[n][1] - spans[n][0]):
+    for place in sorted(range(len(spans)), key=ranks.__getitem__):
         start, stop = spans[place]
         found[place] = max(taken[start:stop]) + 1
         taken[start:stop] = [found[place]] * (stop - start)
     return found
+
+
+def cell_width(text: str) -> int:
+    """As a terminal shows it: a Chinese character takes two cells, and an accent none."""
+    return sum(0 if combining(c) else 1 + (east_asian_width(c) in "WF") for c in text)
 
 
 def is_phrase(shard: Shard, nodes: Ints) -> Mask:

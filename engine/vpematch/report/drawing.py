@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
-from unicodedata import east_asian_width
 
 import numpy as np
 from svgling.core import NodePos, TreeLayout
 
+from vpematch.arrays import NONE
 from vpematch.corpus.shard import Shard
 from vpematch.escapes import in_html
 from vpematch.match.rows import Found, Spans
 from vpematch.report.arc_drawing import arc_paths
-from vpematch.report.arc_layout import MOST_WORDS, DrawnArc, is_phrase, sentence_arcs
+from vpematch.report.arc_layout import MOST_WORDS, DrawnArc, cell_width, is_phrase, sentence_arcs
 from vpematch.report.batch import Text, span_fields, spans_of
 
 MOST_NODES, MOST_LEVELS = 3_000, 120
@@ -98,7 +98,8 @@ def _svg(width: float, height: float, parts: list[str]) -> str:
 def _boxes(found: Found, top: int, stop: int) -> list[Box]:
     shard, nodes = found.rows.shard, np.arange(top, stop)
     labels = shard.label.take(nodes).compact().tolist()
-    columns = labels, (shard.parent[top:stop] - top).tolist(), shard.is_leaf[top:stop].tolist()
+    parents = (shard.parent[top:stop] - top).clip(NONE)
+    columns = labels, parents.tolist(), shard.is_leaf[top:stop].tolist()
     boxes = [Box(*row, [], None) for row in zip(*columns, strict=True)]
     marks = [
         (name, bound[0], CAPTURES[n % len(CAPTURES)])
@@ -107,9 +108,7 @@ def _boxes(found: Found, top: int, stop: int) -> list[Box]:
     for name, node, colour in [*marks, ("", found.rows.nodes[0], MATCH)]:
         if top <= node < stop:
             box = boxes[node - top]
-            boxes[node - top] = box._replace(
-                colour=colour, names=[*box.names, *[name][: len(name)]]
-            )
+            boxes[node - top] = box._replace(colour=colour, names=box.names + [name] * bool(name))
     return boxes
 
 
@@ -122,8 +121,7 @@ def _levels(boxes: list[Box]) -> list[int]:
 
 def _width(box: Box) -> float:
     text = "=".join([box.label, *box.names])
-    letters = sum(2 if east_asian_width(c) in "WF" else 1.13 if c.isupper() else 1 for c in text)
-    return letters * LETTER + 10
+    return (cell_width(text) + 0.13 * sum(map(str.isupper, text))) * LETTER + 10
 
 
 def _placed(boxes: list[Box], levels: list[int]) -> tuple[list[Box], float]:
@@ -155,7 +153,7 @@ def _edges(boxes: list[Box]) -> str:
 
 def _node(box: Box, number: int, word: int | None) -> str:
     """The workbench drafts patterns from its data. Nodes and words are numbered from 0."""
-    data = f' data-node="{number}" data-parent="{max(box.parent, -1)}"'
+    data = f' data-node="{number}" data-parent="{box.parent}"'
     data += f' data-label="{in_html(box.label)}"' + f' data-word="{word}"' * (word is not None)
     width = _width(box) - 2
     names = "".join(f'<tspan font-weight="400">={in_html(name)}</tspan>' for name in box.names)
