@@ -50,6 +50,7 @@ def test_status_says_whether_anything_was_found(run, here):
         ("a.mrg --patterns a.vpm --why 1", "`candidates` line"),
         ("a.mrg -e MD --output ./a.mrg", "is an input"),
         ("a.mrg --patterns a.vpm --output a.vpm", "is an input"),
+        ("parse a.mrg -o -", "standard output"),
         ("a.mrg -e MD --output absent/out", "no such folder"),
     ],
 )

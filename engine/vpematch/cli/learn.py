@@ -6,7 +6,13 @@ from pathlib import Path
 import vpematch
 from vpematch import VpematchError
 from vpematch.cli import terminal
-from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus, positive
+from vpematch.cli.options import (
+    add_corpus_options,
+    add_model_options,
+    open_corpus,
+    positive,
+    saved_path,
+)
 from vpematch.resources import is_bundled
 
 
@@ -17,7 +23,8 @@ def add_fit_arguments(parser: ArgumentParser) -> None:
   vpematch fit trees/ parsed/ --patterns vpe --gold vpe.tsv -o mine.model"""
     _add_shared_arguments(parser)
     add = parser.add_argument
-    add("-o", "--output", metavar="MODEL", help="where to save it (beside a pack of your own)")
+    where = "where to save it (beside a pack of your own)"
+    add("-o", "--output", type=saved_path, metavar="MODEL", help=where)
     add("--folds", type=positive, default=5, metavar="N", help="for cross-validation (5)")
     add("--neural", action="store_true", help="fit a second pass too, with a pretrained encoder")
 

@@ -24,6 +24,17 @@ def probability(text: str) -> float:
     return float(text)
 
 
+def output_file(name: str) -> str | None:
+    """None is standard output."""
+    return None if name == "-" else name
+
+
+def saved_path(name: str) -> str:
+    if output_file(name) is None:
+        raise ArgumentTypeError("this cannot go to standard output; give a name")
+    return name
+
+
 def add_corpus_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("input").add_argument
     add("corpus", nargs="*", metavar="CORPUS", help="files or folders; - is standard input")

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from vpematch.cli.options import add_corpus_options, open_corpus
+from vpematch.cli.options import add_corpus_options, open_corpus, saved_path
 
 EXAMPLES = """examples:
   vpematch parse novels/ -o parsed/                  then search parsed/
@@ -15,10 +15,9 @@ A file that you have corrected is never overwritten."""
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = EXAMPLES
-    parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the folder to fill")
-    parser.add_argument(
-        "--to", choices=("conllu", "iob"), default="conllu", help="the format to write (conllu)"
-    )
+    add = parser.add_argument
+    add("-o", "--output", required=True, type=saved_path, metavar="DIR", help="the folder to fill")
+    add("--to", choices=("conllu", "iob"), default="conllu", help="the format to write (conllu)")
     add_corpus_options(parser)
 
 
