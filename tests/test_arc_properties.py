@@ -137,6 +137,7 @@ def random_rules(rng, count, descriptions=DESCRIPTIONS):
 def test_arcs_agree_with_a_recursive_matcher(seed, monkeypatch):
     if seed % 2:
         monkeypatch.setattr("vpematch.match.sieve.WORTH_LISTING", 0)
+        monkeypatch.setattr("vpematch.match.sieve.FEW_NODES", 0)
     rng = random.Random(seed)
     sentences = [random_sentence(rng) for _ in range(7)]
     shard = read_text(as_conllu(rng, sentences), ReadOptions("conllu"))
@@ -238,3 +239,13 @@ def test_what_shows_phrases_has_them_after_a_search_without(treebank, conversion
     assert found.count_by("x.depth") == expected.count_by("x.depth")
     assert found.render("jsonl") == expected.render("jsonl")
     assert corpus.search("NP").count() == whole.search("NP").count() > 0
+
+
+def test_a_long_chain_of_arcs_reaches_a_named_word_without_listing_all_pairs():
+    rows = (
+        f"{n}\tw\t_\tX\tX\t_\t{n - 1}\t{'dep' if n != 3001 else 'cut'}\t_\t_"
+        for n in range(1, 6001)
+    )
+    matcher = Matcher(read_text("\n".join(rows) + "\n\n", ReadOptions("conllu")))
+    for pattern, count in {"w=a , (w -[dep]->+ =a)": 5998, "w=a , (w <-[]-+ =a)": 0}.items():
+        assert matcher.count(load_pattern(pattern).rules["pattern"]) == count

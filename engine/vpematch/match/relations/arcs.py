@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, distinct, marks, only
+from vpematch.arrays import NONE, Ints, Mask, distinct, marks, only, pick
 from vpematch.corpus import moves
-from vpematch.corpus.governors import Minima
+from vpematch.corpus.governors import Minima, depths
 from vpematch.corpus.shard import Shard
 from vpematch.language import patterns as p
 from vpematch.match.batches import check_rows
@@ -34,9 +34,9 @@ class Governs(WordRelation):
         self, dependencies: Dependencies, label: p.ArcLabel, downward: bool, repeated: bool
     ) -> None:
         super().__init__(dependencies)
-        dependent, head, _ = dependencies.arcs(label)
+        dependent, head, _ = self._arcs = dependencies.arcs(label)
         self.start, self.goal = (head, dependent) if downward else (dependent, head)
-        self.repeated, self.is_tree = repeated, not label.enhanced
+        self.downward, self.repeated, self.is_tree = downward, repeated, not label.enhanced
 
     def holds(self, shard: Shard, nodes: Ints, targets: Ints) -> Mask:
         return self._nearest(shard, nodes, targets) >= 0
@@ -44,6 +44,23 @@ class Governs(WordRelation):
     def firsts(self, shard: Shard, nodes: Ints, targets: Ints) -> Links:
         nearest = self._nearest(shard, nodes, targets)
         return Links.keyed(self.word_of(shard, targets), targets)(nearest)
+
+    def joins(self, shard: Shard, nodes: Ints, others: Ints) -> Mask:
+        """In a tree the lower word climbs to the other's depth, by strides that double."""
+        if not (self.repeated and self.is_tree):
+            return super().joins(shard, nodes, others)
+        upper, lower = self.word_of(shard, nodes), self.word_of(shard, others)
+        upper, lower = (upper, lower) if self.downward else (lower, upper)
+        above = np.full(len(shard.words), NONE)
+        above[self._arcs.dependent] = self._arcs.head
+        depth = depths(above)
+        steps = (pick(depth, lower) - pick(depth, upper)).clip(0)
+        is_below = (steps > 0) & (upper != NONE)
+        while steps.any():
+            lower = np.where(steps & 1, pick(above, lower), lower)
+            above, steps = pick(above, above), steps >> 1
+        joined: Mask = is_below & (lower == upper)
+        return joined
 
     def _nearest(self, shard: Shard, nodes: Ints, targets: Ints) -> Ints:
         """For each node, the first of its `pairs` that has a target. No arc is followed twice."""
