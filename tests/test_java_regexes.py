@@ -1,5 +1,6 @@
 """Regexes are Java's. tests/java has the answers of Java 17, and the program that gave them."""
 
+from itertools import product
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -65,3 +66,15 @@ def test_punct_is_ascii_in_patterns_templates_and_expressions():
         rule expression match A where text ~ /\p{Punct}/
     """
     assert [match.text for match in corpus.run(rules)] == ["$"] * 3
+
+
+def test_labels_that_are_passed_over_by_their_opening_could_not_have_matched(monkeypatch):
+    labels = ["".join(own) for size in range(4) for own in product("ahl*\n", repeat=size)]
+    sources = [
+        *(r"^(l+a+l+|a?(ha){2,}h?)$", r"^([*_]+|~~)$", r"^\w$", r"^.?h", r"^a*\*|^.l", r"^[^a]+$"),
+        *(r"^(?!al$)a?.", r"^.\B", r"^(.)\1", r"^?hl", r"^.|h$", r"^a?$", r"^.*+h"),
+    ]
+    expected = [fitting(source, labels) for source in sources]
+    assert sum(own != "error" and bool(own) for own in expected) >= 11
+    monkeypatch.setattr("vpematch.match.labels.BATCH", 1)
+    assert [fitting(source, labels) for source in sources] == expected

@@ -113,3 +113,12 @@ def test_a_model_without_a_calibration_keeps_the_scores_of_its_trees(pack, label
     [(key, stage)] = spans.fit().model.stages.items()
     table = spans.scored_by(vpematch.Model({key: replace(stage, calibration=None)})).table()
     assert len(np.unique(table["score"][table["feature: noun.word"] == "bright"])) == 1
+
+
+@pytest.mark.parametrize("text", ["(S (N dog))", tree("dog", gap="no"), tree(), tree("dull")])
+def test_a_text_that_stops_at_any_stage_has_the_columns_of_one_that_does_not(pack, text):
+    loaded = vpematch.load(pack)
+    whole = loaded(vpematch.Corpus("(S (N dog) (GAP gap))")).table()
+    first, again = (loaded(vpematch.Corpus(text)).table() for _ in range(2))
+    assert first == again and first.keys() == whole.keys()
+    assert whole["source.text"] == ["dog"] and not any(first["source.text"])

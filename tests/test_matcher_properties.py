@@ -90,6 +90,8 @@ def test_the_engine_agrees_with_a_recursive_matcher(seed, monkeypatch):
     if seed % 2:
         # These trees are too few for the planner to list neighbours of its own accord.
         monkeypatch.setattr("vpematch.match.sieve.WORTH_LISTING", 0)
+    if seed % 3:
+        monkeypatch.setattr("vpematch.match.sieve.FEW_NODES", 0)
     rng = random.Random(seed)
     trees = [tree for _ in range(40) if len((tree := random_tree(rng)).preorder()) < 22][:6]
     number = {node: n for n, node in enumerate(node for tree in trees for node in tree.preorder())}
@@ -148,6 +150,8 @@ WIDE = "(S " + "(X w) " * 70_000 + ")"
         (WIDE, "X $++ X=b", 69_999, 70_000 * 69_999 // 2),
         (WIDE, "X=a $ ~a", 70_000, None),
         (WIDE, "X .{ _* w=b $ }", 69_999, None),
+        (WIDE, "X .{ X* $ }", 70_000, None),
+        (WIDE, "X $+{ X* $ }", 70_000, None),
         (WIDE, "X .+(X) X", 69_999, None),
     ],
     ids=lambda value: str(value)[:20],

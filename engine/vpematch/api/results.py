@@ -276,7 +276,7 @@ class Results(WritableRun):
         """For a corpus of one shard, whose files are `parts`: their results, from one search."""
         whole = self._batches[0] if self._batches else None
         bounds = _file_bounds(whole) if whole else [0] * (len(parts) + 1)
-        matches = cache(partial(self.__getitem__, slice(None)))
+        matches = cache(lambda: self[:])
         for part, (start, stop) in zip(parts, pairwise(bounds), strict=True):
             own = self._of(self.query)
             own.corpus = part

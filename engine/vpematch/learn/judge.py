@@ -13,6 +13,7 @@ import numpy as np
 
 from vpematch.arrays import Floats, Ints, Mask, places_in
 from vpematch.corpus import views
+from vpematch.corpus.build import no_trees
 from vpematch.corpus.select import by_default_conventions
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, VpematchError
@@ -143,9 +144,26 @@ class Judge:
 
     def find(self, matcher: Matcher, rejected: bool = False) -> Found:
         """The accepted candidates or, with `rejected`, the best of each set of rivals."""
-        recall, parts = self.program.recall, []
-        rows = matcher.find(candidate_rule(self.program), "distinct", recall)
-        for wider, first in _overlapping(rows, recall):
+        rows = matcher.find(candidate_rule(self.program), "distinct", self._recall)
+        if len(rows):
+            return self._best(matcher, rows, rejected)
+        if rejected not in self._nothing:
+            # Its columns have only types. The rows would keep this shard alive.
+            blank = self._best(matcher, rows, rejected)
+            self._nothing[rejected] = replace(blank, rows=Rows(no_trees(), rows.nodes.copy()))
+        return replace(self._nothing[rejected], rows=rows)
+
+    @once
+    def _nothing(self) -> dict[bool, Found]:
+        return {}
+
+    @once
+    def _recall(self) -> int:
+        return self.program.recall
+
+    def _best(self, matcher: Matcher, rows: Rows, rejected: bool) -> Found:
+        parts = []
+        for wider, first in _overlapping(rows, self._recall):
             some = rows.take(wider)
             judged = self.judge_rows(self.program, matcher, some, some.nodes)
             places = judged.best if rejected else np.flatnonzero(judged.accepted)
@@ -313,7 +331,8 @@ def _spared(stage: Program, part: object, rows: Rows, work: Callable[[], T]) -> 
     known = _WITHOUT_ROWS.setdefault(stage, {})
     if part not in known:
         known[part] = join([work()])  # Joining lets go of the shard's vocabulary.
-    return copy(known[part])
+    blank: T = copy(known[part])
+    return blank
 
 
 def _overlapping(rows: Rows, recall: int) -> Iterator[tuple[Ints, int]]:

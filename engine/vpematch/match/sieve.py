@@ -1,6 +1,7 @@
 """Patterns without names, decided for whole sets of nodes. No way of matching is ever listed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -112,12 +113,13 @@ class Sieve:
             reached = relation.forward(self.shard, nodes)
             reached = distinct(reached.compress(reached >= 0))
             return reached.compress(self.fits(target, reached))
-        if target not in self._found and len(nodes) * WORTH_LISTING < self._price(target):
+        if target in self._found or len(self.shard) < FEW_NODES:
+            return self.nodes(target)
+        if len(nodes) * WORTH_LISTING < self._price(target):
             around = relation.around(self.shard, nodes)
             if around is not None:
                 return around.compress(self.fits(target, around))
-        costly = target.constraint.parts and target not in self._found
-        if costly and len(nodes) * 4 < self._estimate(target):
+        if target.constraint.parts and len(nodes) * 4 < self._estimate(target):
             described = self.nodes(p.Node(target.description))
             near = described.compress(relation.near(self.shard, nodes, described))
             return near.compress(self.holds(target.constraint, near))
@@ -141,9 +143,7 @@ class Sieve:
 
     def _narrow(self, rows: Ints, items: tuple[p.Constraint, ...], nodes: Ints) -> Mask:
         """Which nodes are in these rows, and have every item hold."""
-        if len(items) > 1:
-            items = tuple(sorted(items, key=self._cost if len(rows) >= FEW_NODES else _kind_cost))
-        for item in items:
+        for item in self._in_order(items, len(rows)):
             if not len(rows):
                 break
             rows = rows.compress(self.holds(item, nodes.take(rows)))
@@ -162,15 +162,21 @@ class Sieve:
             return found.compress(self.fits(pattern, found))
         if not items:
             return self.descriptions.nodes(description)
-        rarest = min(items, key=self._yield)
-        if self._yield(rarest) * WORTH_A_DETOUR < self.descriptions.estimate(description):
+        rarest = min(items, key=self._yield) if len(self.shard) >= FEW_NODES else None
+        if rarest and self._yield(rarest) * WORTH_A_DETOUR < self.descriptions.estimate(
+            description
+        ):
             found = self._sources(rarest)
             rest = p.Node(description, None, p.All(tuple(i for i in items if i is not rarest)))
             return found.compress(self.fits(rest, found))
         found = self.nodes(p.Node(description))
-        for item in sorted(items, key=self._cost):
+        for item in self._in_order(items, len(found)):
             found = found.compress(self.holds(item, found))
         return found
+
+    def _in_order(self, items: tuple[p.Constraint, ...], size: int) -> Sequence[p.Constraint]:
+        cost: Callable[[p.Constraint], Any] = self._cost if size >= FEW_NODES else _kind_cost
+        return sorted(items, key=cost) if len(items) > 1 else items
 
     def _sources(self, constraint: p.Constraint) -> Ints:
         """The nodes where it holds, found from its targets."""

@@ -5,12 +5,14 @@ grammars/phrases.toml describes how they are written.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, end_to_end, marks
 from vpematch.corpus.strings import Strings
+
+_coded = cache(Strings.of)
 
 
 @dataclass(eq=False)
@@ -51,7 +53,7 @@ class Facts:
 
     def choose(self, rules: Sequence[Sequence[str]]) -> Strings:
         """For each word, the outcome of the first [outcome, condition] that holds, if any does."""
-        outcomes = Strings.of(outcome for outcome, _ in rules)
+        outcomes = _coded(tuple(outcome for outcome, _ in rules))
         codes = np.full(len(self.head), NONE, np.int32)
         for code, (_, condition) in zip(outcomes.codes[::-1], rules[::-1], strict=True):
             if (holds := self.where(condition)) is not self._nowhere:

@@ -1,11 +1,12 @@
 """spaCy's Docs to a shard."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, end_to_end, offsets, pick, run_starts
+from vpematch.arrays import NONE, Ints, Mask, distinct, end_to_end, offsets, pick, run_starts
 from vpematch.corpus.ancestors import climb
 from vpematch.corpus.labels import without
 from vpematch.corpus.schema import WordTable
@@ -80,9 +81,14 @@ def shard_from_docs(docs: Iterable[Any]) -> Shard:
 
 
 def _strings(keys: Ints, stores: Sequence["StringStore"]) -> Strings:
-    distinct, codes = np.unique(keys.view(np.uint64), return_inverse=True)
-    texts = (next(store[key] for store in stores if key in store) for key in distinct.tolist())
-    return without(Strings.of(texts).take(codes), "")
+    used = distinct(keys.view(np.uint64))
+    spell = stores[0].__getitem__ if len(stores) == 1 else partial(_spelt, stores)
+    texts = without(Strings.of(map(spell, used.tolist())), "")
+    return texts.take(used.searchsorted(keys.view(np.uint64)))
+
+
+def _spelt(stores: Sequence["StringStore"], key: Any) -> str:
+    return next(store[key] for store in stores if key in store)
 
 
 def _governors(distance: Ints, is_word: Mask, sentence: Ints, tree_word_start: Ints) -> Ints:
