@@ -92,6 +92,11 @@ def test_standard_input_a_hyphened_pattern_and_an_ascii_locale(run):
     assert result.stdout.endswith(":1: Zoë **∅** .\n")
 
 
+def test_a_hyphen_is_standard_output(run, here):
+    assert run("a.mrg", "-e", "VB", "--to", "brackets", "--output", "-").stdout == "(VB swim)\n"
+    assert not (here / "-").exists()
+
+
 def test_a_failed_run_leaves_the_old_output(run, here):
     assert run("a.mrg", "-e", "VB", "--to", "brackets", "--output", "out").stdout == ""
     (here / "bad.mrg").write_text("(S (VB go)")

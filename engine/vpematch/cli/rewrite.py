@@ -7,7 +7,7 @@ from functools import partial
 
 import vpematch
 from vpematch.cli import terminal
-from vpematch.cli.options import add_corpus_options, open_corpus
+from vpematch.cli.options import add_corpus_options, open_corpus, saved_path
 from vpematch.escapes import counted, encoded, printable_lines
 
 EXAMPLES = """examples:
@@ -27,7 +27,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     rules("--patterns", type=lambda file: (file, False), help="rules with `edit` lines; repeatable")
     add("--macros", metavar="FILE", help="Tregex's macros, for the scripts' patterns")
     add = parser.add_argument_group("output").add_mutually_exclusive_group().add_argument
-    add("-o", "--output", metavar="FOLDER", help="write files of the same names there")
+    add(
+        "-o",
+        "--output",
+        type=saved_path,
+        metavar="FOLDER",
+        help="write the changed corpus there",
+    )
     add("--diff", action="store_true", help="show the changes instead")
     add_corpus_options(parser)
 

@@ -10,7 +10,13 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from vpematch.cli import terminal
-from vpematch.cli.options import add_corpus_options, add_model_options, open_corpus, positive
+from vpematch.cli.options import (
+    add_corpus_options,
+    add_model_options,
+    open_corpus,
+    output_file,
+    positive,
+)
 from vpematch.corpus.view_names import VIEW_NAMES
 from vpematch.errors import VpematchError
 from vpematch.escapes import encoded, printable, printable_lines
@@ -63,7 +69,7 @@ def _add_output_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("output")
     add = group.add_argument
     add("--to", choices=WRITERS, default="text", metavar="FORMAT", help=", ".join(WRITERS))
-    add("--output", metavar="FILE", help="write to this file, whole or not at all")
+    add("--output", type=output_file, metavar="FILE", help="write there, whole or not at all")
     add("--emit", **_EXPRESSIONS, help="a further field, as in 'verb = v.lemma'; repeatable")
     add("--columns", action="append", type=_typed, metavar="A,B", help="just these, in this order")
     add = group.add_mutually_exclusive_group().add_argument
