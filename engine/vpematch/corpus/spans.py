@@ -7,6 +7,7 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, end_to_end, offsets
 from vpematch.corpus.build import from_depths, narrowed
+from vpematch.corpus.labels import constant
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 
@@ -26,7 +27,7 @@ class Phrases(NamedTuple):
     def roots(cls, label: str, tree_word_start: Ints) -> "Phrases":
         """One phrase over each sentence that has words."""
         trees = np.flatnonzero(np.diff(tree_word_start))
-        labels = Strings(np.zeros(len(trees), np.int32), [label])
+        labels = constant(label, len(trees))
         return cls(labels, tree_word_start.take(trees), tree_word_start.take(trees + 1))
 
     @classmethod

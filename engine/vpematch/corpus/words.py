@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vpematch.arrays import Ints, Mask, marks, spread
+from vpematch.arrays import Ints, Mask, marks, ranges
 from vpematch.corpus.categories import codes_named
 from vpematch.corpus.conventions import Conventions, Names
 from vpematch.corpus.strings import Strings
@@ -24,6 +24,5 @@ def word_mask(label: Strings, parent: Ints, end: Ints, is_leaf: Mask, table: Con
         tagged = empty.take(named(label.take(parent.take(empty)), (tag,)))
         overt = tagged.take(named(label.take(tagged).compact(), leaves))
         is_word[overt] = is_leaf.take(overt)
-    row, offset = spread(end.take(apart) - apart - 1)
-    is_word[apart.take(row) + offset + 1] = False
+    is_word[ranges(apart + 1, end.take(apart))] = False
     return is_word

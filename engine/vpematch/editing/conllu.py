@@ -25,8 +25,7 @@ from vpematch.readers.dependencies import conllu
 from vpematch.readers.dependencies.comments import CONSTITUENCY, EMPTY_AFTER, EMPTY_BEFORE
 from vpematch.readers.dependencies.plus import BLANK, COLUMNS, HEADER, column_names
 from vpematch.readers.dependencies.rows import SentenceLines
-from vpematch.readers.excerpts import LINE
-from vpematch.readers.lines import Lines, split_lines
+from vpematch.readers.lines import LINE, Lines, split_lines
 from vpematch.readers.source import Change
 
 MAY_HAVE_SPACES = ("FORM", "LEMMA", "MISC")

@@ -11,6 +11,8 @@ from vpematch.corpus.shard import Shard
 
 OPENING_CHARS = 16_000
 """So much of a file's start tells its format and its layout."""
+USUAL_REACH = 50_000
+"""Nearly every sentence, tree and comment is shorter than this."""
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,8 @@ import numpy as np
 from vpematch.arrays import only, pick
 from vpematch.corpus.shard import Shard
 from vpematch.readers.base import Block, FileText, ReadOptions
-from vpematch.readers.lines import BLANK_LINE, LINE_END, Lines
+from vpematch.readers.lines import BLANK_LINE, LINE, LINE_END, Lines
 
-LINE = rf"[^\r\n]*+{LINE_END}|[^\r\n]++"
 SHARED = ""
 """Stands for a sentence that lies in the excerpt before it, or that has no text."""
 

@@ -15,12 +15,11 @@ from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import load_table
 from vpematch.errors import InputError, LimitError
 from vpematch.once import once
-from vpematch.readers.base import Block, ReadOptions
+from vpematch.readers.base import USUAL_REACH, Block, ReadOptions
 
 LINE_END = r"(?>\r\n|\r|\n)"
+LINE = rf"[^\r\n]*+{LINE_END}|[^\r\n]++"
 BLANK_LINE = rf"{LINE_END}[^\S\r\n]*+{LINE_END}"
-USUAL_REACH = 50_000
-"""Nearly every sentence is shorter than this."""
 is_markup = re.compile(r"\s*+<[/?!]?[A-Za-z-][^<>]*+>\s*+").fullmatch
 """An XML tag with a line to itself."""
 

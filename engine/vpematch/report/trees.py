@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from vpematch.arrays import Ints, Mask, end_to_end, offsets, spread
+from vpematch.arrays import Ints, Mask, end_to_end, offsets, ranges
 from vpematch.corpus.shard import Shard
 from vpematch.escapes import printable
 from vpematch.match.rows import Found
@@ -94,9 +94,7 @@ def _bracket_free(label: str) -> str:
 
 
 def _nodes_of(shard: Shard, trees: Ints) -> Ints:
-    rows, ranks = spread(np.diff(shard.tree_start).take(trees))
-    nodes: Ints = shard.tree_start.take(trees).take(rows) + ranks
-    return nodes
+    return ranges(shard.tree_start.take(trees), shard.tree_start.take(trees + 1))
 
 
 def _branches(shard: Shard, nodes: Ints) -> Texts:

@@ -11,7 +11,7 @@ import numpy as np
 from vpematch.arrays import Ints, marks, offsets, only
 from vpematch.corpus.build import narrowed
 from vpematch.corpus.categories import starting_with
-from vpematch.corpus.labels import masked, passing
+from vpematch.corpus.labels import without
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
@@ -58,10 +58,10 @@ def restored_words(shard: Shard) -> Shard:
         lambda own: own.partition(BEFORE_LEMMA)[0].replace(SPACE, " ").lstrip(ONE_MORE_PART)
     )
     words = shard.label.take(shard.words)
-    lemmas = words.map(lambda word: word.partition(BEFORE_LEMMA)[2])
+    lemmas = without(words.map(lambda word: word.partition(BEFORE_LEMMA)[2]), "").compact()
     restored = replace(shard, label=narrowed(label))
-    if np.any(has_lemma := passing(lemmas, bool)):
-        restored.word_table.lemma = masked(lemmas, has_lemma).compact()
+    if lemmas.vocabulary:
+        restored.word_table.lemma = lemmas
     restored.word_table.default_number = _leaf_numbers(shard, words.compact())
     return restored
 

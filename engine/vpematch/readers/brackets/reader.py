@@ -11,7 +11,7 @@ from vpematch import limits
 from vpematch.corpus.build import from_depths
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, LimitError
-from vpematch.readers.base import Block, Reader, ReadOptions, as_letters
+from vpematch.readers.base import USUAL_REACH, Block, Reader, ReadOptions, as_letters
 from vpematch.readers.brackets.families import tables_of, with_conventions
 from vpematch.readers.brackets.leaves import (
     escaped_words,
@@ -24,8 +24,6 @@ from vpematch.readers.brackets.scan import Scan, scan
 from vpematch.readers.brackets.tidy import holds_trees, split_trees, without_comments
 
 NO_TREE = "()"
-USUAL_REACH = 50_000
-"""Nearly every tree and comment is shorter than this."""
 
 
 def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:

@@ -7,12 +7,11 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, distinct, marks, offsets, run_starts
 from vpematch.corpus.build import with_empty_trees
 from vpematch.corpus.conventions import DEFAULT
-from vpematch.corpus.labels import extracted, overlay, passing, phrase_labels
+from vpematch.corpus.labels import constant, extracted, overlay, passing, phrase_labels
 from vpematch.corpus.metadata import WHOLE_FILE
 from vpematch.corpus.schema import DocumentTable, SentenceTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import Phrases
-from vpematch.corpus.strings import Strings
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.brackets import reader as brackets
 from vpematch.readers.dependencies.conversion import Parsed
@@ -46,7 +45,7 @@ def read_comments(shard: Shard, source: SentenceLines) -> None:
     names = extracted(heading, r"(?m)^#\s*newdoc(?:[ _]id)?\s*=[ \t]*(.*)")
     unmarked = np.flatnonzero(~is_marked[opens_document])
     shard.document_table = DocumentTable(
-        id=overlay(names, unmarked, Strings.of([WHOLE_FILE] * len(unmarked))),
+        id=overlay(names, unmarked, constant(WHOLE_FILE, len(unmarked))),
         comments=heading.map(lambda text: "\n".join(f"# {own}" for own in re.findall(META, text))),
     )
 

@@ -9,7 +9,7 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, end_to_end, only, pick, spread
 from vpematch.corpus.build import BRACKET_ESCAPES
 from vpematch.corpus.governors import depths
-from vpematch.corpus.labels import extracted, masked, overlay, passing
+from vpematch.corpus.labels import extracted, overlay, passing, without
 from vpematch.corpus.schema import WordTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import Phrases
@@ -141,7 +141,7 @@ def _as_words(forms: Strings) -> Strings:
 
 
 def _given(column: Strings) -> Strings:
-    return masked(column, (column.codes != column.code(BLANK)) & (column.codes != column.code("")))
+    return without(without(column, BLANK), "")
 
 
 def _numbers(column: Strings, otherwise: int) -> Ints:

@@ -14,7 +14,16 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, only
 from vpematch.corpus.ancestors import climb
 from vpematch.corpus.governors import with_one_root
-from vpematch.corpus.labels import extracted, filled, masked, otherwise, overlay, passing, without
+from vpematch.corpus.labels import (
+    constant,
+    extracted,
+    filled,
+    masked,
+    otherwise,
+    overlay,
+    passing,
+    without,
+)
 from vpematch.corpus.schema import WordTable
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.spans import NO_TAG, Phrases, from_phrases
@@ -172,5 +181,5 @@ def _promote(facts: Facts, step: dict[str, Any]) -> Facts:
     head = np.where(moves, rival, facts.head)
     head[risers], head[fallers] = head.take(fallers), risers
     role = facts.columns["role"]
-    new_roles = Strings.join([role.take(fallers), Strings.of([step["becomes"]] * len(fallers))])
+    new_roles = Strings.join([role.take(fallers), constant(step["becomes"], len(fallers))])
     return facts.changed(head, role=overlay(role, np.concatenate([risers, fallers]), new_roles))

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from vpematch.readers.base import Block, ReadOptions
+from vpematch.readers.lines import LINE
 from vpematch.readers.records.record import (
-    LINE,
     TEXT,
     RawRecord,
     column_called,

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from vpematch.readers.base import Block, ReadOptions
-from vpematch.readers.records.record import LINE, RawRecord, reader_of
+from vpematch.readers.lines import LINE
+from vpematch.readers.records.record import RawRecord, reader_of
 
 
 def _entries(block: Block, _options: ReadOptions) -> Iterator[RawRecord]:

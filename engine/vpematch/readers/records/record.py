@@ -26,7 +26,6 @@ from vpematch.readers.source import Excerpt, with_source
 
 TEXT, ID = "text", "id"
 """The columns that are read where no option names others."""
-LINE = r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++"
 NAMES_LISTED = 12
 WIDEST_SHARD = 3_000_000
 """So many characters make a shard, however few of them are text."""

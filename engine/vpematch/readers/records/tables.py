@@ -9,10 +9,9 @@ from typing import NamedTuple
 from vpematch import limits
 from vpematch.errors import InputError
 from vpematch.readers.base import Block, ReadOptions
-from vpematch.readers.lines import after_last_line
+from vpematch.readers.lines import LINE, after_last_line
 from vpematch.readers.records.record import (
     ID,
-    LINE,
     TEXT,
     RawRecord,
     column_called,
