@@ -84,7 +84,7 @@ def refit(bells, tmp_path, monkeypatch):
     monkeypatch.setenv("VPEMATCH_ENCODER", str(bells[0] / "encoder"))
     monkeypatch.setenv("VPEMATCH_CACHE", str(tmp_path / "cache"))
     read, real = [], Encoder._states
-    monkeypatch.setattr(Encoder, "_states", lambda *own: read.extend(own[1]) or real(*own))
+    monkeypatch.setattr(Encoder, "_states", lambda *own: read.extend(own[2]) or real(*own))
 
     def fit(**options):
         read.clear()
@@ -119,6 +119,24 @@ def test_a_fit_tells_of_the_encoders_progress(refit):
     steps = []
     refit(progress=lambda *step: steps.append(step))
     assert steps[-2:] == [(256, 300), (300, 300)]
+
+
+def test_a_fit_reads_the_candidates_in_doubt_and_a_search_reads_the_rest(bells, tmp_path, refit):
+    folder, loud = bells
+    # This rule knows the answer in the first half.
+    rule = "rule known\n  match BELL $- (A < loud)\n  where sentence <= 150\n"
+    pack = tmp_path / "half.vpm"
+    settings = "set trees = 30\nset column_share = 1\nset neural_sample = 100"
+    pack.write_text(PACK.replace("token", "sentence <= 150") + rule + settings)
+    corpus = vpematch.Corpus(folder / "bells.mrg")
+    plain = corpus.fit(pack, folder / "gold.tsv")
+    fitted = plain.with_neural()
+    before, after = (own.matrix().table() for own in (plain, fitted))
+    read = after["sentence"][before["score"] != after["score"]]
+    assert len(read) == 100 and read.min() > 150
+    assert "The other 200 on the short list" in fitted.scores.render()
+    found = corpus.run(pack, model=fitted.model, neural=True)
+    assert len({match.sentence for match in found} ^ set(loud)) < 10
 
 
 SPANS = """\

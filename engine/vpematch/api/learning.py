@@ -27,7 +27,7 @@ from vpematch.learn.gold import Gold
 from vpematch.learn.judge import Judge
 from vpematch.learn.model import MODELS, Model
 from vpematch.learn.scoring import StageScores, measure, with_types
-from vpematch.learn.stages import FIRST, NEURAL, completed
+from vpematch.learn.stages import FIRST, NEURAL, UNREAD, completed
 from vpematch.learn.uses import RuleUse, rule_uses
 from vpematch.stream.shards import ShardStream
 
@@ -51,6 +51,8 @@ class Scores:
     """If the model was fitted on some of this data, which flatters the reranker: on how much."""
     rules: Sequence[RuleUse] = ()
     """With a model: how much it relies on each of the first stage's rules, and which could go."""
+    unread: int = 0
+    """In a neural fit: how many candidates on the short list the encoder did not read."""
 
     def as_data(self) -> dict[str, Any]:
         """As `--to json` gives it.
@@ -58,7 +60,7 @@ class Scores:
         >>> vpematch.Corpus.sample().score("sluices.vpm", "gold.tsv").as_data()["partial"]
         True
         """
-        optional = ("fitted_on", "rules", "document", "sentence_id")
+        optional = ("fitted_on", "rules", "unread", "document", "sentence_id")
         return asdict(
             self, dict_factory=lambda own: {k: v for k, v in own if v or k not in optional}
         )
@@ -100,7 +102,9 @@ class Fit:
         stages = measure({key: stage.examples for key, stage in self._stages.items()})
         partial, folds = any(own.gold.partial for own in used), len(np.unique(first.fold))
         uses = rule_uses(first.examples, self.model.stages[FIRST])
-        return Scores(stages, partial, folds, rules=uses)
+        second = self.model.stages.get(NEURAL)
+        unread = second.extra.get(UNREAD, 0) if second else 0
+        return Scores(stages, partial, folds, rules=uses, unread=unread)
 
     def matrix(self, stage: str | None = None) -> CandidateMatrix:
         """The first stage's candidates or a later one's, with their cross-validated scores.

@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import deepcopy
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from hashlib import sha256
 from importlib.util import find_spec
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -32,7 +32,6 @@ WINDOW = 22, 10
 """The words before the one in question, and after it."""
 WORD_CHARS = 24
 """A longer word, such as an address, is cut, so that every window fits the encoder."""
-LAYERS = 3
 DEPTH = 5 / 6
 """The share of the layers to run. The last ones serve the encoder's own task, and do worse."""
 BATCH_WINDOWS = 32
@@ -40,6 +39,11 @@ BATCH_WINDOWS = 32
 PLAIN_QUOTES = {"``": '"', "''": '"'}
 JOINS_LEFT = re.compile(r"[.,;:!?%)\]”]+|n't|'(s|re|m|ve|d|ll|')", re.IGNORECASE)
 JOINS_RIGHT = ("``", "“", "(", "[")
+
+Taps: TypeAlias = Sequence[tuple[int, int]]
+"""The states to take: each of a word (1 is the next) in a layer (-1 is the last that is run)."""
+Tapped: TypeAlias = tuple[tuple[int, ...], tuple[int, ...]]
+"""The pieces of a window, and the place of each tap among them."""
 
 
 class TextWindow(NamedTuple):
@@ -113,38 +117,57 @@ class Encoder:
         self.signature = float(network.get_input_embeddings().weight.detach()[:100].abs().sum())
         """Tells this encoder from another of the same shape."""
         self.network = network.to(torch.bfloat16) if is_bf16_quick else network
-        self.width = config.hidden_size * min(LAYERS, config.num_hidden_layers + 1)
+        self._state_size: int = config.hidden_size
+        self._layers: int = config.num_hidden_layers
         self.heads = config.num_hidden_layers * config.num_attention_heads
 
-    def states(self, texts: Sequence[TextWindow], kept: StateCache) -> Matrix:
-        """A row for each window: the last layers' states at its word, side by side."""
-        asked = [self._pieces(text) for text in texts]
-        order = sorted(range(len(asked)), key=lambda row: (len(asked[row].ids), asked[row]))
-        found = kept.map(self._states, [asked[row] for row in order], f"{self._maker} {LAYERS}")
-        states = np.zeros((len(texts), self.width), np.float32)
+    def width(self, taps: Taps) -> int:
+        return self._state_size * len(self._present(taps))
+
+    def _present(self, taps: Taps) -> Taps:
+        """A shallow encoder lacks some layers."""
+        return [(offset, layer) for offset, layer in taps if -layer <= self._layers + 1]
+
+    def states(self, texts: Sequence[TextWindow], taps: Taps, kept: StateCache) -> Matrix:
+        """A row for each window, with its states side by side."""
+        states = np.zeros((len(texts), self.width(taps)), np.float32)
+        offsets, layers = zip(*self._present(taps), strict=True)
+        asked = [self._tapped(text, offsets) for text in texts]
+        order = sorted(range(len(asked)), key=lambda row: (len(asked[row][0]), asked[row]))
+        work = partial(self._states, layers)
+        found = kept.map(work, [asked[row] for row in order], f"{self._maker} {layers}")
         for row, own in zip(order, found, strict=True):
             states[row] = own
         return states
 
-    def _pieces(self, window: TextWindow) -> Pieces:
+    def _tapped(self, window: TextWindow, offsets: Sequence[int]) -> Tapped:
+        """The encoder's marks for the start and the end of a text stand in for a missing word."""
         pieces, room = self.tokenizer(window.text), self.tokenizer.model_max_length
-        at = pieces.char_to_token(window.places[window.number]) or 0
-        start = max(0, at - room // 2)
-        return Pieces(tuple(pieces["input_ids"][start : start + room]), at - start)
 
-    def _states(self, asked: list[Pieces]) -> Iterator[Matrix]:
+        def first_piece(word: int) -> int:
+            if word >= len(window.places):
+                return len(pieces["input_ids"])
+            return 0 if word < 0 else pieces.char_to_token(window.places[word]) or 0
+
+        start = max(0, first_piece(window.number) - room // 2)
+        ids = tuple(pieces["input_ids"][start : start + room])
+        places = (first_piece(window.number + offset) - start for offset in offsets)
+        return ids, tuple(min(max(place, 0), len(ids) - 1) for place in places)
+
+    def _states(self, layers: Sequence[int], asked: list[Tapped]) -> Iterator[Matrix]:
         """Windows of one length need no padding, and those with the same text are read once."""
         import torch
 
-        for _, alike in groupby(asked, lambda own: len(own.ids)):
-            texts = [(ids, [own.at for own in same]) for ids, same in groupby(alike, itemgetter(0))]
+        for _, alike in groupby(asked, lambda own: len(own[0])):
+            texts = [(ids, [own[1] for own in same]) for ids, same in groupby(alike, itemgetter(0))]
             for first in range(0, len(texts), BATCH_WINDOWS):
                 batch, places = zip(*texts[first : first + BATCH_WINDOWS], strict=True)
                 rows = [row for row, own in enumerate(places) for _ in own]
                 with torch.inference_mode():
                     output = self.network(torch.tensor(batch), output_hidden_states=True)
-                layers = [h[rows, list(chain(*places))] for h in output.hidden_states[-LAYERS:]]
-                yield from torch.cat(layers, dim=1).float().numpy()
+                taps = zip(layers, zip(*chain(*places), strict=True), strict=True)
+                found = [output.hidden_states[layer][rows, list(at)] for layer, at in taps]
+                yield from torch.cat(found, dim=1).float().numpy()
 
     def attention(
         self, texts: Sequence[TextWindow], kept: StateCache
@@ -202,7 +225,8 @@ def load_encoder(name: str, revision: str | None = None) -> Encoder:
             "--neural needs PyTorch and transformers: pip install 'vpematch[neural]'"
         )
     try:
-        with _one_thread():
+        # Loading would start PyTorch's threads, and no worker is forked beside a thread.
+        with torch_threads(1):
             if Path(name).is_dir():
                 return Encoder(name)
             revision = revision or PINNED.get(name)
@@ -217,12 +241,11 @@ def load_encoder(name: str, revision: str | None = None) -> Encoder:
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
-    """Loading would start PyTorch's threads, and no worker is forked beside a thread."""
+def torch_threads(count: int | None) -> Iterator[None]:
     import torch
 
     threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+    torch.set_num_threads(min(count or threads, threads))
     try:
         yield
     finally:

@@ -8,7 +8,7 @@ import numpy as np
 from vpematch.arrays import NONE, Floats
 from vpematch.errors import VpematchError
 from vpematch.learn.calibration import log_odds
-from vpematch.learn.encoder import Encoder, chosen_encoder, load_encoder, windows
+from vpematch.learn.encoder import Encoder, Taps, chosen_encoder, load_encoder, windows
 from vpematch.learn.extents import first_words
 from vpematch.learn.model import StageModel
 from vpematch.learn.state_cache import StateCache
@@ -17,12 +17,14 @@ from vpematch.match.rows import Rows
 
 FIRST_PASS, ENCODER = "(first pass)", "(encoder)"
 """The columns that it adds to the pack's."""
-HEAD_KEYS = ("encoder", "signature", "shortlist", "weights", "bias", "revision")
+HEAD_KEYS = ("encoder", "signature", "shortlist", "weights", "bias", "revision", "taps")
 """What a model file calls the fields of a `Head`."""
+UNRECORDED_TAPS = (0, -3), (0, -2), (0, -1)
+"""Those of a model that names none."""
 
 
 class Head(NamedTuple):
-    """Logistic regression on the encoder's states, which is all of it that a model file holds."""
+    """A regression on the encoder's states, which is all of it that a model file holds."""
 
     encoder: str
     signature: float
@@ -32,21 +34,27 @@ class Head(NamedTuple):
     bias: float
     revision: str | None = None
     """The encoder's commit, if it came from the hub."""
+    taps: Taps = ()
+    """The states that the weights are for. A pass that weighs attention has none."""
 
     @classmethod
     def read(cls, stored: Mapping[str, Any]) -> "Head":
-        *needed, revision = HEAD_KEYS
-        return cls._make([*(stored[key] for key in needed), stored.get(revision)])
+        *needed, revision, taps = HEAD_KEYS
+        pairs = [(int(word), int(layer)) for word, layer in stored.get(taps, UNRECORDED_TAPS)]
+        if any(layer >= 0 for _, layer in pairs):
+            raise ValueError
+        return cls._make([*(stored[key] for key in needed), stored.get(revision), pairs])
 
     def stored(self) -> dict[str, Any]:
         return dict(zip(HEAD_KEYS, self, strict=True))
 
-    def open(self, width: Callable[[Encoder], int] = lambda encoder: encoder.width) -> Encoder:
-        """`width` says how many columns the weights are for."""
+    def open(self, width: Callable[[Encoder], int] | None = None) -> Encoder:
+        """`width` says how many columns the weights are for, if those are not states."""
         name = chosen_encoder(self.encoder)
         encoder = load_encoder(name, self.revision if name == self.encoder else None)
         is_same = np.isclose(encoder.signature, self.signature, rtol=1e-4)
-        if not is_same or width(encoder) != len(self.weights):
+        columns = width(encoder) if width else encoder.width(self.taps)
+        if not is_same or columns != len(self.weights):
             raise VpematchError(f"the model was fitted with {self.encoder}, and {name} differs")
         return encoder
 
@@ -62,15 +70,15 @@ def rescore(
     own = first_words(rows)
     listed = np.flatnonzero((score >= head.shortlist) & (own != NONE))
     words, place = np.unique(own.take(listed), return_inverse=True)
-    states = head.open().states(windows(rows.shard, words, lead), kept)
+    states = head.open().states(windows(rows.shard, words, lead), head.taps, kept)
     first, opinion = np.full((2, len(score)), np.nan)
     first[listed] = score.take(listed)
     opinion[listed] = (states @ np.asarray(head.weights) + head.bias).take(place)
-    added = with_opinion({}, first, opinion)
+    added = opinions(first, opinion)
     rescored = score.copy()
     rescored[listed] = second.predict(take_rows({**columns, **added}, listed), len(listed))
     return rescored, added
 
 
-def with_opinion(columns: Table, score: Floats, opinion: Floats) -> Table:
-    return {**columns, FIRST_PASS: log_odds(score), ENCODER: opinion}
+def opinions(score: Floats, opinion: Floats) -> Table:
+    return {FIRST_PASS: log_odds(score), ENCODER: opinion}

@@ -6,30 +6,36 @@ from functools import partial
 
 import numpy as np
 
-from vpematch.arrays import Floats, Ints
+from vpematch.arrays import Floats, Ints, Mask
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
 from vpematch.learn.boosting import fit_stage
-from vpematch.learn.calibration import regress
 from vpematch.learn.encoder import (
     WINDOW,
     Encoder,
     TextWindow,
     chosen_encoder,
     load_encoder,
+    torch_threads,
     windows,
 )
 from vpematch.learn.examples import Examples, Labelled, Sites
 from vpematch.learn.matrix import Matrix
+from vpematch.learn.measures import best_threshold
 from vpematch.learn.model import StageModel
-from vpematch.learn.neural import Head, with_opinion
+from vpematch.learn.neural import Head, opinions
 from vpematch.learn.placing import own_files
+from vpematch.learn.settings import read_settings
+from vpematch.learn.stages import UNREAD
 from vpematch.learn.state_cache import StateCache
 
 SHORTLIST_RECALL = 0.995
 """The share of right candidates that the short list keeps, in cross-validation."""
 HIGHEST_SHORTLIST = 0.002
-SHRINKAGE = 150.0
+LONGEST_SHORTLIST = 3
+"""In samples. It goes no further down for the sake of recall, since searches read all of it."""
+TAPS = (0, -5), (0, -3), (0, -1), (-1, -3), (1, -3)
+SHRINKAGE_A_STATE = 0.6
 SECOND_PASS = {"trees": 150, "leaves": 4, "rate": 0.05, "column_share": 1, "shrinkage": 5}
 
 Place = tuple[str, int, int]
@@ -38,38 +44,86 @@ Place = tuple[str, int, int]
 def fit_neural(
     first: Examples, fold: Ints, weight: Floats, corpora: Sequence[Labelled], jobs: int | None
 ) -> tuple[StageModel, Examples]:
-    """The neural pass, and the first stage's examples with their scores as that leaves them."""
-    lowest = np.quantile(first.score[first.target > 0], 1 - SHORTLIST_RECALL)
-    shortlist = min(float(lowest), HIGHEST_SHORTLIST)
-    rows = np.flatnonzero(first.score >= shortlist)
-    listed = first.take(rows)
-    head, opinion = _fit_head(listed, corpora, fold, shortlist)
-    second = replace(
-        listed,
-        program=replace(first.program, settings=SECOND_PASS),
-        columns=with_opinion(listed.columns, listed.score, opinion),
-    )
-    model, scored = fit_stage(second, fold, weight, jobs=jobs)
+    """The neural pass, and the first stage's examples with their scores as that leaves them.
+
+    The encoder reads a sample of the short list. The other candidates keep their scores.
+    """
+    sample = int(read_settings(first.program)["neural_sample"])
+    shortlist = _lowest_listed(first, sample)
+    listed = np.flatnonzero(first.score >= shortlist)
+    sites = first.sites.take(first.site.take(listed))
+    texts, place = site_windows(sites, corpora, first.program.lead)
+    chosen = _most_doubtful(place, first.score.take(listed), sample)
+    is_read = np.isin(place, chosen)
+    rows, place = listed[is_read], chosen.searchsorted(place[is_read])
+    read, texts = first.take(rows), [texts[number] for number in chosen]
+    name = chosen_encoder()
+    encoder = load_encoder(name)
+    with torch_threads(jobs):
+        states = encoder.states(texts, TAPS, state_cache(corpora))
+    weights, bias, opinion = _fit_head(read, states, place, fold)
+    head = head_of(name, encoder, shortlist, weights, bias)._replace(taps=TAPS)
+    program = replace(first.program, settings=SECOND_PASS)
+    second = replace(read, program=program, columns=opinions(read.score, opinion))
+    model, rescored = fit_stage(second, fold, weight, jobs=jobs)
     score = first.score.copy()
-    score[rows] = scored.score
-    return replace(model, extra=head.stored()), replace(
-        first, score=score, threshold=model.threshold
-    )
+    score[rows] = rescored.score
+    threshold = best_threshold(replace(first, score=score), weight, later=False)
+    extra = head.stored() | {UNREAD: len(listed) - len(rows)}
+    model = replace(model, threshold=threshold, extra=extra)
+    return model, replace(first, score=score, threshold=threshold)
+
+
+def _lowest_listed(first: Examples, sample: int) -> float:
+    for_recall = np.quantile(first.score[first.target > 0], 1 - SHORTLIST_RECALL)
+    for_length = np.sort(first.score)[-LONGEST_SHORTLIST * sample :][0]
+    return min(float(max(for_recall, for_length)), HIGHEST_SHORTLIST)
+
+
+def _most_doubtful(place: Ints, score: Floats, count: int) -> Ints:
+    """The windows with a score nearest to even odds, in order. Ties go by lot, not by file."""
+    doubt = np.zeros(place.max() + 1)
+    np.maximum.at(doubt, place, np.minimum(score, 1 - score))
+    lot = np.random.default_rng(0).random(len(doubt))
+    return np.sort(np.lexsort((lot, -doubt))[:count])
 
 
 def _fit_head(
-    listed: Examples, corpora: Sequence[Labelled], fold: Ints, shortlist: float
-) -> tuple[Head, Floats]:
-    """The head, and each candidate's log-odds from a head that has not seen its fold."""
-    name = chosen_encoder()
-    encoder = load_encoder(name)
-    texts, place = site_windows(listed.sites.take(listed.site), corpora, listed.program.lead)
-    target, own_fold = np.zeros(len(texts)), np.zeros(len(texts), int)
-    np.maximum.at(target, place, listed.target)
-    own_fold[place] = fold.take(listed.site)
-    states = encoder.states(texts, state_cache(corpora))
-    weights, bias, opinion = cross_regress(states, target, own_fold, SHRINKAGE)
-    return head_of(name, encoder, shortlist, weights, bias), opinion.take(place)
+    read: Examples, states: Matrix, place: Ints, fold: Ints
+) -> tuple[Floats, float, Floats]:
+    """Weights, a bias, and the opinion of each candidate when its fold is left out."""
+    target, own_fold = np.zeros(len(states)), np.zeros(len(states), int)
+    np.maximum.at(target, place, read.target)
+    own_fold[place] = fold.take(read.site)
+    weights, bias, opinion = _cross_ridge(states, target, folds_of(own_fold))
+    return weights, bias, opinion.take(place)
+
+
+def _cross_ridge(
+    states: Matrix, target: Floats, folds: Sequence[Mask]
+) -> tuple[Floats, float, Floats]:
+    """Weights, a bias, and each row's value from a ridge regression that has not seen its fold.
+
+    With about as many columns as rows, least squares does better than logistic regression.
+    """
+    from scipy.linalg import cho_factor, cho_solve
+
+    mean, spread = states.mean(axis=0), states.std(axis=0) + 1e-6
+    inputs, aims = (states - mean) / spread, (target - target.mean()).astype(np.float32)
+    products = inputs.T @ inputs
+    products[np.diag_indices_from(products)] += SHRINKAGE_A_STATE * len(products)
+    sums, values = aims @ inputs, np.full(len(target), target.mean())
+    for held in folds:
+        own = inputs[held]
+        values[held] += own @ cho_solve(cho_factor(products - own.T @ own), sums - aims[held] @ own)
+    weights = cho_solve(cho_factor(products), sums) / spread
+    return weights, float(target.mean() - weights @ mean), values
+
+
+def folds_of(fold: Ints) -> list[Mask]:
+    if len(numbers := np.unique(fold)) < 2:
+        raise InputError("the neural pass needs likely candidates in two folds or more")
+    return [fold == number for number in numbers]
 
 
 def state_cache(corpora: Sequence[Labelled]) -> StateCache:
@@ -82,19 +136,6 @@ def state_cache(corpora: Sequence[Labelled]) -> StateCache:
 def head_of(name: str, encoder: Encoder, shortlist: float, weights: Floats, bias: float) -> Head:
     rounded = [float(f"{weight:.4g}") for weight in weights]
     return Head(name, encoder.signature, shortlist, rounded, bias, encoder.revision)
-
-
-def cross_regress(
-    columns: Matrix, target: Floats, fold: Ints, shrinkage: "Floats | float"
-) -> tuple[Floats, float, Floats]:
-    """Weights, a bias, and each row's log-odds from a regression that has not seen its fold."""
-    if len(np.unique(fold)) < 2:
-        raise InputError("the neural pass needs likely candidates in two folds or more")
-    odds = np.zeros(len(fold))
-    for held in (fold == number for number in np.unique(fold)):
-        weights, bias = regress(columns[~held], target[~held], shrinkage)
-        odds[held] = columns[held] @ weights + bias
-    return *regress(columns, target, shrinkage), odds
 
 
 def site_windows(

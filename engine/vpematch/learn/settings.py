@@ -33,6 +33,7 @@ SETTINGS = {
     "easy_share": Setting(0.1, 0.001, 1),
     "credit_power": Setting(1.0, 1, 20),
     "verdict_vote": Setting(0.0, 0, 10),
+    "neural_sample": Setting(4_000, 100, limits.NEURAL_SAMPLE),
     "threshold": Setting(-1.0, 0, 1),
     "seed": Setting(0, 0, 2**31 - 1, "seed"),
 }

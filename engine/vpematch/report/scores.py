@@ -89,6 +89,11 @@ def _notes(report: Data) -> Iterator[str]:
             yield f"Its cross-validated F1, which is a fair guide to new text, was {100 * f1:.1f}."
     if report["folds"]:
         yield f"The reranker's figures are from {report['folds']}-fold cross-validation."
+    if unread := report.get("unread"):
+        yield (
+            f"The encoder read the candidates most in doubt. The other {unread:,} on the short "
+            "list kept their first scores here, though a search reads them too."
+        )
     if report["partial"]:
         yield "The gold is partial: the figures are of the labelled candidates, not of the corpus."
     yield "Each interval is of the figure before it, by resampling documents (or types)."
