@@ -166,12 +166,12 @@ def _save_listing(folder: Path) -> None:
 
 
 def _identity(file: File) -> object:
-    """None for a terminal, /dev/null and the like, which may be both read and written."""
+    """None for a terminal, a pipe, /dev/null and the like, where writing destroys nothing."""
     try:
         status = os.stat(file)  # noqa: PTH116
     except OSError:
         return None if isinstance(file, int) else os.path.realpath(file)
-    is_shared = stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode)
+    is_shared = stat.S_IFMT(status.st_mode) in (stat.S_IFCHR, stat.S_IFSOCK, stat.S_IFIFO)
     return None if is_shared or not status.st_ino else (status.st_dev, status.st_ino)
 
 

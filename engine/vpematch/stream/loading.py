@@ -177,7 +177,7 @@ class Loader(NamedTuple):
             yield Piece(batch, part, held, (), read, how)
             held += 1
         if not listed or held < len(listed):
-            for number, (part, texts) in islice(enumerate(parts(batch, self.options)), held, None):
+            for number, (part, texts) in islice(enumerate(parts(batch)), held, None):
                 yield Piece(batch, part, number, texts, read, how, list_key)
 
     def _listed(
@@ -216,7 +216,7 @@ class Loader(NamedTuple):
 
     def _cut_again(self, piece: Piece) -> Sequence[Block | ByteRange]:
         """For a listed shard that proves damaged, or has just been removed."""
-        for _, texts in islice(parts(piece.batch, self.options), piece.number, None):
+        for _, texts in islice(parts(piece.batch), piece.number, None):
             return texts
         raise InputError(f"{piece.batch.sources[-1].name}: this file changed while it was read")
 

@@ -32,15 +32,20 @@ class FileGroup(NamedTuple):
     files_before: int
     notes: Mapping[str, int]
     """The listing's, for the first batch."""
-    reparse: bool = False
+    options: ReadOptions
 
     @property
     def reader(self) -> Reader:
-        if not self.reparse:
-            return reader_for(self.format)
-        from vpematch.readers.parsers.reparse import reparsing
+        reader = reader_for(self.format)
+        if self.options.reparse:
+            from vpematch.readers.parsers.reparse import reparsing
 
-        return reparsing(reader_for(self.format))
+            reader = reparsing(reader)
+        if reader.parser_version:
+            from vpematch.readers.parsers.choice import sized_for
+
+            reader = sized_for(reader, self.options)
+        return reader
 
     @property
     def is_parsed(self) -> bool:
@@ -77,7 +82,7 @@ class Part:
     """Its name in the cache."""
 
 
-def batches(listing: Listing, reparse: bool = False) -> Iterator[FileGroup]:
+def batches(listing: Listing, options: ReadOptions) -> Iterator[FileGroup]:
     """Of the places that give a good size, cut at the one whose file's name has the lowest hash.
 
     So a file that is edited, added or removed moves the cuts near it only.
@@ -94,7 +99,7 @@ def batches(listing: Listing, reparse: bool = False) -> Iterator[FileGroup]:
                 stop = min(range(earliest, stop + 1), key=lambda cut: _rank(sources[cut].name))
             weight = ends[stop] - ends[start]
             own = sources[start:stop]
-            yield FileGroup(format_name, own, weight, bytes_before, files_before, notes, reparse)
+            yield FileGroup(format_name, own, weight, bytes_before, files_before, notes, options)
             bytes_before += sum(source.size for source in own)
             files_before += len(own)
             start, notes = stop, {}
@@ -110,10 +115,8 @@ def _rank(name: str) -> int:
     return crc32(os.fsencode(name.rpartition(os.sep)[2]))
 
 
-def parts(
-    batch: FileGroup, options: ReadOptions
-) -> Iterator[tuple[Part, Sequence[Block | ByteRange]]]:
-    reader, source = batch.reader, batch.sources[0]
+def parts(batch: FileGroup) -> Iterator[tuple[Part, Sequence[Block | ByteRange]]]:
+    reader, source, options = batch.reader, batch.sources[0], batch.options
     is_long = not batch.is_quick and not batch.is_parsed  # Such a file has its batch to itself.
     if is_long and reader.cuts_bytes and has_byte_ranges(source, options.encoding):
         for own, position in byte_ranges(source, reader):

@@ -178,7 +178,7 @@ class ShardStream:
         self._listing = list_inputs(self._paths, self._options, self._pipes, self.cache)
         if self.folders:
             self._listing.sources[:] = filterfalse(_is_new_output, self._listing.sources)
-        self._batches = list(batches(self._listing, self._options.reparse))
+        self._batches = list(batches(self._listing, self._options))
         self._size = sum(source.size for source in self._listing.sources)
         self.files = [source.name for source in self._listing.sources]
         self.inputs = [*_located(self.files), *self._tables]

@@ -1,6 +1,7 @@
 """Choosing between the parsers, for tokens and for raw text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
 from itertools import accumulate, chain, pairwise
 from threading import Lock
@@ -12,12 +13,14 @@ from vpematch.arrays import Ints
 from vpematch.corpus.build import with_empty_trees
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
-from vpematch.readers.base import ReadOptions
+from vpematch.readers.base import Reader, ReadOptions
 from vpematch.readers.parsers.spelling import plain, respelt
 
 CHARNIAK = "charniak"
-SHARD_CHARS = 100_000
-"""A few seconds of parsing, which is all that an interruption loses."""
+SHARD_CHARS = 300_000
+"""Two seconds of spaCy's time, which an interruption loses. Packs have a fixed cost for a shard."""
+CHARNIAK_SHARE = 3
+"""His parser is so slow that its shards are this many times smaller."""
 
 one_at_a_time = Lock()
 """Neither parser may be used from two threads at once."""
@@ -37,6 +40,12 @@ class Parser(Protocol):
 def parser_for(options: ReadOptions) -> Parser:
     module = "charniak" if options.parser.lower() == CHARNIAK else "spacy_parser"
     return cast(Parser, import_module(f"vpematch.readers.parsers.{module}"))
+
+
+def sized_for(reader: Reader, options: ReadOptions) -> Reader:
+    if options.parser.lower() != CHARNIAK:
+        return reader
+    return replace(reader, shard_chars=reader.shard_chars // CHARNIAK_SHARE)
 
 
 def parser_version(options: ReadOptions) -> str:

@@ -8,7 +8,7 @@ from functools import partial, reduce
 from typing import Any
 
 import numpy as np
-from spacy.pipeline import DependencyParser
+from spacy.pipeline import DependencyParser, Tok2Vec
 from spacy.tokens import Doc
 from thinc.api import Model, NumpyOps, chain, with_array
 
@@ -16,8 +16,10 @@ from vpematch.arrays import Ints, number_rows
 
 EMBEDDING = ["extract_features", "list2ragged", "with_array", "with_array", "ragged2list"]
 """The layers of MultiHashEmbed, whose third and fourth look at one word at a time."""
-BATCH_WORDS = 6_000
+PARSED_AT_ONCE = 6_000
 """The parser holds 4 kB for each word, and takes a step in all of a batch's Docs at once."""
+ENCODED_AT_ONCE = 1_000
+"""The vectors of so many words stay in the processor's cache."""
 
 
 class _PredictingOps(NumpyOps):  # type: ignore[misc]
@@ -34,24 +36,41 @@ class _PredictingOps(NumpyOps):  # type: ignore[misc]
 
 
 def quickened(component: Any) -> Callable[[list[Doc]], None] | None:
-    """Change the component's layers. A parser also gets a function to be run in its place."""
+    """Change the component's layers. Some also get a function to be run in their place."""
     model = getattr(component, "model", None)
     if not isinstance(model, Model) or type(model.ops) is not NumpyOps:
         return None
-    for layer in list(model.walk()):
-        if [part.name.partition("(")[0] for part in layer.layers] == EMBEDDING:
-            each_word: Model[Any, Any] = chain(*(part.layers[0] for part in layer.layers[2:4]))
-            layer.layers[2:4] = [with_array(Model("distinct", _once_each, layers=[each_word]))]
+    embeddings = [layer for layer in model.walk() if _kinds(layer) == EMBEDDING]
+    for layer in embeddings:
+        each_word: Model[Any, Any] = chain(*(part.layers[0] for part in layer.layers[2:4]))
+        layer.layers[2:4] = [with_array(Model("distinct", _once_each, layers=[each_word]))]
     ops = _PredictingOps()
     for layer in model.walk():
         layer.ops = ops
+    if type(component) is Tok2Vec and embeddings:
+        is_usual = model.layers == [embeddings[0], model.maybe_get_ref("encode")]
+        return partial(_encode, component) if is_usual else None
     is_parser = type(component) is DependencyParser and _is_usual(component)
     return partial(_parse, component) if is_parser else None
 
 
+def _kinds(layer: Model[Any, Any]) -> list[str]:
+    return [part.name.partition("(")[0] for part in layer.layers]
+
+
+def _encode(tok2vec: Tok2Vec, docs: list[Doc]) -> None:
+    """Words recur, so all are embedded at once. Their contexts are worked in a few at a time."""
+    embed, encode = tok2vec.model.layers
+    if docs := list(filter(len, docs)):
+        tok2vec.set_annotations(docs, embed.predict(docs))
+    for batch in _batches(docs, ENCODED_AT_ONCE):
+        tok2vec.set_annotations(batch, encode.predict([doc.tensor for doc in batch]))
+
+
 def _once_each(model: Model[Any, Any], features: Ints, is_train: bool) -> tuple[Any, None]:
     firsts, kinds = number_rows(list(features.T))
-    return model.layers[0].predict(features.take(firsts, axis=0)).take(kinds, axis=0), None
+    batches = np.array_split(features.take(firsts, axis=0), len(firsts) // ENCODED_AT_ONCE + 1)
+    return np.concatenate(list(map(model.layers[0].predict, batches))).take(kinds, axis=0), None
 
 
 def _is_usual(parser: Any) -> bool:
@@ -69,7 +88,7 @@ def _parse(parser: Any, docs: list[Doc]) -> None:
     """spaCy's own loop over the steps is compiled, but can multiply only with BLIS."""
     upper = parser.model.get_ref("upper")
     weights, bias = upper.get_param("W").T.copy(), upper.get_param("b")
-    for batch in _batches(sorted(filter(len, docs), key=len)):
+    for batch in _batches(sorted(filter(len, docs), key=len), PARSED_AT_ONCE):
         states, step = parser.moves.init_batch(batch), parser.model.predict(batch)
         going = [state for state in states if not state.is_final()]
         while going:
@@ -79,10 +98,10 @@ def _parse(parser: Any, docs: list[Doc]) -> None:
         parser.set_annotations(batch, states)
 
 
-def _batches(docs: list[Doc]) -> Iterator[list[Doc]]:
+def _batches(docs: list[Doc], size: int) -> Iterator[list[Doc]]:
     start = words = 0
     for stop, doc in enumerate(docs, 1):
         words += len(doc)
-        if words >= BATCH_WORDS or stop == len(docs):
+        if words >= size or stop == len(docs):
             yield docs[start:stop]
             start, words = stop, 0
