@@ -35,6 +35,7 @@ class Runner:
         self.binder, self.track, self.skips, self.lanes = binder, track, skips, lanes
         self.size = len(lanes.row if lanes else track)
         self._looks: dict[p.Item, Bits] = {}
+        self._last_listed: tuple[Bits, Ints] = 0, np.zeros(0, np.intp)
 
     def run(self, item: p.Item, slots: Ints) -> tuple[Trellis, Ints]:
         """The trellis, and where in it each slot starts, which is past any asides."""
@@ -83,7 +84,7 @@ class Runner:
             trellis.arrive(passage.after, edges.add(slots))
 
     def _jump(self, transition: Transition, slots: Bits, trellis: Trellis) -> None:
-        arrows = self._arrows(transition, slots_of(slots))
+        arrows = self._arrows(transition, self._listed(slots))
         if transition.most_words is None:
             parts = {Passage(transition, transition.next): arrows} if len(arrows.ends) else {}
         else:
@@ -97,6 +98,12 @@ class Runner:
             edges = trellis.edges.setdefault(passage, Jumps(self.size))
             assert isinstance(edges, Jumps)
             trellis.arrive(passage.after, edges.add(part))
+
+    def _listed(self, slots: Bits) -> Ints:
+        """A state's transitions mostly ask for the same."""
+        if slots != self._last_listed[0]:
+            self._last_listed = slots, slots_of(slots)
+        return self._last_listed[1]
 
     def _arrows(self, transition: Transition, slots: Ints) -> Arrows:
         rows, nodes = self._ahead(transition, slots)
@@ -118,7 +125,7 @@ class Runner:
                 both = slots | flooded(fresh, track.known_to_fit(loop), track.stride)
                 slots, fresh = both, both ^ slots
             return slots
-        seen, frontier = unpacked(slots, self.size), slots_of(slots)
+        seen, frontier = unpacked(slots, self.size), self._listed(slots)
         while len(frontier):
             ends = self._arrows(loop, frontier).ends
             frontier = distinct(ends.compress(~seen.take(ends)))

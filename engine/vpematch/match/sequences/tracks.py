@@ -12,7 +12,7 @@ from vpematch.corpus import moves
 from vpematch.language import patterns as p
 from vpematch.match.relations.links import Links
 from vpematch.match.sequences.automaton import Transition
-from vpematch.match.sequences.bits import Bits, bits_of, slots_of, unpacked
+from vpematch.match.sequences.bits import Bits, bits_of, packed, slots_of, unpacked
 from vpematch.match.sequences.word_classes import WordClasses, word_class_around
 from vpematch.match.sieve import Sieve
 from vpematch.once import once
@@ -179,26 +179,27 @@ class WordTrack(Track):
 
 
 class SisterTrack(Track):
-    """Position 2n has node n ahead of it; 2n + 1 is the edge beyond node n."""
+    """Position n has node n ahead of it. A root is never ahead, so its position is every edge."""
 
     def __init__(self, sieve: Sieve, leftwards: bool) -> None:
         super().__init__(sieve, leftwards)
-        self.tree_start = 2 * self.shard.tree_start
+        self.tree_start = self.shard.tree_start
 
     def beyond(self, nodes: Ints) -> Ints:
         move = moves.previous_sister if self.leftwards else moves.next_sister
-        return _facing(move(self.shard, nodes), nodes)
+        return self._facing(move(self.shard, nodes), nodes)
 
     def inside(self, nodes: Ints) -> Ints:
-        return _facing(moves.first_child(self.shard, nodes), nodes)
+        return self._facing(moves.first_child(self.shard, nodes), nodes)
 
     def unit(self, positions: Ints) -> Ints:
-        return only(positions >> 1, positions & 1 == 0)
+        return only(positions, self.shard.parent.take(positions) != NONE)
 
     @once
     def edges(self) -> Bits:
-        return int.from_bytes(bytes([0b10101010]) * (len(self) // 8 + 1), "little")
+        return packed(self.shard.parent == NONE)
 
-
-def _facing(ahead: Ints, behind: Ints) -> Ints:
-    return np.where(ahead != NONE, 2 * ahead, 2 * behind + 1)
+    def _facing(self, ahead: Ints, behind: Ints) -> Ints:
+        at_edge = (ahead == NONE).nonzero()[0]
+        ahead[at_edge] = moves.root(self.shard, behind.take(at_edge))
+        return ahead
