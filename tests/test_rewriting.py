@@ -155,7 +155,9 @@ def test_a_rule_that_never_ends_is_stopped(operations, message, monkeypatch):
 def test_long_runs_that_end_are_left_to(monkeypatch):
     monkeypatch.setattr(Forest, "patience", 0)
     unsorted = f"(S{' b' * 12}{' a' * 12})\n"
-    assert rewritten(unsorted * 5, "b=b $+ a=a\n\nmove b $- a") == f"(S{' a' * 12}{' b' * 12})\n" * 5
+    assert (
+        rewritten(unsorted * 5, "b=b $+ a=a\n\nmove b $- a") == f"(S{' a' * 12}{' b' * 12})\n" * 5
+    )
     monkeypatch.undo()
     assert rewritten("(S a)", "S=s !<150 __\n\ninsert (a) >1 s") == f"(S{' a' * 150})"
 

@@ -32,7 +32,10 @@ def rewritten(rules, text=TEXT):
         ('match Dogs=w edit set w.form = "Hounds"', {"1 Dogs": "1 Hounds"}),
         ("match %lemma(not)=w edit set w.lemma = w.text", {"n't not": "n't n't"}),
         ('match %tag(NNS|NOUN)=w edit set w.tag = "N"', {"NNS": "N", "cat NOUN": "cat N"}),
-        ("match RB=t < __=w\n edit [relabel w nt] [relabel t /.+/={w}/]", {"3 n't": "3 nt", "PART RB": "PART nt"}),
+        (
+            "match RB=t < __=w\n edit [relabel w nt] [relabel t /.+/={w}/]",
+            {"3 n't": "3 nt", "PART RB": "PART nt"},
+        ),
         (
             'match %upos(NOUN)=w == !%feat(Case) edit set w.feat.Case = "Nom"',
             {"Number": "Case=Nom|Number", "cat NOUN _ _": "cat NOUN _ Case=Nom"},
@@ -40,7 +43,7 @@ def rewritten(rules, text=TEXT):
         ('match %misc(SpaceAfter)=w edit set w.misc.SpaceAfter = ""', {"SpaceAfter=No": "_"}),
         (
             'match __=v -[aux]-> __=x\n edit set x.head = v.governor\n edit set x.dep = "root"\n'
-            'rule next match bark=v , (__ , do=x) <-[root]- __ | bark=v == %dep(root) ,, do=x\n'
+            "rule next match bark=v , (__ , do=x) <-[root]- __ | bark=v == %dep(root) ,, do=x\n"
             ' edit set v.head = x\n edit set v.deprel = "xcomp"',
             {"4 aux": "0 root", "VB _ 0 root": "VB _ 2 xcomp"},
         ),

@@ -11,7 +11,7 @@ import time
 import traceback
 from pathlib import Path
 
-from bench.speed import texts, trees
+from bench.speed import rewriting, texts, trees
 from bench.speed.measuring import Bench
 from bench.speed.report import write_plot, write_table
 
@@ -20,7 +20,7 @@ GROUPS = {
     for group in (
         *(texts.text, texts.records, texts.calls, trees.packs),
         *(trees.small, trees.cold, trees.peers, trees.dependencies, trees.rules),
-        *(trees.readers, trees.outputs, trees.queries, trees.scale),
+        *(trees.readers, trees.outputs, trees.queries, trees.scale, rewriting.rewrite),
     )
 }
 
