@@ -52,8 +52,10 @@ class WordIndex:
                 shares = share_out(entries, [self._which[place] for place in places])
                 for entry, share in zip(entries, shares, strict=True):
                     listed.update(taken := [places[number] for number in share])
-                    row = entry.origin, entry.cells, entry.which._asdict()
-                    yield Label(file, *word, entry.label, taken, *row)
+                    (sentence, token), which = word, entry.which._asdict()
+                    yield Label(
+                        file, sentence, token, entry.label, taken, entry.origin, entry.cells, which
+                    )
         if any(own.complete for own in gold.values()):
             for place, (file, sentence, token) in enumerate(self._words):
                 own = gold[file]

@@ -40,4 +40,5 @@ def _names(shard: Shard) -> tuple[Counter[str], Counter[str], set[str]]:
 
 def _counted(values: Strings) -> Counter[str]:
     counts = np.bincount(values.codes[values.codes >= 0])
-    return Counter({values.vocabulary[code]: int(counts[code]) for code in counts.nonzero()[0]})
+    used = np.flatnonzero(counts).tolist()
+    return Counter({values.vocabulary[code]: int(counts[code]) for code in used})
