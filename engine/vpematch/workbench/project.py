@@ -48,9 +48,10 @@ class PackFile:
     def model(self) -> Path | None:
         return self.path.with_suffix(".model") if self.path else None
 
-    def text(self) -> str:
+    def text(self) -> str | None:
+        """None while there is no such file."""
         if not (self.path and self.path.exists()):
-            return STARTER
+            return None
         try:
             return self.path.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError as error:
@@ -58,6 +59,9 @@ class PackFile:
             raise VpematchError(f"{self.path}:{line}: not UTF-8; save it as UTF-8") from None
 
     def load(self, text: str) -> Pack:
+        """Without a model."""
+        if self.path and not self.writable and text == self.text():
+            return load(self.path, rules_only=True)  # A bundled file is kept ready.
         return load(text, name=self.name, folder=self.path.parent if self.path else Path())
 
     def imported(self, text: str) -> list[Path]:
@@ -68,12 +72,19 @@ class PackFile:
             return []
         return [file for file in files if not self.path or file.resolve() != self.path.resolve()]
 
-    def save(self, text: str, replaces: str) -> None:
-        """`replaces` is what the page believes the file to hold."""
+    def neighbours(self) -> list[Path]:
+        """The pattern files that it could import. Rules with a mistake do not say which they do."""
+        beside = self.path.parent.glob("*.vpm") if self.path and self.writable else ()
+        return [path.resolve() for path in beside if path != self.path]
+
+    def save(self, text: str, replaces: str | None) -> None:
+        """`replaces` is the file's text as the page loaded it."""
         if not self.writable or self.path is None:
             raise VpematchError("to save rules, start with --patterns and a file of your own")
-        if self.text() not in (replaces, text):
-            raise VpematchError(f"{self.path} was changed elsewhere; reload the page to see it")
+        if (now := self.text()) == text:
+            return
+        if now not in (replaces, None):
+            raise VpematchError(f"{self.path} was changed elsewhere")
         self.path.parent.mkdir(exist_ok=True)
         with writing(self.path) as stream:
             stream.write(text.encode())

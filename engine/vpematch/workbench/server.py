@@ -1,16 +1,16 @@
 """The web application: static files and one JSON call for each of the Session's actions."""
 
-import inspect
+import mimetypes
 import secrets
-from collections.abc import Callable
 from functools import partial
-from typing import Any, get_origin, get_type_hints
+from typing import Any
 
 from flask import Flask, Response, abort, current_app, jsonify, request, send_file
 
-from vpematch.errors import PatternError, VpematchError
+from vpematch.errors import Diagnostic, PatternError, VpematchError
 from vpematch.resources import STYLE
-from vpematch.workbench.session import Session
+from vpematch.workbench.arguments import arguments_for
+from vpematch.workbench.session import ACTIONS, TICKET, Session
 
 LOOPBACK = "127.0.0.1"
 OWN_NAMES = (LOOPBACK, "localhost")
@@ -23,12 +23,21 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".html": "text/html",
+}
 PAGE_FILES = ("index", "style", "static")
 NO_TOKEN = "Open the address that `vpematch serve` printed when it last started, with its token.\n"
 
 
 def application(session: Session, token: str) -> Flask:
+    for suffix, kind in TYPES.items():  # On Windows they would come from the registry.
+        mimetypes.add_type(kind, suffix)
     app = Flask(__name__)
+    app.json.sort_keys = False  # type: ignore[attr-defined]
     app.config["MAX_CONTENT_LENGTH"] = REQUEST_BYTES
     app.before_request(_refuse_strangers)
     app.before_request(partial(_admit, token, secrets.token_hex()))
@@ -40,30 +49,21 @@ def application(session: Session, token: str) -> Flask:
 
     @app.post("/api/<action>")
     def act(action: str) -> Response:
-        if action not in session.ACTIONS:
+        if action not in ACTIONS:
             abort(404)
-        method, fields = getattr(session, action), request.get_json()
-        if not _suits(method, fields):
+        method = getattr(session, action)
+        try:
+            arguments = arguments_for(method, request.get_json())
+        except TypeError:
             abort(400)
-        return jsonify(method(**fields))
+        TICKET.set(request.headers.get("X-Ticket", ""))
+        return jsonify(method(**arguments))
 
     return app
 
 
 def _index() -> Response:
     return current_app.send_static_file("index.html")
-
-
-def _suits(method: Callable[..., Any], fields: Any) -> bool:
-    """Whether the JSON fields are the method's arguments, by name and type."""
-    try:
-        inspect.signature(method).bind(**fields)
-    except TypeError:
-        return False
-    kinds = {name: get_origin(kind) or kind for name, kind in get_type_hints(method).items()}
-    return all(
-        isinstance(fields[n], int | float if kinds[n] is float else kinds[n]) for n in fields
-    )
 
 
 def _refuse_strangers() -> None:
@@ -107,5 +107,14 @@ def _add_headers(response: Response) -> Response:
 
 
 def _failure(error: Exception) -> tuple[dict[str, Any], int]:
-    place = {"line": error.line, "column": error.column} if isinstance(error, PatternError) else {}
-    return {"error": str(error), **place}, 422
+    found = error.diagnostics if isinstance(error, PatternError) else []
+    return {"error": str(error), "diagnostics": list(map(_placed, found))}, 422
+
+
+def _placed(diagnostic: Diagnostic) -> dict[str, Any]:
+    """`brief` lacks the place, the line and the caret, which the page has its own ways to show."""
+    file, line, column, message, _ = diagnostic
+    first, *others = message.split("\n")
+    problem = first.partition(f":{line}:{column}: ")[2]
+    brief = "\n".join([problem, *others[2:]]) if problem else message
+    return {"file": file, "line": line, "column": column, "brief": brief}

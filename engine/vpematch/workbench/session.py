@@ -1,40 +1,47 @@
-"""One run of the workbench: its files, the model fitted so far, and the page's requests."""
+"""One run of the workbench: the page's requests, and the status by which it keeps up.
 
-from collections.abc import Mapping
-from functools import partial
-from threading import Lock
-from types import MappingProxyType
+Each thing has one owner. The disk owns the saved rules, the files that they read and the labels;
+a tab owns its unsaved rules; `ModelKeeper` owns the model; and the address owns the search. The
+status gives versions, and the page renews or marks whatever it made from another version.
+"""
+
+import secrets
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import lru_cache, partial
+from itertools import count
+from pathlib import Path
+from threading import RLock
 from typing import Any
 
-from vpematch import Corpus, LabelFile, Model, VpematchError
+from vpematch import Corpus, LabelFile, VpematchError
 from vpematch.files import refuse_inputs
-from vpematch.language.parser import keywords
-from vpematch.workbench.answers import Answers, Ask, Data
-from vpematch.workbench.project import PackFile
-from vpematch.workbench.worker import Worker
+from vpematch.workbench import fitting, labelling, searching
+from vpematch.workbench.keeper import ModelKeeper
+from vpematch.workbench.labelling import Choice
+from vpematch.workbench.merging import merged
+from vpematch.workbench.project import STARTER, PackFile
+from vpematch.workbench.searching import Ask
+from vpematch.workbench.showing import Spot
+from vpematch.workbench.versions import Watch, version_of
+from vpematch.workbench.worker import Task, Workers
+from vpematch.workbench.workspace import Data, Workspace
 
 LONG_JOB = 40
-"""Fitting and exporting may take this many times as long as a search."""
+"""Fitting, suggesting and exporting may take this many times as long as a search."""
+TICKET: ContextVar[str] = ContextVar("ticket", default="")
+"""What the page calls the request that is being answered, so that it can stop just that one."""
+ACTIONS: dict[str, Callable[..., Any]] = {}
+"""The methods that the page can call, with a request's JSON fields."""
+
+
+def action(method: Callable[..., Any]) -> Callable[..., Any]:
+    ACTIONS[method.__name__] = method
+    return method
 
 
 class Session:
-    """Each name in ACTIONS is a method that takes a request's JSON fields."""
-
-    ACTIONS = (
-        "start",
-        "page",
-        "chart",
-        "detail",
-        "export",
-        "stop",
-        "next",
-        "label",
-        "undo",
-        "fit",
-        "threshold",
-        "save",
-    )
-
     def __init__(
         self, corpus: Corpus, pack: PackFile, labels: LabelFile, seconds: float, jobs: int | None
     ) -> None:
@@ -42,49 +49,91 @@ class Session:
         self._inputs = [*corpus.inputs, *labels.paths]
         refuse_inputs(written, self._inputs)
         if labels.path:
-            refuse_inputs([labels.path], pack.imported(pack.text()))
+            refuse_inputs([labels.path], pack.imported(pack.text() or STARTER))
         corpus = Corpus(corpus, jobs=jobs)  # All in memory, to be sent to the worker.
-        self._size = corpus.size()
-        self._packs = [pack, *(own for own in PackFile.bundled() if own.name != pack.name)]
-        self._labels, self._seconds = labels, seconds
-        self._fitted: Model | None = None
-        self._reloaded = False
-        self._labelling = Lock()
-        self._answers = partial(Answers, corpus, labels, self._packs, jobs)
-        self._worker = Worker(self._answers)
+        self._pack, self._labels, self._seconds = pack, labels, seconds
+        self._others = [own for own in PackFile.bundled() if own.name != pack.name]
+        self._workers = Workers(partial(Workspace, corpus, labels, [pack, *self._others], jobs))
+        self._corpus = {**corpus.size(), "vocabulary": corpus.vocabulary()}
+        self._keeper, self._imports = ModelKeeper(pack.model), Watch()
+        self._run, self._ticks = secrets.token_hex(4), count()
+        self._tally = lru_cache(1)(self._count_labels)
+        self._searches: dict[str, Task] = {}
+        self._job: tuple[str, Task] | None = None
+        self._lock = RLock()
+        """For the files and all of the above. It is never held while a worker works."""
 
     def close(self) -> None:
-        self._worker.close()
+        self._workers.close()
 
+    @action
     def start(self) -> Data:
-        self._reloaded = True
-        packs = [
-            {"name": p.name, "text": p.text(), "path": str(p.path) if p.writable else None}
-            for p in self._packs
-        ]
-        gold = self._labels.path
-        files = {"packs": packs, "gold": gold and str(gold)}
-        return {**self._size, **files, "keywords": keywords(), **self._tally()}
+        pack, gold = self._pack, self._labels.path
+        own = {"name": pack.name, "starter": STARTER, "writable": pack.writable}
+        own |= {"path": pack.path and str(pack.path.resolve())}
+        others = {other.name: other.text() for other in self._others}
+        files = {"pack": own, "others": others, "gold": gold and str(gold)}
+        return {**self._corpus, **files, "status": self.status()}
 
-    def page(self, ask: Mapping[str, Any], number: int = 0) -> Any:
-        return self._search("page", _ask(ask), number)
+    @action
+    def status(self) -> Data:
+        with self._lock:
+            self._keeper.look()
+            labels, job = version_of(*self._labels.paths), None
+            if self._job:
+                title, task = self._job
+                seconds = time.monotonic() - task.started
+                job = {"title": title, "progress": task.progress, "seconds": seconds}
+            return {
+                "run": self._run,
+                "tick": next(self._ticks),
+                "rules": _or_problem(lambda: {"text": self._pack.text()}),
+                "imports": self._imports.changes(self._pack.neighbours()),
+                "labels": {"version": labels, **self._tally(labels)},
+                "model": self._keeper.status(labels),
+                "job": job,
+            }
 
-    def chart(self, ask: Mapping[str, Any]) -> Any:
-        return self._search("chart", _ask(ask))
+    @action
+    def page(self, ask: Ask, number: int = 0) -> Any:
+        return self._search(searching.page, ask, number)
 
-    def detail(self, ask: Mapping[str, Any], place: int) -> Any:
-        return self._search("detail", _ask(ask), place)
+    @action
+    def chart(self, ask: Ask) -> Any:
+        return self._search(searching.chart, ask)
 
-    def export(self, ask: Mapping[str, Any], to: str) -> Data:
-        return {"text": self._long_job("export", _ask(ask), to)}
+    @action
+    def rates(self, ask: Ask, per: str) -> Any:
+        return self._search(searching.rates, ask, per)
 
-    def stop(self) -> Data:
-        self._worker.stop()
-        return {}
+    @action
+    def detail(self, ask: Ask, place: int) -> Any:
+        return self._search(searching.detail, ask, place)
 
-    def next(self, text: str) -> Data:
-        return {**self._search("next", text), **self._tally()}
+    @action
+    def export(self, ask: Ask, to: str) -> Any:
+        return self._long_job("Exporting", searching.export, ask, to)
 
+    @action
+    def marks(self, text: str, spots: tuple[Spot, ...]) -> Any:
+        return self._search(labelling.marks, text, spots)
+
+    @action
+    def next(self, text: str, keep: Spot | None = None, later: tuple[Spot, ...] = ()) -> Any:
+        return self._search(labelling.following, text, keep, later)
+
+    @action
+    def candidate(self, text: str, spot: Spot) -> Any:
+        return self._search(labelling.candidate, text, spot)
+
+    @action
+    def review(self, text: str, choice: Choice) -> Any:
+        with self._lock:
+            self._keeper.look()
+            held_out = self._keeper.held_out()
+        return self._search(labelling.review, text, choice, held_out)
+
+    @action
     def label(
         self,
         file: str,
@@ -92,58 +141,116 @@ class Session:
         token: int,
         word: str,
         label: str,
-        gold: Mapping[str, str],
-        which: Mapping[str, Any] = MappingProxyType({}),
+        gold: dict[str, str],
+        which: dict[str, int | str | None] | None = None,
     ) -> Data:
-        with self._labelling:
+        with self._lock:
             self._labels.add(file, sentence, token, label, word=word, answers=gold, which=which)
-        return self._tally()
+            return {"status": self.status()}
 
+    @action
     def undo(self) -> Data:
-        with self._labelling:
-            self._labels.undo()
-        return self._tally()
+        with self._lock:
+            return {"row": self._labels.undo(), "status": self.status()}
 
-    def fit(self, text: str) -> Any:
-        if not self._labels.files:
-            raise VpematchError("there are no labels to fit to yet")
-        model, report = self._long_job("fit", text)
-        self._use(model)
-        return report
+    @action
+    def check(self, text: str) -> Any:
+        checked, reads = self._search(fitting.check, text)
+        with self._lock:
+            self._imports.add(reads)
+        return checked
 
+    @action
+    def fit(self, text: str) -> Data:
+        before = self.status()
+        fitted = self._long_job("Fitting", fitting.fit, text)
+        with self._lock:
+            self._keeper.look()
+            self._keeper.take(fitted, before["labels"]["version"], before["model"]["file"])
+            return {"status": self.status()}
+
+    @action
+    def report(self) -> Data:
+        with self._lock:
+            self._keeper.look()
+            return self._keeper.report()
+
+    @action
     def threshold(self, value: float) -> Data:
-        if self._fitted is None:
-            raise VpematchError("fit a model first")
-        self._use(self._fitted.with_threshold(value))
+        with self._lock:
+            self._keeper.look()
+            self._keeper.set_threshold(value)
+            return {"status": self.status()}
+
+    @action
+    def discard(self) -> Data:
+        with self._lock:
+            self._keeper.discard()
+            return {"status": self.status()}
+
+    @action
+    def merge(self, base: str, theirs: str, ours: str) -> Data:
+        return {"text": merged(base, theirs, ours)}
+
+    @action
+    def save(self, text: str, replaces: str | None, over: str = "") -> Data:
+        """Save the rules and, if it was fitted for them, the model. `over` is the keeper's."""
+        pack, keeper = self._pack, self._keeper
+        with self._lock:
+            pack.save(text, replaces)
+            keeper.look()
+            model = keeper.model
+        saved, checked = [pack.path], _or_problem(lambda: self.check(text))
+        with self._lock:
+            keeper.look()
+            is_due = checked.get("source") == "fit" and keeper.model is model
+            if is_due and not keeper.is_saved:
+                saved += [pack.model] * keeper.save([*self._inputs, *pack.imported(text)], over)
+            names = [path.name for path in saved if isinstance(path, Path)]
+            return {"saved": names, "checked": checked, "status": self.status()}
+
+    @action
+    def stop(self, ticket: str) -> Data:
+        if task := self._searches.get(ticket):
+            task.unwanted.set()
         return {}
 
-    def save(self, text: str, replaces: str) -> Data:
-        """Save the rules and, if it was fitted for them, the model."""
-        pack = self._packs[0]
-        pack.save(text, replaces)
-        saved = [pack.path]
-        if self._fitted and pack.model and self._long_job("fits", text):
-            self._fitted.save(pack.model, [*self._inputs, *pack.imported(text)])
-            saved.append(pack.model)
-        return {"saved": list(map(str, saved))}
+    @action
+    def cancel(self) -> Data:
+        if job := self._job:
+            job[1].unwanted.set()
+        return {}
 
-    def _use(self, model: Model) -> None:
-        self._fitted = model
-        self._worker.make = partial(self._answers, model)
-        self._long_job("use", model)
+    def _count_labels(self, _version: str) -> Data:
+        return _or_problem(lambda: {"tally": self._labels.tally()})
 
-    def _tally(self) -> Data:
-        return {"labels": self._labels.tally()}
+    def _task(self, work: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> Task:
+        with self._lock:
+            self._keeper.look()
+            return Task(work, arguments, self._keeper.model, seconds)
 
-    def _search(self, method: str, *arguments: Any) -> Any:
-        if self._reloaded:  # An imported file or a model may have changed on disk.
-            self._reloaded = False
-            self._long_job("use", self._fitted)
-        return self._worker.call(method, *arguments, seconds=self._seconds, may_stop=True)
+    def _search(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        task = self._searches[TICKET.get()] = self._task(work, arguments, self._seconds)
+        try:
+            return self._workers.do(task)
+        finally:
+            self._searches.pop(TICKET.get(), None)
 
-    def _long_job(self, method: str, *arguments: Any) -> Any:
-        return self._worker.call(method, *arguments, seconds=LONG_JOB * self._seconds)
+    def _long_job(self, title: str, work: Callable[..., Any], *arguments: Any) -> Any:
+        with self._lock:
+            if self._job:
+                raise VpematchError(f"{self._job[0]} is under way; wait for it, or cancel it")
+            task = self._task(work, arguments, LONG_JOB * self._seconds)
+            self._job = title, task
+        try:
+            return self._workers.do_aside(task)
+        finally:
+            self._job = None
 
 
-def _ask(fields: Mapping[str, Any]) -> Ask:
-    return Ask(**{name: str(fields[name]) for name in Ask._fields if fields.get(name) is not None})
+def _or_problem(get: Callable[[], Data]) -> Data:
+    """A faulty file is part of the status, and no reason to give none."""
+    try:
+        return get()
+    except (VpematchError, OSError) as error:
+        return {"problem": str(error)}

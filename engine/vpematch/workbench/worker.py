@@ -1,47 +1,64 @@
-"""The process that answers the page, so that a runaway query can be killed and the server live."""
+"""The processes that do the page's work, so that any of it can be killed and the server live."""
 
 import multiprocessing
 import os
 import signal
+import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
-from threading import Lock, Thread
+from threading import Event, Lock, Thread
 from typing import Any
 
+from vpematch import Model
 from vpematch.errors import LimitError, VpematchError
+from vpematch.workbench.workspace import Workspace
+
+GLANCE = 0.05
+"""Seconds between looks at whether a task is still wanted."""
+
+
+@dataclass
+class Task:
+    """`work` is called in a worker, on its `Workspace` and the arguments."""
+
+    work: Callable[..., Any]
+    arguments: Sequence[Any]
+    model: Model | None
+    seconds: float
+    unwanted: Event = field(default_factory=Event)
+    started: float = field(default_factory=time.monotonic)
+    progress: tuple[int, int] = (0, 0)
 
 
 class Worker:
-    """Calls the methods of what `make()` gives, one at a time. `make` is pickled at each start."""
+    """One process, which is replaced if it has to be stopped. `make` is pickled at each start."""
 
-    def __init__(self, make: Callable[[], Any]) -> None:
-        self.make = make
-        self._calling, self._stopping = Lock(), Lock()
-        self._may_stop = False
+    def __init__(self, make: Callable[[], Workspace]) -> None:
+        self._make = make
+        self._model: Model | None = None
+        """The one that the process has been sent."""
+        self._pipe: Connection
         self._start()
 
-    def call(self, method: str, *arguments: Any, seconds: float, may_stop: bool = False) -> Any:
-        with self._calling:
-            self._loading.join()  # Loading the corpus does not count against the time.
-            try:
-                failure, answer = self._exchange((method, arguments), seconds, may_stop)
-            except (EOFError, OSError) as cause:
-                self.close()
-                self._start()
-                late = f" after {seconds:g} seconds" if isinstance(cause, TimeoutError) else ""
-                raise LimitError(f"stopped{late}; the command line runs long jobs") from None
+    def do(self, task: Task) -> Any:
+        while self._loading.is_alive() and not task.unwanted.is_set():
+            self._loading.join(GLANCE)  # Loading the corpus does not count against the time.
+        if task.unwanted.is_set():
+            raise LimitError("stopped")
+        try:
+            failure, answer = self._exchange(task)
+        except (EOFError, OSError) as cause:
+            self.close()
+            self._start()
+            late = f" after {task.seconds:g} seconds" if isinstance(cause, TimeoutError) else ""
+            hint = "" if task.unwanted.is_set() else "; the command line runs long jobs"
+            raise LimitError(f"stopped{late}{hint}") from None
         if failure:
             raise failure
         return answer
-
-    def stop(self) -> None:
-        """End the call that is running, if it allows that."""
-        with self._stopping:
-            if self._may_stop:
-                self._may_stop = False
-                self._process.kill()
 
     def close(self) -> None:
         self._process.kill()
@@ -49,23 +66,24 @@ class Worker:
         self._loading.join()
         self._pipe.close()
 
-    def _exchange(self, request: object, seconds: float, may_stop: bool) -> Any:
-        self._may_stop = may_stop
-        try:
-            self._pipe.send(request)
-            if not self._pipe.poll(seconds):
+    def _exchange(self, task: Task) -> Any:
+        news = [task.model] * (task.model is not self._model)
+        self._pipe.send((task.work, task.arguments, news))
+        self._model, deadline = task.model, time.monotonic() + task.seconds
+        while not task.unwanted.is_set():
+            if self._pipe.poll(GLANCE):
+                is_done, content = self._pipe.recv()
+                if is_done:
+                    return content
+                task.progress = content
+            if time.monotonic() > deadline:
                 raise TimeoutError
-            outcome = self._pipe.recv()
-        finally:
-            with self._stopping:
-                was_stopped, self._may_stop = may_stop != self._may_stop, False
-        if was_stopped:  # The answer came just ahead of the kill.
-            raise EOFError
-        return outcome
+        raise InterruptedError
 
     def _start(self) -> None:
         # Forking a server that has threads could copy a held lock.
         context = multiprocessing.get_context("spawn")
+        self._model = None
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self._process.start()
@@ -74,29 +92,59 @@ class Worker:
         self._loading.start()
 
     def _load(self) -> None:
-        with suppress(EOFError, OSError):  # The next call finds the process gone.
-            self._pipe.send(self.make)
+        with suppress(EOFError, OSError):  # The next task finds the process gone.
+            self._pipe.send(self._make)
             self._pipe.recv()
+
+
+class Workers:
+    """Mostly there is one. A long job takes it away, and a search meanwhile starts a second."""
+
+    def __init__(self, make: Callable[[], Workspace]) -> None:
+        self._make, self._turn = make, Lock()
+        self._idle: Worker | None = Worker(make)
+
+    def do(self, task: Task) -> Any:
+        with self._turn:
+            self._idle = self._idle or Worker(self._make)
+            return self._idle.do(task)
+
+    def do_aside(self, task: Task) -> Any:
+        with self._turn:
+            worker, self._idle = self._idle or Worker(self._make), None
+        try:
+            return worker.do(task)
+        finally:
+            if self._turn.acquire(blocking=False):
+                self._idle = self._idle or worker
+                self._turn.release()
+            if self._idle is not worker:
+                worker.close()
+
+    def close(self) -> None:
+        if self._idle:
+            self._idle.close()
 
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_parent, daemon=True).start()
     try:
-        answers = pipe.recv()()
+        space = pipe.recv()()
+        space.progress = lambda done, total: pipe.send((False, (done, total)))
         pipe.send("ready")
         while True:
-            method, arguments = pipe.recv()
-            pipe.send(_outcome(getattr(answers, method), arguments))
+            work, arguments, news = pipe.recv()
+            for model in news:
+                space.use(model)
+            pipe.send((True, _outcome(work, space, *arguments)))
     except (EOFError, ConnectionError):
         return
 
 
-def _outcome(
-    method: Callable[..., Any], arguments: tuple[Any, ...]
-) -> tuple[Exception | None, Any]:
+def _outcome(work: Callable[..., Any], *arguments: Any) -> tuple[Exception | None, Any]:
     try:
-        return None, method(*arguments)
+        return None, work(*arguments)
     except VpematchError as error:
         return error, None
     except Exception:

@@ -1,6 +1,6 @@
 // Precision against recall, with a threshold to drag.
 
-import { el, number, percent } from "./common.js";
+import { el, number, percent } from "./dom.js";
 
 const [LEFT, TOP, WIDTH, HEIGHT] = [44, 14, 330, 250];
 const x = (point) => LEFT + WIDTH * point.recall;
@@ -38,7 +38,7 @@ export function curve(stage, onChoose) {
     stage.lines.filter((line) => ["rule", "verdict"].includes(line.kind) && line.accepted).map(dot), handle);
 
   function moveTo(point) {
-    slider.value = points.indexOf(point);
+    slider.value = points.indexOf(nearest(points, (other) => Math.abs(other.threshold - point.threshold)));
     handle.setAttribute("cx", x(point));
     handle.setAttribute("cy", y(point));
     readout.replaceChildren(el("strong", {}, `Threshold ${point.threshold.toFixed(2)}`),
@@ -56,7 +56,8 @@ export function curve(stage, onChoose) {
   svg.onpointermove = drag;
   slider.oninput = () => moveTo(points[slider.value]);
   svg.onpointerup = slider.onchange = () => onChoose(points[slider.value].threshold);
-  moveTo(nearest(points, (point) => Math.abs(point.threshold - stage.threshold)));
+  // The threshold in force may lie between the curve's points.
+  moveTo({ ...stage.lines.at(-1), threshold: stage.threshold });
   const key = (kind, text) => el("span", {}, el(`i.${kind}`), text);
   const legend = el("div.legend", {}, key("handle", "reranker (drag it)"), key("verdict", "verdict"), key("rule", "one rule"));
   return el("div.plot", {}, svg, legend, slider, readout);

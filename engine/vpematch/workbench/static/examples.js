@@ -9,4 +9,5 @@ export const EXAMPLES = [
   ["The passive", "@VP <<# %lemma(be)=be < (@VP <# VBN=verb)", "verb.lemma"],
   ["A sequence: determiner, adjectives, noun", "DT .{ JJ+ [/^NN/]=noun }", "noun.lemma"],
   ["Like joined to like", "/^([A-Z]+)/#1%kind=left $+ (CC $+ /^([A-Z]+)/#1%kind=right)", "category"],
+  ["Every sentence, to look at its tree", "_ROOT_", "width"],
 ];

@@ -1,82 +1,96 @@
-// The Fit view: the rules against the reranker, by cross-validation.
+// The Fit view: the rules against the reranker, by cross-validation, and each error.
 
-import { $, call, counted, el, notice, number, percent } from "./common.js";
+import { go, newSearch } from "./address.js";
 import { curve } from "./curve.js";
-import { showProblem } from "./editor.js";
-import { change, ownPack, ownText } from "./state.js";
+import { $, button, complain, counted, el, fill, fillIfChanged, notice, number, pager, percent, problem, table } from "./dom.js";
+import { runJob } from "./jobs.js";
+import { act, project, tally } from "./project.js";
+import { excerpt, list } from "./rows.js";
+import * as rules from "./rules.js";
+import { follower } from "./server.js";
 
 const NAMES = { candidates: "accept all", verdict: "verdict", reranker: "reranker" };
-let fittedText = null;
+const PAGE = 25;
+const errors = list($("errors"));
+let failure = null;
 
-export function refresh() {
-  const isStale = fittedText !== null && fittedText !== ownText();
-  $("comparison").classList.toggle("stale", isStale);
-  if (isStale) $("fit-status").textContent = "The rules have been edited since this fit.";
-  if (fittedText === null) {
-    $("comparison").replaceChildren(notice("Label some candidates first: twenty of each kind is a start."));
-  }
-}
+const setThreshold = (value) => act("threshold", { value }).catch((error) => complain(error.message));
 
-async function fit() {
-  const text = ownText();
-  $("run-fit").disabled = true;
-  $("fit-status").textContent = "Fitting…";
-  try {
-    show(await call("fit", { text }));
-    fittedText = text;
-    showProblem(null);
-    $("fit-status").textContent = "Fitted. Searching and labelling now use this model.";
-    modelChanged();
-  } catch (error) {
-    $("fit-status").replaceChildren(el("strong.bad", {}, error.message.split("\n")[0]));
-    if (error.line) showProblem(error, ownPack().name);
-  }
-  $("run-fit").disabled = false;
-  refresh();
-}
-
-const modelChanged = () => document.dispatchEvent(new Event("fitted"));
-
-function table(header, rows) {
-  const row = (tag, cells) => el("tr", {}, cells.map((cell) => el(tag, {}, cell)));
-  return el("div.scroll", {}, el("table", {}, row("th", header), rows.map((cells) => row("td", cells))));
-}
+const reporting = follower({
+  busy: $("fitted"),
+  inputs: () => [project.status.run, project.status.model.fit?.serial],
+  async work(call) {
+    const report = project.status.model.fit && (await call("report"));
+    $("fitted").hidden = !report;
+    if (report) show(report);
+  },
+  failed: (error) => complain(error.message),
+});
 
 function meter(share) {
   return el("span.meter", {}, el("span", {}, el("i", { style: { width: `${100 * share}%` } })), percent(share));
 }
 
-function scope({ partial, folds, candidates, stages: [stage] }) {
+function scope({ partial, folds, candidates, kept, stages: [stage] }) {
   const figures = `${folds}-fold cross-validation on ${counted(stage.sites, "labelled candidate")}, ${number(stage.gold)} of them yes.`;
   const caution = ` The figures are of these, and not of all ${number(candidates)} in the corpus: unlabelled ones are left out, and hard ones were offered first.`;
-  return el("p.scope", {}, figures, partial && caution);
+  return el("p.scope", {}, figures, partial && caution, kept.length && ` Not fitted now, and kept from the saved model: ${kept.join(", ")}.`);
+}
+
+function earlierThreshold({ threshold_before: before, stages: [{ threshold }] }) {
+  return before !== null && before.toFixed(2) !== threshold.toFixed(2) && el("p.before", {},
+    `The model before this fit had the threshold ${before.toFixed(2)}. `, button("Use that", () => setThreshold(before)));
 }
 
 function show(report) {
-  const [stage] = report.stages;
+  const [stage, ...later] = report.stages;
   const summary = stage.lines.filter((line) => line.kind in NAMES).map((line) =>
     [NAMES[line.kind], ...[line.precision, line.recall].map(percent), el("strong", {}, percent(line.f1)), line.interval.map(percent).join("–")]);
-  const rules = stage.lines.filter((line) => line.kind === "rule").map((line) => {
-    const onclick = () => change({ tab: "search", show: line.name, value: null, page: 0 });
-    const name = el("button.link", { onclick, title: report.descriptions[line.name] }, line.name);
-    return [name, ...[line.coverage, line.overlap, line.precision, line.recall].map(meter)];
-  });
-  const choose = (value) => call("threshold", { value }).then(modelChanged, (error) => ($("fit-status").textContent = error.message));
-  $("comparison").replaceChildren(scope(report), el("div.pair", {},
-    curve(stage, choose),
-    el("div", {}, table(["", "precision", "recall", "F1", "95% interval"], summary), mistakes(stage.errors))),
-    el("h2", {}, "Each rule alone"), table(["rule", "coverage", "overlap", "precision", "recall"], rules),
-    el("small", {}, "Coverage is the share of these candidates that a rule fires on; overlap, the share of those where another fires too."));
+  const figure = (own, kind) => own.lines.filter((line) => line.kind === kind).map((line) => percent(line[own.measure]))[0] ?? "–";
+  const stages = later.map((own) => [own.name, number(own.sites), own.measure === "f1" ? "F1" : own.measure, figure(own, "verdict"), figure(own, "reranker")]);
+  const hadFocus = document.activeElement.matches(".plot input");
+  fill($("comparison"), scope(report), report.notes.map((note) => notice(note)), el("div.pair", {}, curve(stage, setThreshold), el("div", {},
+    table(["", "precision", "recall", "F1", "95% interval"], summary), earlierThreshold(report),
+    stages.length && table(["later stage", "items", "measure", "verdict", "reranker"], stages))));
+  if (hadFocus) $("comparison").querySelector(".plot input")?.focus();
+  showErrors(report.stages.flatMap((own) => own.errors.filter(({ token }) => token > 0).map((error) => ({ ...error, stage: own !== stage && own.name }))), 0);
+  fill($("rule-table"), table(["rule", "coverage", "overlap", "precision", "recall"], stage.lines.filter((line) => line.kind === "rule").map((line) => [
+    el("button.link", { onclick: () => newSearch({ pack: project.pack.name, show: line.name }), title: report.descriptions[line.name] }, line.name),
+    ...[line.coverage, line.overlap, line.precision, line.recall].map(meter)])));
 }
 
-function mistakes(errors) {
-  const items = errors.slice(0, 50).map(({ words, token, kind, score }) => el("li", {},
-    `${words.slice(Math.max(0, token - 12), token - 1).join(" ")} `, el("mark", {}, words[token - 1]),
-    ` ${words.slice(token, token + 10).join(" ")} `, el("small", {}, kind, score !== null && `, ${score.toFixed(2)}`)));
-  return el("details.mistakes", { open: "" },
-    el("summary", {}, `The reranker makes ${counted(errors.length, "error")}`), el("ul", {}, items));
+function showErrors(all, page) {
+  fill($("error-count"), `The reranker makes ${counted(all.length, "error")}`);
+  errors.show(all.slice(page * PAGE, (page + 1) * PAGE).map(({ file, sentence, token, node, words, kind, score, fired, stage }) => ({
+    spot: [file, sentence, token, null, node],
+    sentence: excerpt(words, token, null, stage && `${stage}: `, kind, score !== null && `, score ${score.toFixed(2)}`, el("span.fired", {}, fired.join(" "))),
+  })));
+  fill($("error-pages"), pager({ page, size: PAGE, total: all.length }, (to) => {
+    showErrors(all, to);
+    $("errors").querySelector("summary").focus();
+  }));
 }
 
-export function start() {
-  $("run-fit").onclick = fit;
+function standing() {
+  const { fit, file } = project.status.model, { yes, no } = tally();
+  if (!fit && file !== "absent") return "The saved model is in use. Fit to see how the rules and a new model compare on your labels.";
+  if (!fit) return yes && no ? "Fit to see how the rules and a model compare on your labels." : "Label some candidates first: twenty of each kind is a start.";
+  const changes = [...(fit.text === rules.text() ? [] : ["the rules"]), ...fit.changed];
+  return changes.length && [el("span.state.stale", {}, "stale"), ` Changed since this fit: ${changes.join(", ")}. Fit again to renew the figures.`];
 }
+
+export function refresh() {
+  const words = standing();
+  $("fitted").classList.toggle("stale", Boolean(words));
+  fillIfChanged($("fit-status"), failure?.text === rules.text() && failure.labels === project.status.labels.version ? problem(failure.error) : words && notice(words));
+  $("doubts").hidden = !project.status.model.fit;
+  reporting.renew();
+  errors.renew();
+}
+
+$("run-fit").onclick = () => {
+  const [text, labels] = [rules.text(), project.status.labels.version];
+  failure = null;
+  runJob("Fitting", "fit", { text }, (error) => (failure = { text, labels, error }));
+};
+$("doubts").onclick = () => go({ tab: "review", order: "doubt", only: "", words: "", listed: 0 });

@@ -1,86 +1,97 @@
 // The Label view: one candidate at a time, answered by keyboard.
 
-import { $, baseName, call, counted, el, newestOnly, notice, number } from "./common.js";
-import { context, tree, why } from "./detail.js";
-import { showProblem } from "./editor.js";
-import { ownPack, ownText, project, state } from "./state.js";
+import { state } from "./address.js";
+import { card } from "./card.js";
+import { $, complain, counted, fill, notice, problem, say } from "./dom.js";
+import { plainKey } from "./keys.js";
+import { LABELS, placeOf, saveLabel } from "./marks.js";
+import { act, project, versions } from "./project.js";
+import * as rules from "./rules.js";
+import { follower } from "./server.js";
 
-const ANSWERS = { y: "yes", n: "no", u: "unsure" };
+const MISSED_FOR = 3000;
+const controls = $("answers");
 // Null while nothing is on show, so that no key can label a candidate that was not seen.
-let question = null;
-let saving = false;
+let shown = null;
+// A candidate whose label was taken back. It is shown even if an earlier label now stands.
+let recalled = null;
+let isSaving = false, missed = [], lastMiss = 0, release = () => {};
 
-export const refresh = newestOnly(async (isNewest) => {
-  question = null;
-  $("answers").hidden = !project.gold;
-  if (!project.gold) {
-    return $("question").replaceChildren(notice(
-      "To label, name a pack and a new file for the labels: vpematch serve CORPUS --patterns mine.vpm --gold labels.tsv"));
-  }
-  try {
-    const next = await call("next", { text: ownText() });
-    if (!isNewest()) return;
-    showProblem(null);
-    showTally(next.labels);
-    $("left").textContent = `${counted(next.left, "candidate")} left`;
-    question = next.matches ? next : null;
-    show();
-  } catch (error) {
-    if (!isNewest()) return;
-    showProblem(error, ownPack().name);
-    for (const id of ["question", "evidence"]) $(id).replaceChildren();
-  }
+// Each tab holds a lock named for its candidate, and the browser frees it when the tab goes.
+const elsewhere = async () => (await navigator.locks.query()).held.map(({ name }) => JSON.parse(name));
+
+function claim(spot) {
+  release();
+  const done = new Promise((resolve) => (release = resolve));
+  if (spot) return new Promise((held) => navigator.locks.request(JSON.stringify(spot), { mode: "shared" }, () => held() ?? done));
+}
+
+const asking = follower({
+  busy: $("label"),
+  inputs: () => [rules.text(), versions(), project.status.labels.version],
+  async work(call) {
+    if (!project.gold) {
+      return show(null, notice("To label, name a pack and a new file for the labels: vpematch serve CORPUS --patterns mine.vpm --gold labels.tsv"));
+    }
+    const text = rules.text();
+    const { left, ...next } = await call("next", { text, keep: recalled ?? shown?.data.spot ?? null, later: await elsewhere() });
+    const isOther = recalled && String(next.spot?.slice(0, 3)) !== String(recalled.slice(0, 3));
+    const data = isOther ? await call("candidate", { text, spot: recalled }) : next;
+    await claim(data.spot);
+    fill($("left"), `${counted(left, "candidate")} left`, data.label && `; this one is labelled ${data.label}`);
+    if (!data.spot) return show(null, notice("Every candidate has a label. Go on to review them, or to fit and compare."));
+    // Drawing it anew would forget the rival and the answers that have been chosen.
+    if (JSON.stringify(data) !== JSON.stringify(shown?.data)) show(card(data, { isBlind: true, controls }));
+  },
+  failed(error) {
+    recalled = null;
+    fill($("left"));
+    show(null, problem(error));
+  },
 });
 
-function showTally({ yes = 0, no = 0, unsure = 0 }) {
-  $("tally").textContent = `${number(yes)} yes, ${number(no)} no, ${number(unsure)} unsure`;
+function show(next, message) {
+  const focused = document.activeElement;
+  shown = next;
+  fill($("question"), next?.element ?? [message, project.gold && controls]);
+  for (const each of controls.querySelectorAll("button")) each.disabled = !next && each.dataset.key !== "z";
+  if (state.tab === "label" && document.activeElement !== focused) (focused.isConnected ? focused : document.querySelector("main")).focus();
 }
 
-function show() {
-  document.querySelector("[data-key=r]").hidden = !(question?.matches.length > 1);
-  if (!question) {
-    $("evidence").replaceChildren();
-    return $("question").replaceChildren(notice("Every candidate has a label. Go on to fit and compare."));
-  }
-  const [match] = question.matches;
-  const grounds = el("details", {}, el("summary", {}, "What the pack thinks"), why(match, question.descriptions));
-  grounds.open = $("evidence").querySelector("details")?.open ?? false;
-  $("question").replaceChildren(
-    el("small", {}, `${baseName(match.file)}, sentence ${match.sentence}`), context(match, question.neighbours));
-  $("evidence").replaceChildren(tree(match), grounds);
-}
-
-async function save(action, fields, done) {
-  saving = true;
+async function save(change) {
+  isSaving = true;
   try {
-    showTally((await call(action, fields)).labels);
-    $("confirmed").textContent = `${done} ${baseName(project.gold)}`;
-    await refresh();
+    await change();
+    await asking.renew();
   } catch (error) {
-    $("confirmed").replaceChildren(el("strong.bad", {}, `Not saved. ${error.message}`));
-  } finally {
-    saving = false;
+    complain(`Not saved. ${error.message}`);
   }
+  isSaving = false;
+}
+
+async function undo() {
+  const { row } = await act("undo", {}, ({ row: { file, sentence, token, end, node } }) => {
+    const numbers = [sentence, token, end, node].map((cell) => parseInt(cell) || null);
+    [shown, recalled] = [null, numbers[1] && [file, ...numbers]];
+  });
+  say(`Took back “${row.label}” for ${row.word ? `“${row.word}” in ` : ""}${row.sentence ? placeOf(row.file, row.sentence) : row.file}.`);
 }
 
 function press(key) {
-  if (saving || !project.gold) return;
-  if (key === "z") return save("undo", {}, "Took the last label out of");
-  if (!question) return;
-  if (key === "r") {
-    question.matches.push(question.matches.shift());
-    return show();
-  }
-  const { file, sentence, token, end, text, gold } = question.matches[0];
-  const fields = { file, sentence, token, word: token === end ? text : "", label: ANSWERS[key], gold, which: question.which };
-  if (key in ANSWERS) save("label", fields, `Saved “${ANSWERS[key]}” in`);
+  if (!project.gold || !(key in LABELS || ["z", "r", "a"].includes(key))) return false;
+  const isEarly = isSaving || (!shown && $("label").ariaBusy === "true");
+  if (isEarly) [missed, lastMiss] = [[...missed, key], performance.now()];
+  else if (performance.now() - lastMiss > MISSED_FOR) missed = [];
+  $("missed").hidden = !missed.length;
+  fill($("missed"), `${counted(missed.length, "key")} did not count (${missed.join(" ")}), since the next candidate was not on show yet.`);
+  if (isEarly) return true;
+  if (key === "z") save(undo);
+  else if (shown && key in LABELS) save(() => saveLabel(shown.data, LABELS[key], shown.rival(), shown.answers, () => (shown = recalled = null)));
+  else shown?.keys[key]();
+  return true;
 }
 
-export function start() {
-  for (const button of $("answers").querySelectorAll("button")) button.onclick = () => press(button.dataset.key);
-  document.addEventListener("keydown", (event) => {
-    const isTyping = event.target.matches("textarea, input, select");
-    const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
-    if (state.tab === "label" && isPlain && !isTyping) press(event.key.toLowerCase());
-  });
-}
+export const refresh = () => asking.renew();
+
+for (const each of controls.querySelectorAll("button")) each.onclick = () => press(each.dataset.key);
+document.addEventListener("keydown", (event) => void (state.tab === "label" && press(plainKey(event)) && event.preventDefault()));
