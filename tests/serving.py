@@ -10,8 +10,10 @@ from http.client import HTTPConnection
 
 
 class Workbench:
-    def __init__(self, *arguments, cwd=None, port=0):
-        command = [sys.executable, "-m", "vpematch", "serve", *map(str, arguments)]
+    def __init__(self, *arguments, cwd=None, port=0, setup=""):
+        """`setup` is Python to run before the command."""
+        start = ("-c", f"{setup}; import vpematch.__main__") if setup else ("-m", "vpematch")
+        command = [sys.executable, *start, "serve", *map(str, arguments)]
         self.process = subprocess.Popen(
             [*command, "--port", str(port)], cwd=cwd, stderr=subprocess.PIPE, text=True
         )

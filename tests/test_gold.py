@@ -289,7 +289,7 @@ def test_the_workbench_names_namesakes_and_nodes_apart(tmp_path):
     with Workbench("corpus", "--patterns", "p.vpm", "--gold", "gold.tsv", cwd=tmp_path) as bench:
         for left in range(8, 0, -1):
             question = bench.call("next", text=pack)
-            match = question["matches"][0]
+            match = question["matches"][0]["fields"]
             assert question["left"] == left
             place = {name: match[name] for name in ("file", "sentence", "token")}
             label = "yes" if match["label"] == "PRP" and "news" in match["file"] else "no"

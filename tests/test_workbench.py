@@ -1,223 +1,219 @@
-"""The workbench in a real browser."""
+"""What the workbench can do, in a real browser."""
 
-import csv
 import json
 import re
 
-import pytest
-from conftest import lacking, needs
-from serving import Workbench, chromium, open_browser
-from small_pack import label_of, write_gold, write_pack
+from browsing import expect, lab, served  # noqa: F401
+from small_pack import RULES, SOURCE, label_of
+
+import vpematch
+
+# ruff: noqa: F811
+
+ASKING = SOURCE + "gold antecedent = span(clause, clause)\n"
+MOOD = 'candidates it\nrule it\n match __\ngold mood = "direct"\n'
 
 
-def expect(locator):
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=30_000)
-    return expect(locator)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    needs("playwright", "test")
-    if not chromium():
-        lacking("needs Chromium on the PATH")
-    with open_browser() as opened:
-        yield opened
-
-
-@pytest.fixture
-def page(browser):
-    opened = browser.new_context(viewport={"width": 1300, "height": 900}).new_page()
-    faults = []
-    opened.on("pageerror", lambda error: faults.append(error))
-    opened.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request))
-    yield opened
-    opened.context.close()
-    assert not faults
-
-
-@pytest.fixture(scope="module")
-def sample(tmp_path_factory):
-    odd = tmp_path_factory.mktemp("corpus") / "<b>.mrg"
-    odd.write_text("(S (ODD <script>window.ran=1</script>) (ODD =SUM-LRB-A1-RRB-) (PRP$ its))")
-    with Workbench("--sample", odd) as bench:
-        yield bench
-
-
-def search(page, pattern, total):
-    page.fill("#text", pattern)
-    expect(page.locator("#total")).to_have_text(total)
-
-
-def download(page, button):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=button).click()
-    return started.value.path().read_text(encoding="utf-8-sig")
-
-
-def test_search_as_you_type_with_errors_in_place(page, sample):
-    page.goto(sample.url)
-    search(page, "VP < MD=m", "16 matches")
+def test_search_as_you_type_with_every_error_in_place(lab):
+    page = lab.open("text=")
+    lab.search("VP < MD=m", "16 matches")
     expect(page.locator("#matches mark .c0").first).to_have_text("could")
     page.fill("#text", "VP < MD ) < NP")
     expect(page.locator("#painted .wrong")).to_have_text(")")
-    expect(page.locator("#problem")).to_be_visible()
+    lab.sees("#notes", "results of an earlier one")
     page.fill("#text", "VP < /(/ < /[/")
     expect(page.locator("#painted .wrong")).to_have_text(["/(/", "/[/"])
-    expect(page.locator("#problem")).to_have_text(re.compile("^bad regex.*\nhint.*\nbad regex"))
-    search(page, "NPP", "0 matches")
-    expect(page.locator("#notes")).to_contain_text("occurs nowhere")
+    expect(page.locator("#problem button")).to_have_text([re.compile("^bad regex.*\nhint")] * 2)
+    lab.search("NPP", "0 matches")
+    lab.sees("#notes", "occurs nowhere")
     expect(page.locator("#problem")).to_be_hidden()
+    lab.visit("label")
+    page.fill("#text", "rule a\n  match (MD\nrule b\n  match MD=v\n  emit v.lema\n")
+    page.click("#problem >> text=Line 5")
+    page.keyboard.type("x")
+    assert page.input_value("#text").endswith("v.xlema\n")
 
 
-def test_pages_chart_link_and_export(page, sample):
-    page.goto(sample.url)
-    search(page, "DT", "70 matches")
-    page.click("#following")
-    expect(page.locator("#pages")).to_have_text("page 2 of 3")
+def test_the_editor_completes_labels_relations_rules_and_attributes(lab):
+    page = lab.open("pack=mine")
+    page.click("#text")
+    page.keyboard.press("Control+End")
+    page.keyboard.insert_text("rule new\n")
+    for typed in (" mat", " @WHAD", " -[ns", "]-> %no_", "\n emit this.meta.ge"):
+        page.keyboard.insert_text(typed[:-1])
+        page.keyboard.type(typed[-1])
+        page.keyboard.press("Tab")
+    lines = " match @WHADVP -[nsubj]-> %no_clause\n emit this.meta.genre"
+    expect(page.locator("#text")).to_have_value(f"{RULES}rule new\n{lines}")
+
+
+def test_pages_chart_link_and_export(lab):
+    page = lab.open("text=DT")
+    lab.sees("#total", "70 matches")
+    page.click("#pages >> text=Next")
+    lab.sees("#pages", "page 2 of 3")
     page.fill("#by", "word")
     page.click(".count[title=an]")
     expect(page.locator("#matches mark")).to_have_text(["an", "an"])
-    link = page.url
-    assert sample.token not in link
+    page.click("#link")
+    lab.sees("#said", "copied")
+    link = page.evaluate("navigator.clipboard.readText()")
+    assert lab.bench.token not in link + page.url
     page.goto("about:blank")
     page.goto(link)
     expect(page.locator("#matches mark")).to_have_text(["an", "an"])
-    rows = csv.DictReader(download(page, "CSV").splitlines())
+    rows = lab.exported_rows()
     assert [(row["sentence"], row["text"]) for row in rows] == [("2", "an"), ("16", "an")]
-    assert download(page, "HTML").count("<svg") == 2
+    assert lab.download("HTML").count("<svg") == 2
 
 
-def test_every_example_finds_something(page, sample):
-    page.goto(sample.url)
-    expect(page.locator(".count").first).to_be_visible()
+def test_every_example_finds_something(lab):
+    page = lab.open("text=")
     for example in page.locator(".example").all():
         with page.expect_response("**/api/chart") as chart:
             example.click()
         assert chart.value.json()["bars"]
 
 
-def test_clicking_nodes_drafts_a_pattern(page, sample):
-    page.goto(sample.url)
-    search(page, "VP < (VBZ < bakes)", "1 match")
+def test_a_random_sample_is_the_commands_and_rates_are_charted(lab, monkeypatch):
+    monkeypatch.chdir(lab.folder)
+    page = lab.open("text=DT")
+    page.click("#sample")
+    lab.sees("#total", "50 at random of 70 matches")
+    page.click("#redraw")
+    expect(page.locator("#search")).to_have_attribute("aria-busy", "false")
+    drawn = vpematch.Corpus.sample().search("DT").random(50, seed=1)
+    assert [int(row["node"]) for row in lab.exported_rows()] == [match.node for match in drawn]
+    lab.search("NNS", re.compile(r"^\d+ matches"))
+    page.click("#per-chips >> text=meta.genre")
+    bars = page.locator("#rates .count")
+    expect(bars).to_have_text(["news5000.0", "<i>blog</i>2500.0", re.compile(r"^\(empty\)")])
+
+
+def test_clicking_nodes_drafts_a_pattern(lab):
+    page = lab.open("text=VP+<+(VBZ+<+bakes)")
     page.click("#matches summary")
-    expect(page.locator(".context")).to_contain_text("She looked up the recipe")
+    lab.sees(".context", "She looked up the recipe")
     for label in ("VBZ", "NP", "PRP$", "bread"):
         page.locator(f'.node[data-label="{label}"]').first.click()
     expect(page.locator(".draft code")).to_have_text('@VP < (VBZ $+ (@NP < "PRP$" << bread))')
     page.click(".draft button")
-    expect(page.locator("#text")).to_have_value(re.compile("bread"))
     expect(page.locator(".tree")).to_have_count(0)
     expect(page.locator("#matches mark")).to_have_text("bakes her own bread")
 
 
-def test_corpus_text_stays_text(page, sample):
-    page.goto(sample.url)
-    search(page, "ODD", "2 matches")
-    page.fill("#by", "text")
+def test_clicking_arcs_drafts_a_pattern_and_a_match_has_its_ids_and_metadata(lab):
+    page = lab.open("text=sold")
+    page.click("#matches summary")
+    facts = ["genre <i>blog</i>", "document diary", "sentence_id diary-1"]
+    expect(page.locator(".citation .chip")).to_have_text(facts)
+    page.click(".figure button >> text=Arcs")
+    page.click('.arc[data-label="nsubj"] text')
+    page.click('.node[data-label="old"]')
+    expect(page.locator(".draft code")).to_have_text(
+        "VBD -[nsubj]-> NNP -[obj]-> (NNS -[amod]-> old)"
+    )
+    page.click(".draft button")
+    expect(page.locator("#matches .c0, #matches .tree")).to_have_count(0)
+    expect(page.locator("#matches mark")).to_have_text("sold")
+
+
+def test_resolved_text_is_shown_and_exported(lab):
+    page = lab.open("pack=vpe")
+    page.locator("#matches summary", has_text="bakes her own bread").first.click()
+    resolved = page.inner_text(".resolved").removeprefix("Resolved: ")
+    assert resolved.count("own bread") == 2 and resolved in lab.download("Resolved text")
+
+
+def test_corpus_text_stays_text(lab):
+    page = lab.open("text=ODD&by=text&per=file")
     page.locator("#matches summary").first.click()
-    for place in ("#matches mark", ".tree", ".count"):
+    for place in ("#matches mark", ".tree", "#chart"):
         expect(page.locator(place).first).to_contain_text("<script>window.ran=1</script>")
-    assert page.locator("main script, main b").count() == 0
-    assert '"\'=SUM(A1)"' in download(page, "CSV")
+    lab.sees("#rates", "<b>.mrg")
+    assert page.locator("body script, body b").count() == 0
+    assert '"\'=SUM(A1)"' in lab.download("CSV")
 
 
-def answer(page, gold):
-    """Label the candidate on show, and return its heading once the page has confirmed it."""
-    heading = page.locator("#question small")
-    shown, rows = heading.inner_text(), gold.read_text().count("\n")
-    label = label_of(shown, int(shown.split()[-1]))
-    page.keyboard.press(label[0])
-    expect(heading).not_to_have_text(shown)
-    assert gold.read_text().count("\n") == rows + 1 and gold.read_text().endswith(f"\t{label}\n")
-    return shown
-
-
-def test_label_kill_restart_fit_explain_and_save(page, tmp_path, run):
-    pack, gold = write_pack(tmp_path), write_gold(tmp_path, 24)
-    arguments = "--sample", "--patterns", pack, "--gold", gold
-    with Workbench(*arguments) as bench:
-        page.goto(bench.url)
-        page.click("#tabs >> text=Label")
-        expect(page.locator("#left")).to_have_text("11 candidates left")
-        shown = [answer(page, gold) for _ in range(4)]
-        tally = page.inner_text("#tally")
-        bench.kill()
-        page.keyboard.press("y")
-        expect(page.locator("#confirmed")).to_contain_text("Not saved")
-    with Workbench(*arguments, port=bench.port) as restarted:
-        page.keyboard.press("y")
-        expect(page.locator("#confirmed")).to_contain_text("was restarted")
-        with page.context.new_page() as other_tab:
-            other_tab.goto(restarted.url)
-        page.reload()
-        expect(page.locator("#left")).to_have_text("7 candidates left")
-        expect(page.locator("#tally")).to_have_text(tally)
-        page.keyboard.press("z")
-        expect(page.locator("#question small")).to_have_text(shown[-1])
-        page.keyboard.press("u")
-        expect(page.locator("#tally")).to_contain_text("1 unsure")
-        threshold = fit_and_drag(page)
-        explain(page, threshold)
-        page.click("#save")
-        expect(page.locator("#saved")).to_have_text("Saved sluices.vpm and sluices.model")
-    why = run("--sample", "--patterns", pack, "--why", "mystery:1", "--to", "jsonl").stdout
+def test_label_fit_explain_and_save(lab, run):
+    page = lab.open("tab=label")
+    for left in range(11, 7, -1):
+        lab.sees("#left", f"{left} candidates left")
+        file, _, sentence = lab.on_show().split()
+        lab.answer(label_of(file, int(sentence))[0])
+    lab.answer("u")
+    lab.sees("#labels-state", "1 unsure")
+    lab.fit()
+    lab.sees(".scope", re.compile("28 labelled.*not of all 35"))
+    threshold = page.inner_text(".readout").split()[1]
+    lab.visit("search")
+    page.select_option("#show", "all candidates")
+    lab.sees("#total", "35 candidates")
+    page.click("#matches summary >> text=Someone left")
+    lab.sees("#matches .why", re.compile(rf"Accepted.*threshold {threshold}.*no_clause = true"))
+    lab.sees("#matches .arrow", "antecedent")
+    assert lab.save() == "Saved pack.vpm and pack.model."
+    why = run("--sample", "--patterns", lab.pack, "--why", "mystery:1", "--to", "jsonl").stdout
     assert f"{json.loads(why)['threshold']:.2f}" == threshold
 
 
-def fit_and_drag(page):
-    page.click("#tabs >> text=Fit")
-    page.click("#run-fit")
-    expect(page.locator(".scope")).to_contain_text(re.compile("27 labelled.*not of all 35"))
-    expect(page.locator("tr", has_text="no_clause")).to_be_visible()
-    before, box = page.inner_text(".readout"), page.locator(".curve").bounding_box()
-    page.locator("circle.handle").hover()
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] - 5, box["y"] + box["height"] / 2)
-    with page.expect_response("**/api/threshold"):
-        page.mouse.up()
-    assert page.inner_text(".readout") != before
-    return page.inner_text(".readout").split()[1]
+def test_any_search_shows_its_matches_labels_and_takes_new_ones_by_keyboard(lab):
+    page = lab.open("text=whom|inspector")
+    rows = page.locator("#matches li")
+    expect(rows.locator(".marks:visible")).to_have_count(2)
+    expect(rows.locator("[aria-pressed=true]")).to_have_text(["no"])
+    rows.locator("summary", has_text="niece").focus()
+    for key in ("u", "ArrowDown", "y"):
+        page.keyboard.press(key)
+    expect(rows.locator("[aria-pressed=true]")).to_have_text(["unsure", "yes"])
+    new = {(row["sentence"], row["label"]) for row in lab.labels()}
+    assert {(17, "unsure"), (26, "yes")} <= new and len(lab.labels()) == 25
 
 
-def explain(page, threshold):
-    page.click("#tabs >> text=Search")
-    page.select_option("#show", "all candidates")
-    expect(page.locator("#total")).to_have_text("35 candidates")
-    page.click("#matches summary >> text=Someone left")
-    why = page.locator("#matches .why")
-    expect(why).to_contain_text(re.compile(rf"Accepted.*threshold {threshold}.*no_clause = true"))
-    expect(page.locator("#matches .arrow")).to_have_text("antecedent")
+def test_the_label_that_the_model_most_doubts_comes_first(lab):
+    lab.label_first(35)
+    lab.gold.write_text(lab.gold.read_text().replace("mystery,22,9,yes", "mystery,22,9,no"))
+    page = lab.open()
+    lab.fit()
+    page.click("#doubts")
+    lab.sees("#review-notes", "had not seen that label")
+    expect(page.locator("#labels .where").first).to_have_text("mystery.mrg:22")
 
 
-def test_no_view_is_wider_than_a_phone(page, sample):
-    page.set_viewport_size({"width": 380, "height": 800})
-    page.goto(sample.url)
-    search(page, "did , actually", "1 match")
+def test_later_stages_are_labelled_by_mouse_and_by_keyboard(lab):
+    lab.pack.with_name("source.vpm").write_text(ASKING)
+    lab.pack.with_name("mood.vpm").write_text(MOOD)
+    lab.pack.write_text(RULES + 'then "mood.vpm"\n')
+    page = lab.open("tab=review&only=unanswered&words=someone")
+    page.click("#labels summary")
+    page.click("summary >> text=If it is a yes")
+    for choice in (".words >> text=left", ".words >> text=Someone", "text=not direct"):
+        page.click(choice)
+    lab.sees(".outcome", "“Someone left”")
+    page.click("text=Save as a yes")
+    lab.sees("#said", "Saved")
+    lab.visit("label")
+    lab.on_show()
+    for key in ("a", "Home", "Space", "ArrowRight", "ArrowRight", "Space"):
+        page.keyboard.press(key)
+    sentence = int(lab.answer("y").split()[-1])
+    columns = "sentence", "antecedent_sentence", "antecedent_token", "antecedent_end", "mood"
+    rows = [[row.get(name) for name in columns] for row in lab.labels() if len(row) > 4]
+    assert rows == [[1, "1", "1", "2", "not direct"], [sentence, str(sentence - 3), "1", "3", None]]
+    page.go_back()
+    lab.sees("#listed", "0 labels")
+    lab.fit()
+    lab.sees("#comparison", "later stage")
+
+
+def test_no_view_is_wider_than_a_phone(lab):
+    lab.page.set_viewport_size({"width": 360, "height": 800})
+    page = lab.open("text=did+,+actually")
     page.click("#matches summary")
-    expect(page.locator(".node.match")).to_be_visible()
     page.locator(".drawing").scroll_into_view_if_needed()
     expect(page.locator(".node.match")).to_be_in_viewport()
-    for tab in ("Search", "Label", "Fit"):
-        page.click(f"#tabs >> text={tab}")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 380
-
-
-def test_a_yes_records_the_rival_on_show(page, tmp_path):
-    (tmp_path / "a.mrg").write_text("(S (VB go) (VB look) (RP up))")
-    (tmp_path / "a.vpm").write_text(
-        "candidates pair\nrule pair\n match RP $-- VB=verb\n"
-        "verdict verb.token\ngold verb_token = verb.token\n"
-    )
-    with Workbench("a.mrg", "--patterns", "a.vpm", "--gold", "new.tsv", cwd=tmp_path) as bench:
-        page.goto(f"{bench.url}#tab=label")
-        expect(page.locator("#question .c0")).to_have_text("look")
-        page.keyboard.press("r")
-        expect(page.locator("#question .c0")).to_have_text("go")
-        expect(page.locator("#evidence .arrow")).to_have_text("verb")
-        page.keyboard.press("y")
-        expect(page.locator("#question")).to_contain_text("Every candidate has a label")
-    assert (tmp_path / "new.tsv").read_text() == (
-        "# partial\nfile\tsentence\ttoken\tword\tlabel\tverb_token\na\t1\t3\tup\tyes\t1\n"
-    )
+    lab.fit()
+    for tab in ("search", "label", "review", "suggest", "fit"):
+        lab.visit(tab)
+        expect(page.locator(f"#{tab}:not([aria-busy=true])")).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -1,11 +1,15 @@
 """The workbench's server: whom it answers, what it writes, and what it survives."""
 
+import random
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from serving import Workbench
 from small_pack import RULES, write_pack
+
+from vpematch import Corpus, LabelFile, VpematchError
+from vpematch.workbench.merging import merged
 
 PLACE = {"file": "sample/mystery.mrg", "sentence": 1, "token": 9, "word": "who", "gold": {}}
 
@@ -67,7 +71,8 @@ def test_malformed_requests_are_refused(read_only):
     assert read_only.request("/api/start", {}, **{"Content-Type": "text/plain"})[0] == 415
     assert read_only.request("/api/close", {})[0] == 404
     assert read_only.request("/api/save", {"text": "", "replaces": "", "path": "x"})[0] == 400
-    assert read_only.request("/api/page", {"ask": 3, "number": "x"})[0] == 400
+    for fields in ({"ask": 3}, {"ask": {}, "number": 1.5}, {"ask": {"sample": "5"}}, [], "x"):
+        assert read_only.request("/api/page", fields)[0] == 400
 
 
 def test_nothing_is_written_unless_a_file_was_named(read_only):
@@ -82,8 +87,8 @@ def test_a_runaway_query_is_stopped_and_the_next_is_answered(read_only):
     with ThreadPoolExecutor() as pool:
         running = pool.submit(read_only.call, "page", ask=runaway)
         while not running.done():
-            read_only.call("stop")
-    assert running.result()["error"].startswith("stopped;")
+            read_only.call("stop", ticket="")
+    assert running.result()["error"] == "stopped"
     assert read_only.call("page", ask={"text": "B"})["total"] == 1
 
 
@@ -100,7 +105,8 @@ def test_labels_join_a_spreadsheets_file_and_edits_made_elsewhere_are_kept(tmp_p
     before = "# partial;;;;\nLabel;File;Note;Token;Sentence\nno;mystery;hm;4;2\n"
     gold.write_bytes(before.replace("\n", "\r\n").encode("utf-8-sig"))
     with Workbench("--sample", "--patterns", pack, "--gold", complete, "--gold", gold) as bench:
-        assert bench.call("label", **PLACE, label="yes")["labels"] == {"yes": 2, "no": 1}
+        status = bench.call("label", **PLACE, label="yes")["status"]
+        assert status["labels"]["tally"] == {"yes": 2, "no": 1}
         assert gold.read_text() == before + "yes;mystery;;9;1\n"
         assert bench.call("next", text=RULES)["left"] == 32
         bench.call("undo")
@@ -112,6 +118,34 @@ def test_labels_join_a_spreadsheets_file_and_edits_made_elsewhere_are_kept(tmp_p
 
 def test_a_pack_can_be_started_from_nothing(tmp_path, run):
     with Workbench("--sample", "--patterns", "new", cwd=tmp_path) as bench:
-        starter = bench.call("start")["packs"][0]["text"]
-        bench.call("save", text=starter, replaces=starter)
+        starter = bench.call("start")["pack"]["starter"]
+        bench.call("save", text=starter, replaces=None)
     assert run("--sample", "--patterns", tmp_path / "new").returncode == 0
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_merging_keeps_what_either_side_wrote_and_drops_what_either_removed(seed):
+    chance, base = random.Random(seed), [f"line {n}" for n in range(8)]
+
+    def edited(side):
+        lines = [line for line in base if chance.random() < 0.8]
+        for n in range(3):
+            lines.insert(chance.randint(0, len(lines)), f"{side} {n}")
+        return lines
+
+    theirs, ours = edited("theirs"), edited("ours")
+    result = merged(*("\n".join(lines) for lines in (base, theirs, ours))).splitlines()
+    for own, other in ((theirs, ours), (ours, theirs)):
+        wanted = [line for line in own if line in other or line not in base]
+        assert [line for line in result if line in own] == wanted
+
+
+def test_undo_takes_a_whole_row_and_a_label_that_would_be_overruled_is_refused(tmp_path):
+    first, last = tmp_path / "first.csv", tmp_path / "last.csv"
+    head = "# partial\nfile,sentence,token,label,note\n"
+    first.write_text(head + 'mystery,2,4,no,"two\nlines"\n# the end\n')
+    last.write_text(head + "mystery,1,9,no,\n")
+    labels = LabelFile(Corpus.sample(), first, last)
+    assert labels.undo()["sentence"] == "2" and first.read_text() == head + "# the end\n"
+    with pytest.raises(VpematchError, match="last.csv:3 labels this candidate"):
+        labels.add("sample/mystery.mrg", 1, 9, "yes")

@@ -224,9 +224,8 @@ class ShardSearch:
     def _pack(
         self, pack: Judge, matcher: Matcher, values: Sequence[Value], has_fields: bool
     ) -> Found:
-        is_optional = self.query.rejected or not has_fields
-        if is_optional and not any(value.is_of_later_stage for value in values):
-            # Later stages change no count, and on rejected rows they are slow and mean little.
+        if not has_fields and not any(value.is_of_later_stage for value in values):
+            # Later stages change no count.
             pack = pack.without_later_stages
         found, program = pack.find(matcher, self.query.rejected), pack.program
         return replace(

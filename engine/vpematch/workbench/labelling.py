@@ -144,7 +144,7 @@ def _doubt(row: Data) -> float:
 
 
 def _word_at(space: Workspace, spot: Spot) -> Match:
-    here = f"width and sentence == {spot.sentence:d} and token == {spot.token:d}"
+    here = f"width > 0 and sentence == {spot.sentence:d} and token == {spot.token:d}"
     words = space.corpus.search("__ !< __").where(here).having("file", spot.file)
     if not len(words):
         raise VpematchError(f"sentence {spot.sentence} of {spot.file} has no word {spot.token}")

@@ -5,12 +5,15 @@ import { asLabel } from "./draft.js";
 import { project } from "./project.js";
 
 const MOST = 8;
+// An index, as in NP-SBJ-1, means nothing outside its own tree.
+const LABELS = project.vocabulary.labels.filter((label) => !/[-=]\d+$/.test(label));
+const CATEGORIES = project.vocabulary.labels.map((label) => label.replace(/(?<=\p{L})[-=].+/u, ""));
 const area = $("text"), list = $("completions");
 let offered = [], typed = "", chosen = 0, hasMoved = false;
 
 // What may stand at the caret, and the part of it that has been typed.
 function choices(line, ruleNames) {
-  const { labels, relations, attributes, keywords } = project.vocabulary;
+  const { relations, attributes, keywords } = project.vocabulary;
   const declared = [...area.value.matchAll(/^\s*(?:rule|let|words|define)\s+(\w+)/gm)].map((found) => found[1]);
   const names = [...declared, ...ruleNames];
   const inExpression = /^\s*(where|emit|feature|verdict|report|gold|define|candidates)\s/.test(line);
@@ -20,10 +23,11 @@ function choices(line, ruleNames) {
     [/%(\w*)$/, [...names, "word", "lemma", "tag", "dep", "upos", "feat"]],
     [/[\w\]]\.((?:(?:meta|feat|misc)\.)?\w*)$/, inExpression ? [...attributes, ...names] : []],
     [/^\s*([a-z]+)$/, area.value.includes("\n") ? keywords : []],
-    [inExpression ? /(\w+)$/ : /(?:^|[\s(@|![{])(\p{L}[\p{L}\d-]*)$/u, inExpression ? [...names, ...attributes] : labels],
+    [/@(?:\S+\|)?(\p{L}*)$/u, CATEGORIES],
+    [inExpression ? /(\w+)$/ : /(?:^|[\s(|![{])(\p{L}[\p{L}\d-]*)$/u, inExpression ? [...names, ...attributes] : LABELS],
   ];
   const [pattern, words] = contexts.find(([own]) => own.test(line)) ?? [/$/, []];
-  return [line.match(pattern)[1] ?? "", words, words === labels ? asLabel : (word) => word];
+  return [line.match(pattern)[1] ?? "", words, [LABELS, CATEGORIES].includes(words) ? asLabel : (word) => word];
 }
 
 export function offerCompletions(ruleNames) {

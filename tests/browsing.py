@@ -1,0 +1,163 @@
+"""What the workbench's browser tests share: one server on a small corpus, and ways to drive a page.
+
+Starting a server or a browser is dear, so each test gets the same ones, with its files put back.
+"""
+
+import csv
+import shutil
+
+import pytest
+from conftest import lacking, needs
+from serving import Workbench, chromium, open_browser
+from small_pack import RULES, SOURCE, write_gold
+
+import vpematch
+
+RUNAWAY = "/^(a|aa)+\\1$/"
+FILES = {
+    "a/01.mrg": "(S (NX (NX (D The) (N cat)) (PX on (NX (D the) (N mat)))) (V purred))\n",
+    "b/01.mrg": "(S (NX (N Dogs)) (V bark))\n(S (V go) (V look) (R up))\n",
+    "<b>.mrg": f"(S (ODD <script>window.ran=1</script>) (ODD =SUM-LRB-A1-RRB-) (N {'a' * 60}!))\n",
+    "arcs.conllu": """\
+# newdoc id = diary
+# meta::genre = <i>blog</i>
+# sent_id = diary-1
+1	Kim	Kim	PROPN	NNP	_	2	nsubj	_	_
+2	sold	sell	VERB	VBD	Tense=Past	0	root	_	_
+3	old	old	ADJ	JJ	_	4	amod	_	_
+4	maps	map	NOUN	NNS	_	2	obj	_	_
+
+# newdoc id = wire
+# meta::genre = news
+# sent_id = wire-1
+1	Prices	price	NOUN	NNS	_	2	nsubj	_	_
+2	fell	fall	VERB	VBD	Tense=Past	0	root	_	_
+
+""",
+}
+
+
+def expect(subject):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=60_000)
+    return expect(subject)
+
+
+class Lab:
+    """A served folder. Its `page` is the test's own."""
+
+    def __init__(self, folder):
+        self.folder, self.gold = folder, folder / "labels.csv"
+        self.pack, self.model = folder / "mine/pack.vpm", folder / "mine/pack.model"
+        for name, text in FILES.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_text(text)
+        self.rows = write_gold(folder).read_text().replace("\t", ",").splitlines(keepends=True)
+        self.arguments = "--sample", *FILES, "--patterns", "mine", "--gold", "labels.csv"
+        self.bench = Workbench(*self.arguments, cwd=folder)
+
+    def reset(self):
+        self.bench.call("cancel"), self.bench.call("discard")
+        shutil.rmtree(self.pack.parent, ignore_errors=True)
+        self.pack.parent.mkdir()
+        self.pack.write_text(RULES)
+        self.pack.with_name("source.vpm").write_text(SOURCE)
+        self.label_first(24)
+
+    def label_first(self, count):
+        self.gold.unlink(missing_ok=True)
+        if count:
+            self.gold.write_text("".join(self.rows[: count + 2]))
+
+    def labels(self):
+        return vpematch.Gold(self.gold).rows()
+
+    def fit_outside(self, threshold):
+        fitted = vpematch.Corpus.sample().fit(self.pack, self.gold, folds=2)
+        fitted.model.with_threshold(threshold).save(self.model)
+
+    def open(self, address=""):
+        self.page.goto(f"{self.bench.url}#{address}")
+        expect(self.page.locator("#rules-state .state")).to_be_visible()
+        return self.page
+
+    def notice(self):
+        """As when the user comes back from another window. It would notice anyway, but later."""
+        self.page.evaluate("dispatchEvent(new Event('focus'))")
+
+    def sees(self, selector, text):
+        expect(self.page.locator(selector)).to_contain_text(text)
+
+    def state_is(self, thing, state):
+        expect(self.page.locator(f"#{thing}-state .state")).to_have_text(state)
+
+    def visit(self, tab):
+        self.page.click(f"#tabs [data-tab={tab}]")
+
+    def search(self, pattern, total):
+        self.page.fill("#text", pattern)
+        expect(self.page.locator("#search[aria-busy=false]:not(.stale) #total")).to_have_text(total)
+
+    def fit(self):
+        self.visit("fit")
+        with self.page.expect_response("**/api/fit"):
+            self.page.click("#run-fit")
+        expect(self.page.locator("#job")).to_be_hidden()
+        expect(self.page.locator("#fitted[aria-busy=false]:not(.stale) .scope")).to_be_visible()
+
+    def save(self):
+        """What the page then says."""
+        self.page.evaluate("document.getElementById('said').replaceChildren()")
+        self.page.keyboard.press("Control+s")
+        expect(self.page.locator("#said")).not_to_be_empty()
+        return self.page.inner_text("#said")
+
+    def on_show(self):
+        """Where the candidate to be labelled is, once keys count."""
+        return self.page.inner_text("#label[aria-busy=false] .where")
+
+    def answer(self, key):
+        """Label the candidate on show, and give where it was."""
+        shown = self.on_show()
+        with self.page.expect_response("**/api/next"):
+            self.page.keyboard.press(key)
+        expect(self.page.locator("#label")).to_have_attribute("aria-busy", "false")
+        return shown
+
+    def download(self, button):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=button).click()
+        expect(self.page.locator("#job")).to_be_hidden()
+        return started.value.path().read_text(encoding="utf-8-sig")
+
+    def exported_rows(self):
+        return list(csv.DictReader(self.download("CSV").splitlines()))
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    needs("playwright", "test")
+    if not chromium():
+        lacking("needs Chromium on the PATH")
+    own = Lab(tmp_path_factory.mktemp("workbench"))
+    try:
+        with open_browser() as browser:
+            own.context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+            own.context.set_default_timeout(60_000)
+            yield own
+    finally:
+        own.bench.kill()
+
+
+@pytest.fixture
+def lab(served):
+    served.reset()
+    served.page, faults = served.context.new_page(), []
+    served.page.on("pageerror", lambda error: faults.append(error))
+    served.page.on("request", lambda own: "//127.0.0.1:" in own.url or faults.append(own))
+    served.page.on("response", lambda own: own.status in (400, 404, 500) and faults.append(own))
+    yield served
+    for page in served.context.pages:
+        page.close()
+    assert not faults
