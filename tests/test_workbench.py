@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 from browsing import expect, lab, served  # noqa: F401
 from small_pack import RULES, SOURCE, label_of
@@ -204,6 +205,46 @@ def test_later_stages_are_labelled_by_mouse_and_by_keyboard(lab):
     lab.sees("#listed", "0 labels")
     lab.fit()
     lab.sees("#comparison", "later stage")
+
+
+def test_a_newcomer_gets_from_no_pack_to_a_fitted_one_without_writing_a_pattern(lab, run):
+    shutil.rmtree(lab.pack.parent)
+    lab.label_first(0)
+    page = lab.open()
+    lab.search("whom", "2 matches")
+    page.locator("#matches summary").first.click()
+    page.click('.node[data-label="WP"]')
+    page.click("text=Search for this")
+    expect(page.locator("#matches .tree")).to_have_count(0)
+    page.click("#adopt")
+    rows = page.locator("#matches li", has=page.locator(".marks:visible"))
+    expect(rows).to_have_count(15)
+    for row in rows.all():
+        file, sentence = row.locator(".where").inner_text().split(":")
+        row.locator(f".marks .{label_of(file, int(sentence))}").click()
+    lab.sees("#labels-state", "4 yes, 11 no")
+    lab.visit("suggest")
+    page.click("#run-induce")
+    lab.sees("#suggest-status .problem", "1 more")
+    page.click("#run-suggest")
+    best = page.locator(".proposal").first
+    expect(best).to_contain_text(re.compile(r"fires on \d+ yes and \d+ no, and removes \d+%"))
+    expect(best.locator("mark").first).to_be_visible()
+    best.get_by_role("button", name="Add").click()
+    page.click("text=Fit the rules")
+    lab.state_is("model", "unsaved")
+    assert lab.save() == "Saved pack.vpm and pack.model."
+    assert run("check", lab.pack).returncode == 0 and len(vpematch.load(lab.pack).rules) == 1
+
+
+def test_the_best_rules_are_added_at_once(lab):
+    lab.pack.write_text(bare := "candidates wh\nrule wh\n  match /^W(P|DT|RB)/\n")
+    page = lab.open("tab=suggest")
+    page.click("#run-induce")
+    expect(page.locator(".proposal button").first).to_have_text("Added")
+    text = page.input_value("#text")
+    assert text.startswith(bare) and "\nverdict " in text and vpematch.load(text).rules
+    assert lab.pack.read_text() == bare
 
 
 def test_no_view_is_wider_than_a_phone(lab):

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+import vpematch
 from vpematch import Fit, VpematchError
 from vpematch.resources import is_bundled
 from vpematch.workbench.showing import descriptions
@@ -35,6 +36,19 @@ def fit(space: Workspace, text: str) -> Fitted:
     candidates = pack(space.corpus, rule=rule).count()
     about = {"candidates": candidates, "descriptions": descriptions(pack), "notes": notes}
     return Fitted(fitted.without_trees(), text, reads, about)
+
+
+def suggest(space: Workspace, text: str) -> Data:
+    labelled = space.corpus.labelled(*_gold(space), subset=True)
+    found = vpematch.suggest(space.rules(text), labelled, jobs=space.jobs, progress=space.progress)
+    return {"proposals": [own._asdict() for own in found]}
+
+
+def induce(space: Workspace, text: str) -> Data:
+    """The rules with the best additions made, features and a verdict among them."""
+    pack, labelled = space.rules(text), space.corpus.labelled(*_gold(space), subset=True)
+    made = vpematch.induce(labelled, pack=pack, jobs=space.jobs, progress=space.progress)
+    return {"proposals": [own._asdict() for own in made.proposals], "text": made.text}
 
 
 def _gold(space: Workspace) -> list[Path]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from vpematch import Model, VpematchError
+from vpematch import Fit, Model, VpematchError
 from vpematch.files import File
 from vpematch.workbench.fitting import Fitted
 from vpematch.workbench.versions import ABSENT, version_of
@@ -67,10 +67,10 @@ class ModelKeeper:
         fit |= {"changed": changed + ["the labels"] * (labels != self._labels)}
         return {**status, "fit": {**fit, "obstacle": self._obstacle()}}
 
-    def report(self) -> Data:
+    def report(self) -> tuple[Fit, Data]:
         fitted = self._need_fit()
         kept = _only_in(self.model, fitted.fit.model)
-        return {**fitted.fit.scores.as_data(), **fitted.about, "kept": kept}
+        return fitted.fit, {**fitted.about, "kept": kept}
 
     def held_out(self) -> dict[Any, float]:
         """Each labelled candidate's score from a model that had not seen its label."""

@@ -173,7 +173,16 @@ class Session:
     def report(self) -> Data:
         with self._lock:
             self._keeper.look()
-            return self._keeper.report()
+            fit, about = self._keeper.report()
+        return {**fit.scores.as_data(), **about}
+
+    @action
+    def suggest(self, text: str) -> Any:
+        return self._long_job("Looking for rules", fitting.suggest, text)
+
+    @action
+    def induce(self, text: str) -> Any:
+        return self._long_job("Writing rules", fitting.induce, text)
 
     @action
     def threshold(self, value: float) -> Data:

@@ -39,7 +39,7 @@ class Workspace:
     ) -> None:
         self.notes: list[str] = []
         self.corpus = Corpus(corpus, jobs=jobs, tell=self.notes.append)
-        self.labels, self.own = labels, packs[0]
+        self.labels, self.own, self.jobs = labels, packs[0], jobs
         self.fitted: Model | None = None
         """For the user's own pack."""
         self.progress: Callable[[int, int], None] = lambda done, total: None

@@ -31,6 +31,8 @@ function meter(share) {
   return el("span.meter", {}, el("span", {}, el("i", { style: { width: `${100 * share}%` } })), percent(share));
 }
 
+const use = (rule) => rule && (rule.could_go ? el("span.soft", {}, "could go") : number(rule.decides));
+
 function scope({ partial, folds, candidates, kept, stages: [stage] }) {
   const figures = `${folds}-fold cross-validation on ${counted(stage.sites, "labelled candidate")}, ${number(stage.gold)} of them yes.`;
   const caution = ` The figures are of these, and not of all ${number(candidates)} in the corpus: unlabelled ones are left out, and hard ones were offered first.`;
@@ -54,9 +56,9 @@ function show(report) {
     stages.length && table(["later stage", "items", "measure", "verdict", "reranker"], stages))));
   if (hadFocus) $("comparison").querySelector(".plot input")?.focus();
   showErrors(report.stages.flatMap((own) => own.errors.filter(({ token }) => token > 0).map((error) => ({ ...error, stage: own !== stage && own.name }))), 0);
-  fill($("rule-table"), table(["rule", "coverage", "overlap", "precision", "recall"], stage.lines.filter((line) => line.kind === "rule").map((line) => [
+  fill($("rule-table"), table(["rule", "coverage", "overlap", "precision", "recall", "decides"], stage.lines.filter((line) => line.kind === "rule").map((line) => [
     el("button.link", { onclick: () => newSearch({ pack: project.pack.name, show: line.name }), title: report.descriptions[line.name] }, line.name),
-    ...[line.coverage, line.overlap, line.precision, line.recall].map(meter)])));
+    ...[line.coverage, line.overlap, line.precision, line.recall].map(meter), use(report.rules?.find(({ name }) => name === line.name))])));
 }
 
 function showErrors(all, page) {

@@ -11,6 +11,13 @@ let last = null;
 const basis = () => ({ text: rules.text(), labels: project.status.labels.version });
 const isAdded = ({ name }) => new RegExp(`^\\s*rule\\s+${name}\\b`, "m").test(rules.text());
 
+// Taking a proposal does not outdate the others.
+function extend(lines) {
+  const wasCurrent = last.text === rules.text();
+  rules.append(lines);
+  if (wasCurrent) changed((last.text = rules.text()));
+}
+
 // The server marks the candidate's words as the plain concordance does.
 function example(title, text) {
   const [, before, word, after] = text?.match(/^(.*?)\*\*(.+?)\*\*(.*)$/s) ?? [];
@@ -20,7 +27,7 @@ function example(title, text) {
 function proposal(own) {
   const add = () => {
     if (isAdded(own)) return;
-    rules.append(own.text);
+    extend(own.text);
     say(`Added ${own.name} to the rules.`);
   };
   return el("li.proposal", {},
@@ -31,11 +38,14 @@ function proposal(own) {
     example("fires", own.yes), example("does not", own.no));
 }
 
-async function run(title, action, then) {
+async function run(title, action) {
   const asked = basis();
   const answer = await runJob(title, action, { text: asked.text }, (error) => (last = { ...asked, proposals: [], error }));
-  if (answer) last = { ...asked, ...then(answer, asked) };
+  if (answer) last = { ...asked, proposals: answer.proposals };
   fill($("proposals"), last?.proposals.map(proposal));
+  // New text comes after the old, so edits that were made meanwhile can stay.
+  const added = answer?.text?.slice(asked.text.trimEnd().length);
+  if (added?.trim()) extend(added);
   changed();
 }
 
@@ -45,9 +55,10 @@ function standing() {
     return notice("Mark at least five candidates yes and five no, in Search or in Label. The workbench then looks for rules that tell them apart.");
   }
   if (last.error) return problem(last.error);
-  if (!changes.length) return !last.proposals.length && notice("No further rule helps on these labels. Label some more, or fit.");
-  return notice(el("span.state.stale", {}, "stale"), ` These gains are from before the ${changes.join(" and the ")} changed. Ask again, or `,
-    button("fit the rules as they are", () => $("run-fit").click(go({ tab: "fit" })), ".link"), ".");
+  if (!last.proposals.length && !changes.length) return notice("No further rule helps on these labels. Label some more, or fit.");
+  const fitNow = button("Fit the rules", () => $("run-fit").click(go({ tab: "fit" })), ".link");
+  if (changes.length) return notice(el("span.state.stale", {}, "stale"), ` These gains are from before the ${changes.join(" and the ")} changed. Ask again.`);
+  return last.proposals.some(isAdded) ? notice(fitNow, " when you have added all that you want.") : notice("Each gain is by cross-validation, given the rules above it.");
 }
 
 export function refresh() {
@@ -58,10 +69,5 @@ export function refresh() {
   });
 }
 
-$("run-suggest").onclick = () => run("Looking for rules", "suggest", (answer) => answer);
-$("run-induce").onclick = () => run("Writing rules", "induce", ({ text, proposals }, asked) => {
-  // What it wrote comes after what it was given, so edits that were made meanwhile can stay.
-  if (text.startsWith(asked.text.trimEnd())) rules.append(text.slice(asked.text.trimEnd().length));
-  else if (rules.text() === asked.text) rules.edit(text);
-  return { proposals };
-});
+$("run-suggest").onclick = () => run("Looking for rules", "suggest");
+$("run-induce").onclick = () => run("Writing rules", "induce");
