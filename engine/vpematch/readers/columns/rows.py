@@ -23,6 +23,8 @@ from vpematch.readers.lines import Lines, after_stops, before_last_sentence, is_
 NO_LEMMA = ("", "_", "--", "<unknown>", "@card@", "@ord@")
 _is_comment = re.compile(r"#(?:\s(?!\s*#(?!\S))|$|end document)").match
 """The word # has the tag #, and a hashtag is a word."""
+_may_be_comment = re.compile(r"#(?!\s+#(?!\S))").match
+"""Where there are chunk tags, they tell a hashtag's row from a comment."""
 ATTRIBUTE = r"""\s([\w:.-]++)=("[^"]*+"|'[^']*+'|[^\s>]++)"""
 
 
@@ -84,9 +86,9 @@ class ColumnRows:
     def with_documents(self, shard: Shard) -> Shard:
         if (is_opener := self.headings != NONE).any():
             headings = self.text.take(self.headings[is_opener]).map(str.strip)
-            ids, comments = zip(*map(self._described, headings.tolist()), strict=True)
-            columns = (without(Strings.of(own), "") for own in (ids, comments))
-            shard.document_table = DocumentTable(*columns, headings)
+            columns = zip(*map(self._described, headings.tolist()), strict=True)
+            ids, comments = (without(Strings.of(own), "") for own in columns)
+            shard.document_table = DocumentTable(ids, comments, headings)
             shard.sentence_table.opens_document = np.where(is_opener, 1, NONE)
         return shard
 
@@ -100,9 +102,8 @@ class ColumnRows:
 
     def _remarks(self) -> Mask:
         layout = self.layout
-        is_remark = passing(self.text, _is_comment)
+        is_remark = passing(self.text, _is_comment if layout.chunk is None else _may_be_comment)
         if layout.chunk is not None:
-            is_remark = passing(self.text, re.compile(r"#(?!\s+#(?!\S))").match)
             is_remark &= ~passing(self.column(layout.chunk), is_chunk_tag)
         elif layout.word == 0 and is_remark.any():
             is_tabbed = passing(self.text, re.compile("#\t" if layout.separator else "#").match)
