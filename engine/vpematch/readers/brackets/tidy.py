@@ -18,7 +18,7 @@ ASIDE = r"\((?![A-Z-]{2,}+\s|S?\s|\()(?:[^\s()]++(?<![A-Z])\)|(?s:.*?)[^\W\d_]\)
 """Prose in brackets: "(Laughter)", "(I can.)"."""
 
 
-class Passage(NamedTuple):
+class TreeLines(NamedTuple):
     """What should be one tree, or several that share a line."""
 
     line: int
@@ -34,7 +34,7 @@ def without_comments(text: str) -> str:
     return re.sub(LINE_COMMENT, "\n", text)[1:]
 
 
-def split_trees(text: str) -> tuple[list[Passage], int]:
+def split_trees(text: str) -> tuple[list[TreeLines], int]:
     """The passages that hold trees, and how many pieces of unmarked text were passed over."""
     paragraphs = _paragraphs(without_comments(text))
     depths = [0, *accumulate(part.count("(") - part.count(")") for part in paragraphs)]
@@ -55,7 +55,7 @@ def split_trees(text: str) -> tuple[list[Passage], int]:
         tree, bracket, after = "".join([opening, *paragraphs[first + 1 : last]]).rpartition(")")
         if opening:
             text = tree + bracket if bracket and "(" not in after else tree + bracket + after
-            passages.append(Passage(lines[first] + preamble.count("\n"), _tighten(text)))
+            passages.append(TreeLines(lines[first] + preamble.count("\n"), _tighten(text)))
         passed_over += bool(preamble.strip()) + bool(bracket and after.strip())
         first = last
     return passages, passed_over
