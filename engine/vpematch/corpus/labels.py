@@ -12,7 +12,7 @@ from vpematch.corpus.strings import Strings
 
 def passing(strings: Strings, test: Callable[[str], object]) -> Mask:
     """Which rows pass the test; missing ones do not."""
-    passes = np.array([*(bool(test(string)) for string in strings.vocabulary), False])
+    passes = np.array([*map(bool, map(test, strings.vocabulary)), False])
     return passes.take(strings.codes)
 
 

@@ -22,6 +22,7 @@ CONSTITUENCY = "# constituency = "
 """Opens a comment that holds the sentence's phrase structure, as in Stanza's files."""
 EMPTY_BEFORE, EMPTY_AFTER = "# empty_sentence = before", "# empty_sentence = after"
 """CoNLL-U allows no sentence without words, so each is a comment on a neighbour."""
+NEW_DOCUMENT = r"(?m)^#\s*newdoc"
 META = r"(?m)^#\s*meta::(.*)"
 NO_FITTING_TREE = "this comment must hold one tree with the sentence's words"
 
@@ -30,7 +31,7 @@ def read_comments(shard: Shard, source: SentenceLines) -> None:
     is_gap = marks(source.comments_opening("# empty_sentence = "), len(source.is_row))
     lines = source.comments[~is_gap.take(source.comments)]
     comments = source.gathered(lines, source.sentence_of(lines), shard.tree_count)
-    is_marked = passing(comments, re.compile(r"(?m)^#\s*newdoc").search)
+    is_marked = passing(comments, lambda text: "newdoc" in text and re.search(NEW_DOCUMENT, text))
     # A file that marks no documents is one, and its first sentence may describe that.
     opens_file = np.array([not block.first_char for block in source.lines.blocks], bool)
     firsts = source.file_start[:-1][opens_file & (np.diff(source.file_start) > 0)]

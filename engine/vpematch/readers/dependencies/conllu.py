@@ -30,6 +30,8 @@ PARSER_DEP = "parser_dep"
 """In MISC: the parser's own relation, where DEPREL holds the nearest universal one."""
 WRONG_WIDTH = "a CoNLL-U row needs ten columns, or those that its file names, split by tabs"
 NOT_A_NUMBER = -2
+SHARD_CHARS = 8_000_000
+"""A word takes three times the room that it does in brackets."""
 
 
 def read(blocks: Sequence[Block], options: ReadOptions, flat: bool = False) -> Shard:
@@ -149,5 +151,5 @@ def _numbers(column: Strings, otherwise: int) -> Ints:
     return np.array([*values, otherwise], np.int64).take(column.codes)
 
 
-READER = Reader(read, after_last_blank_line, cuts_bytes=True)
+READER = Reader(read, after_last_blank_line, SHARD_CHARS, cuts_bytes=True)
 FLAT_READER = Reader(partial(read, flat=True), after_last_blank_line)

@@ -1,16 +1,17 @@
 """Telling apart the lines of CoNLL-U: rows, comments, and the sentences that they belong to."""
 
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import pairwise, repeat
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, end_to_end, only, places_in, run_starts
+from vpematch.arrays import NONE, Ints, Mask, end_to_end, only, places_in, run_starts
 from vpematch.corpus.strings import Strings
 from vpematch.readers.brackets.labels import KEY_BYTES, label_keys, number_labels
 from vpematch.readers.dependencies.plus import COLUMNS, standardise
 from vpematch.readers.lines import Lines
 
-TAB, NEWLINE, HASH, ZERO = b"\t\n#0"
+TAB, NEWLINE, HASH, ZERO, SPACE, TILDE = b"\t\n#0 ~"
 
 
 class Cells:
@@ -35,10 +36,29 @@ class Cells:
         distinct = Strings.of(_decoded(cells))
         return Strings(distinct.codes.take(codes), distinct.vocabulary)
 
-    def text(self, lines: Ints) -> list[str]:
-        start, stop = (self._starts.take(self._firsts.take(own)) for own in (lines, lines + 1))
-        slices = map(slice, start.tolist(), (stop - 1).tolist())
-        return _decoded(list(map(self._bytes.__getitem__, slices)))
+    def opening(self, lines: Ints, prefix: str) -> Ints:
+        """Those of the lines that start so."""
+        letters, starts = np.frombuffer(self._letters, np.uint8), self._start_of(lines)
+        for place, letter in enumerate(prefix.encode()):
+            kept = np.flatnonzero(letters.take(starts + place) == letter)
+            lines, starts = lines.take(kept), starts.take(kept)
+        return lines
+
+    def joined(self, lines: Ints, is_first: Mask) -> Iterator[str]:
+        """The text of each group of lines, without the white space at their ends."""
+        starts, stops = self._start_of(lines), self._start_of(lines + 1) - 1
+        last = np.frombuffer(self._letters, np.uint8).take(stops - 1)
+        # Neighbours are cut out together, unless there may be something to strip between them.
+        opens_run = is_first.copy()
+        opens_run[1:] |= (np.diff(lines) > 1) | (last <= SPACE)[:-1] | (last > TILDE)[:-1]
+        slices = map(slice, starts[opens_run].tolist(), stops[np.roll(opens_run, -1)].tolist())
+        pieces = map(self._bytes.__getitem__, slices)
+        runs = list(map(str.rstrip, map(str, pieces, repeat("utf-8"), repeat("surrogatepass"))))
+        firsts = np.flatnonzero(is_first[opens_run]).tolist()
+        return ("\n".join(runs[a:b]) for a, b in pairwise([*firsts, None]))
+
+    def _start_of(self, lines: Ints) -> Ints:
+        return self._starts.take(self._firsts.take(lines))
 
 
 def _decoded(pieces: list[bytes]) -> list[str]:
@@ -58,7 +78,6 @@ class SentenceLines:
         self.is_row = (cells.initial != HASH) & ~is_blank
         self.is_whole = cells.width == len(COLUMNS)
         self.comments = np.flatnonzero(cells.initial == HASH)
-        self._comment_starts = np.array(cells.text(self.comments), "U32")
         self.paragraph = lines.paragraphs(is_blank)
         # Comments alone are a sentence only if they say so; a file's header is none.
         counted = self.is_row.copy()
@@ -68,7 +87,7 @@ class SentenceLines:
         self.file_start = self.first_lines.searchsorted(lines.block_start)
 
     def comments_opening(self, prefix: str) -> Ints:
-        return self.comments.compress(np.strings.startswith(self._comment_starts, prefix))
+        return self.cells.opening(self.comments, prefix)
 
     def columns(self, rows: Ints) -> dict[str, Strings]:
         """By their names in lower case."""
@@ -89,10 +108,10 @@ class SentenceLines:
     def gathered(self, lines: Ints, owners: Ints, count: int) -> Strings:
         """For each of `count` owners: its lines, if it has any. The owners are in order."""
         lines, owners = lines[owners != NONE], owners[owners != NONE]
-        starts = np.flatnonzero(run_starts(owners))
-        text = list(map(str.rstrip, self.cells.text(lines)))
-        joined = Strings.of("\n".join(text[a:b]) for a, b in pairwise([*starts.tolist(), None]))
-        return joined.take(places_in(owners.take(starts), count))
+        is_first = run_starts(owners)
+        return Strings.of(self.cells.joined(lines, is_first)).take(
+            places_in(owners[is_first], count)
+        )
 
 
 def _tidied(line: str) -> str:
