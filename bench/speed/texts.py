@@ -19,9 +19,9 @@ SENTENCES_A_PARAGRAPH = 5
 MOST_DIFFERING = 0.002
 """The share of paragraphs whose parses rounding may change."""
 INFORMAL = (
-    r"(?i:\b(?:[a-z]+nt|im|id|ill|ive|hes|shes|its|(?:you|they|we)(?:re|ve|ll)|(?:that|there|wh\w+)s"
-    r"|[a-z]+ldve|s|m|re|ve|ll|l+o+l\w*|lmf?ao+|rofl|a?(?:h[ae]){2,}h?|btw|omg|imh?o|xd)\b)"
-    r"|[A-Z]{2}|\bI\.|[^\w\s.,;:?!'\"$%()-]|_|[:;]\S|^\W"
+    r"[^ -~]|[*_~^\]]|[:;=]['-]?[()/DdPp]|<3|[A-Z]{2}|\b[A-Z]\W+[A-Z]\b|\bI\.|(?i:(?<![\w'])(?:"
+    r"(?:ai|are|ca|did|do|does|ha[dsv]e?|is|was|were|wo|\w+ld)nt|(?:i|you|they|\w+ld)(?:m|[rv]e|ll)"
+    r"|(?:s?he|that|there|what|who)s|[ms]|nt|[rv]e|ll|lo+l\w*|lmf?ao|(?:h[ae]){2,}|btw|omg|imh?o)\b)"
 )
 """Where vpematch may show spaCy a tidier text than was written, and so get another parse."""
 
