@@ -11,14 +11,15 @@ import numpy as np
 from vpematch.arrays import Floats, Ints, run_starts
 from vpematch.corpus.strings import Strings
 from vpematch.language.fingerprints import fingerprints
-from vpematch.learn.booster import Booster
 from vpematch.learn.calibration import Calibration
 from vpematch.learn.examples import Examples
+from vpematch.learn.forest import Forest
 from vpematch.learn.matrix import Categories, Matrix, encode, find_categories
 from vpematch.learn.measures import best_threshold
 from vpematch.learn.model import LAST_LINE, StageModel, shifted, votes
 from vpematch.learn.settings import lightgbm_parameters, read_settings
 from vpematch.learn.tables import take_rows
+from vpematch.learn.tree_text import TreeTable
 from vpematch.stream.executor import Executor
 
 FIXED = {
@@ -71,7 +72,7 @@ def fit_stage(
         threshold = best_threshold(scored, weight, later)
     names = list(examples.columns)
     known = _used_categories(final, names, categories)
-    trees = _text(final)
+    trees = re.sub(r"(?m)(?<=^leaf_value=).*", lambda m: _rounded(m[0]), _text(final)) + LAST_LINE
     if not later:  # The two predict alike, but only `binary` stops early on a settled candidate.
         trees = trees.replace("objective=cross_entropy", "objective=binary sigmoid:1")
     model = StageModel(fingerprints(examples.program), threshold, names, known, trees)
@@ -105,8 +106,7 @@ class _Learner:
 
 
 def _predict(fitted: lightgbm.Booster, matrix: Matrix) -> Floats:
-    """As the stored trees will."""
-    return Booster(fitted.model_to_string()).predict(matrix)
+    return Forest(TreeTable.read(_text(fitted), matrix.shape[1])).predict(matrix)
 
 
 def _shares(examples: Examples, weight: Floats, settings: dict[str, float]) -> Floats:
@@ -139,9 +139,7 @@ def _used_categories(booster: lightgbm.Booster, names: list[str], known: Categor
 def _text(booster: lightgbm.Booster) -> str:
     """LightGBM's text, less what neither predicting nor explaining reads."""
     text = UNUSED_LINES.sub("", booster.model_to_string().partition(LAST_LINE)[0])
-    text = re.sub(r"(?m)(?<=^feature_infos=).*", lambda m: re.sub(r"\S+", "none", m[0]), text)
-    text = re.sub(r"(?m)(?<=^leaf_value=).*", lambda m: _rounded(m[0]), text)
-    return text + LAST_LINE
+    return re.sub(r"(?m)(?<=^feature_infos=).*", lambda m: re.sub(r"\S+", "none", m[0]), text)
 
 
 def _rounded(numbers: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,12 +18,15 @@ from vpematch.arrays import Floats, Ints
 from vpematch.errors import InputError, LimitError
 from vpematch.files import File, Replaceable, writing
 from vpematch.language.editions import edition_of
-from vpematch.learn.booster import Booster
 from vpematch.learn.calibration import Calibration
 from vpematch.learn.fit_record import FitRecord
+from vpematch.learn.forest import Forest
 from vpematch.learn.matrix import MOST_CATEGORIES, Categories, Matrix, encode
 from vpematch.learn.tables import Feature, Table
-from vpematch.learn.tree_checks import is_sound
+from vpematch.learn.tree_text import TreeTable
+
+if TYPE_CHECKING:
+    from lightgbm import Booster
 
 FORMAT = 2
 WHOLE_STAGE = "(format 1)"
@@ -57,14 +60,16 @@ class StageModel:
         return self.predict_encoded(matrix, columns[VERDICT] if self.vote else np.zeros(size))
 
     def predict_encoded(self, matrix: Matrix, verdict: Feature) -> Floats:
-        score = _booster(self.trees).predict(matrix)
+        score = _forest(self.trees, len(self.columns)).predict(matrix)
         return shifted(score, votes(verdict, self.vote)) if self.vote else score
 
     def contributions(self, columns: Table, size: int) -> dict[str, Floats]:
         """What each column adds to each row's log-odds."""
         names = [*self.columns, "(base)"]
+        if not size:
+            return dict.fromkeys(names, np.zeros(0))
         matrix = encode(columns, self.columns, self.categories, size)
-        shares = _booster(self.trees).contributions(matrix)
+        shares = np.asarray(_booster(self.trees).predict(matrix, pred_contrib=True, num_threads=1))
         added = {VERDICT: votes(columns[VERDICT], self.vote)} if self.vote else {}
         return dict(zip(names, shares.T, strict=True)) | added
 
@@ -114,7 +119,7 @@ class Model:
     def prepare(self) -> None:
         """Load the trees now, so that workers forked later need not each do so."""
         for stage in self.stages.values():
-            _booster(stage.trees)
+            _forest(stage.trees, len(stage.columns))
 
     def save(self, path: Path | str, inputs: Collection[File] = ()) -> None:
         """It replaces nothing but a model, and none of `inputs`.
@@ -205,7 +210,7 @@ def _is_well_formed(stage: StageModel) -> bool:
         and bool(np.isfinite(stage.calibration or 0).all())
         and all(isinstance(name, str) for name in stage.columns)
         and all(isinstance(code, int) and 0 <= code <= MOST_CATEGORIES for code in codes)
-        and is_sound(stage.trees.removesuffix(LAST_LINE), len(stage.columns))
+        and bool(_forest(stage.trees, len(stage.columns)))
     )
 
 
@@ -233,4 +238,16 @@ def _checksum(stages: object, trees: str) -> int:
     return zlib.crc32((json.dumps(stages) + trees).encode())
 
 
-_booster = lru_cache(maxsize=16)(Booster)
+@lru_cache(maxsize=16)
+def _forest(trees: str, columns: int) -> Forest:
+    return Forest(TreeTable.read(trees.removesuffix(LAST_LINE), columns))
+
+
+@lru_cache(maxsize=16)
+def _booster(trees: str) -> Booster:
+    import lightgbm
+
+    try:
+        return lightgbm.Booster(model_str=trees)
+    except lightgbm.basic.LightGBMError as error:
+        raise InputError(f"LightGBM cannot read the model: {error}") from None
