@@ -310,7 +310,7 @@ def test_the_page_shows_what_the_address_says(lab):
         lab.sees("#pages", {"1": "page 2", "-": "page 1", "9": "page 3"}[address[5]])
 
 
-@pytest.mark.parametrize("pack", ["vpe"])
+@pytest.mark.parametrize("pack", ["vpe", "mine"])
 def test_of_all_candidates_just_the_accepted_have_antecedents(lab, pack):
     page = lab.open(f"pack={pack}&show=*")
     expect(page.locator("#matches .filled").first).to_be_visible()

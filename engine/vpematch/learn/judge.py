@@ -185,13 +185,23 @@ class Judge:
 
     def report(self, matcher: Matcher, judged: Judged, places: Ints, first: int = 0) -> Found:
         """Some candidates, with every stage's fields. Those before `first` are only for `at`."""
-        kept, reported = np.flatnonzero(places >= first), self.fields(matcher, judged, places)
+        kept, reported = np.flatnonzero(places >= first), self._output(matcher, judged, places)
         fields = {name: take(own.shown, kept) for name, own in reported.items()}
         places = places.take(kept)
         fired = {name: np.asarray(judged.columns[name]).take(places) for name in self.program.rules}
         score = None if judged.score is None else judged.score.take(places)
         rule = candidate_rule(self.program).name
         return Found(rule, judged.rows.take(places), fields, self.name, score, fired)
+
+    def _output(self, matcher: Matcher, judged: Judged, places: Ints) -> dict[str, Reported]:
+        """The later stages' fields are missing on candidates that were rejected."""
+        stages, accepted = judged.stage.stages, np.flatnonzero(judged.accepted.take(places))
+        if not stages or len(accepted) == len(places):
+            return self.fields(matcher, judged, places)
+        later = {name for stage in stages if not stage.group for name in stage.kinds}
+        own, row = self.fields(matcher, judged, places, stages[0]), places_in(accepted, len(places))
+        fields = self.fields(matcher, judged, places.take(accepted))
+        return {name: take(fields[name], row) if name in later else own[name] for name in fields}
 
     def contributions(self, judged: Judged, place: int) -> dict[str, float]:
         """What each column adds to a candidate's log-odds, in the model that scored it last."""
