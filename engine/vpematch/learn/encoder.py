@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from copy import deepcopy
 from functools import cache, cached_property, partial
 from hashlib import sha256
@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
+from threading import Lock
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -101,8 +102,6 @@ class Encoder:
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
-        abilities = torch.cpu.get_capabilities()
-        is_bf16_quick = abilities.get("avx512_bf16") or abilities.get("amx_bf16")
         # A model file may come from a stranger, so the encoder that it names must be data only.
         safe: dict[str, Any] = {"trust_remote_code": False}
         safe |= {} if Path(name).is_dir() else {"revision": revision}
@@ -116,7 +115,11 @@ class Encoder:
         )
         self.signature = float(network.get_input_embeddings().weight.detach()[:100].abs().sum())
         """Tells this encoder from another of the same shape."""
-        self.network = network.to(torch.bfloat16) if is_bf16_quick else network
+        gpu = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
+        is_halved = not gpu and _has_quick_bfloat16()
+        self.network = network.to(gpu or "cpu", torch.bfloat16 if is_halved else torch.float32)
+        self._turn: AbstractContextManager[object] = Lock() if gpu else nullcontext()
+        """Threads that search shards side by side take turns on a GPU."""
         self._state_size: int = config.hidden_size
         self._layers: int = config.num_hidden_layers
         self.heads = config.num_hidden_layers * config.num_attention_heads
@@ -163,11 +166,13 @@ class Encoder:
             for first in range(0, len(texts), BATCH_WINDOWS):
                 batch, places = zip(*texts[first : first + BATCH_WINDOWS], strict=True)
                 rows = [row for row, own in enumerate(places) for _ in own]
-                with torch.inference_mode():
-                    output = self.network(torch.tensor(batch), output_hidden_states=True)
                 taps = zip(layers, zip(*chain(*places), strict=True), strict=True)
-                found = [output.hidden_states[layer][rows, list(at)] for layer, at in taps]
-                yield from torch.cat(found, dim=1).float().numpy()
+                with self._turn, torch.inference_mode():
+                    given = torch.tensor(batch, device=self.network.device)
+                    output = self.network(given, output_hidden_states=True).hidden_states
+                    found = [output[layer][rows, list(at)] for layer, at in taps]
+                    states = torch.cat(found, dim=1).float().cpu().numpy()
+                yield from states
 
     def attention(
         self, texts: Sequence[TextWindow], kept: StateCache
@@ -193,9 +198,11 @@ class Encoder:
         import torch
 
         for ids, at in asked:
-            with torch.inference_mode():
-                layers = self._attentive(torch.tensor([ids]), output_attentions=True).attentions
-            yield torch.cat([layer[0, :, at] for layer in layers]).float().numpy()
+            with self._turn, torch.inference_mode():
+                given = torch.tensor([ids], device=self.network.device)
+                layers = self._attentive(given, output_attentions=True).attentions
+                looks = torch.cat([layer[0, :, at] for layer in layers]).float().cpu().numpy()
+            yield looks
 
     @cached_property
     def _maker(self) -> str:
@@ -211,6 +218,15 @@ class Encoder:
         network = deepcopy(self.network, {id(own): own for own in self.network.parameters()})
         network.set_attn_implementation("eager")
         return network
+
+
+def _has_quick_bfloat16() -> bool:
+    import torch
+
+    if not hasattr(torch.cpu, "get_capabilities"):  # Older versions have only a private way.
+        return bool(torch.cpu._is_avx512_bf16_supported())
+    abilities = torch.cpu.get_capabilities()
+    return bool(abilities.get("avx512_bf16") or abilities.get("amx_bf16"))
 
 
 def chosen_encoder(default: str = DEFAULT_ENCODER) -> str:

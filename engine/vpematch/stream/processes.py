@@ -113,6 +113,7 @@ def serve(
         for pipe in parents:
             pipe.close()  # With no other writer, the parent's death ends the requests.
         os.environ.update(ONE_THREAD)
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""  # A GPU has no room for a model from each core.
         keep_freed_memory()
         gc.freeze()
         is_settled = False

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -125,9 +126,13 @@ def _thread_pools() -> Any:
 def load(name: str) -> "Language":
     version(name)
     import spacy
+    from thinc.api import use_ops
+    from thinc.compat import has_cupy_gpu
 
     try:
-        pipeline = spacy.load(name, exclude=UNUSED_COMPONENTS)
+        # spacy.prefer_gpu would move the models that the user loads later as well.
+        with use_ops("cupy") if has_cupy_gpu else nullcontext():
+            pipeline = spacy.load(name, exclude=UNUSED_COMPONENTS)
     except (OSError, ValueError, AttributeError) as error:
         raise VpematchError(f"{name} is not a spaCy model that can be loaded: {error}") from None
     # Words must stay as they were split, and the tagger's second choice needs the Doc's vectors.
