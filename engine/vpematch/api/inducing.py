@@ -19,7 +19,7 @@ from vpematch.arguments import known_jobs, path_text, whole_number
 from vpematch.arrays import Mask
 from vpematch.errors import InputError
 from vpematch.files import check_new_folder, refuse_inside
-from vpematch.induction.choosing import MOST_RULES, MOST_TICKS, select
+from vpematch.induction.choosing import MOST_TICKS, selected, suggested
 from vpematch.induction.trials import held_out_folds, judged_unseen, pooled
 from vpematch.language.load import PACK_FILE
 from vpematch.learn.examples import Examples, Labelled
@@ -106,7 +106,7 @@ def induce(
 
     def additions(kept: Mask) -> Additions:
         tick, needs_verdict = meter.next_search(), base.program.verdict is None
-        return Additions.of(select(*task.part(kept, jobs), MOST_RULES, needs_verdict, tick), base)
+        return Additions.of(selected(*task.part(kept, jobs), needs_verdict, tick), base)
 
     new = additions(np.ones(len(task.has_node), bool))
     whole = new.added_to(base)
@@ -146,7 +146,7 @@ def suggest(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> list[Proposal]:
-    """Rules that would mend a pack's errors, each given those before it. Nothing is written.
+    """Rules that would mend a pack's errors, the best first. Nothing is written.
 
     The pack needs only its candidates. `progress` is as for `induce`.
 
@@ -158,8 +158,7 @@ def suggest(
     most, jobs, meter = whole_number("most", most), known_jobs(jobs), _Meter(progress, 1)
     start = Start(load(pack, rules_only=True), corpora, FEWEST_TO_SUGGEST)
     evidence, labels = start.task.part(np.ones(len(start.task.has_node), bool), jobs)
-    chosen = select(evidence, labels, most, False, meter.next_search())
-    new = Additions.of(chosen._replace(features=[]), start.pack)
+    new = Additions.of(suggested(evidence, labels, most, meter.next_search()), start.pack)
     annotator = Annotator(start.task, matrix(new.added_to(start.pack), *start.corpora))
     proposals = [annotator.proposal(rule) for rule in new.rules]
     meter.finish()

@@ -19,7 +19,7 @@ from vpematch.escapes import counted
 from vpematch.induction.choosing import SETTINGS, Selection
 from vpematch.induction.drafting import Drafter, DraftRule, settings_text, verdict_text, wrapped
 from vpematch.induction.illustrating import Illustration, Illustrator
-from vpematch.induction.task import Task
+from vpematch.induction.task import InductionTask
 from vpematch.language.printer import printed
 from vpematch.language.program import Program
 from vpematch.language.signatures import FUNCTIONS
@@ -44,7 +44,7 @@ class Proposal(NamedTuple):
     pattern: str
     """For a search, with its word sets written out. It starts at the candidate."""
     gain: float
-    """The percentage of the log loss that it removes after those before it, by cross-validation."""
+    """The percentage of the log loss that it removes on its own, by cross-validation."""
     right: int
     wrong: int
     """How many labelled candidates of each kind it fires on."""
@@ -103,7 +103,7 @@ class Additions:
 
 
 class Annotator:
-    def __init__(self, task: Task, matrix: CandidateMatrix) -> None:
+    def __init__(self, task: InductionTask, matrix: CandidateMatrix) -> None:
         """`matrix` has a column for each rule, so the counts are the engine's own."""
         self.task, self.columns = task, matrix.examples.columns
         self.program: Program = matrix.examples.program

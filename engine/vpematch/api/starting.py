@@ -16,7 +16,7 @@ from vpematch.induction.candidates import candidate_clues, root_clue
 from vpematch.induction.drafting import DraftRule
 from vpematch.induction.evidence import Evidence
 from vpematch.induction.places import Aspect, Clue
-from vpematch.induction.task import Task
+from vpematch.induction.task import InductionTask
 from vpematch.induction.trials import same_sentences
 from vpematch.learn.examples import Labelled
 from vpematch.learn.folds import blocks
@@ -30,7 +30,7 @@ class Start:
     def __init__(self, given: Pack | None, corpora: Sequence[Labelled], fewest: int) -> None:
         """It needs the `fewest` right candidates, and as many wrong ones."""
         self.corpora = list(corpora)
-        self._words: tuple[Task, Evidence] | None = None
+        self._words: tuple[InductionTask, Evidence] | None = None
         self._rule: DraftRule | None = None
         self._needs = ""
         self.pack = given or self._candidates_alone(fewest)
@@ -38,8 +38,8 @@ class Start:
         right = self.task.right
         _check_enough(int(right.sum()), int((~right).sum()), fewest, self.task, corpora)
 
-    def _task(self, pack: Pack | str) -> Task:
-        task = Task(matrix(pack, *self.corpora), self.corpora)
+    def _task(self, pack: Pack | str) -> InductionTask:
+        task = InductionTask(matrix(pack, *self.corpora), self.corpora)
         # Every later pass would tell the same notes.
         self.corpora = [replace(own, tell=len) for own in self.corpora]  # type: ignore[arg-type]
         return task
@@ -110,7 +110,7 @@ def _phrase_clues(corpora: Sequence[Labelled]) -> list[Clue]:
 
 
 def _check_enough(
-    right: int, wrong: int, fewest: int, task: Task | None, corpora: Sequence[Labelled]
+    right: int, wrong: int, fewest: int, task: InductionTask | None, corpora: Sequence[Labelled]
 ) -> None:
     lacking = [
         f"{counted(fewest - count, f'more {kind} label')}"

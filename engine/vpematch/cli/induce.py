@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 import vpematch
 from vpematch import VpematchError
 from vpematch.cli import terminal
-from vpematch.cli.options import add_corpus_options, open_corpus
+from vpematch.cli.options import add_corpus_options, open_corpus, saved_path
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,7 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     about = "label the first words of this pattern's matches, and learn from the reparsed text"
     labels("-e", "--expression", metavar="PATTERN", help=about)
     add = parser.add_argument
-    add("-o", "--output", required=True, metavar="FOLDER", help="for the pack; new or empty")
+    about = "where to save the pack: a folder that is new or empty"
+    add("-o", "--output", type=saved_path, required=True, metavar="FOLDER", help=about)
     add("--patterns", metavar="PACK", help="keep this pack's rules, and add what mends its errors")
     add("--categories", default="", metavar="A,B", help="of .cupt or .conllulex gold (the pack's)")
     add("--subset", action="store_true", help="ignore gold rows for files that the corpus lacks")

@@ -1,17 +1,30 @@
-"""The whole search: from labelled candidates to a verdict, further rules and features."""
+"""The whole search: from labelled candidates to leading rules, single clues and features."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import NamedTuple
 
+from vpematch.arrays import Mask
 from vpematch.induction.evidence import Evidence
-from vpematch.induction.places import Aspect, Conjunction
-from vpematch.induction.search import Exploration, Labels, thinned
+from vpematch.induction.exploring import Exploration, thinned
+from vpematch.induction.labels import Targets
+from vpematch.induction.mending import mending_rules
+from vpematch.induction.places import EXISTS, Aspect, Conjunction
 from vpematch.induction.verdict import verdict_rules
 
-MOST_RULES = 30
-MOST_TICKS = 80
+MOST_TICKS = 100
+"""About how often one search calls its `tick`."""
+MOST_MENDING = 8
+PROBES = ((3, 30), (1, 40))
+"""So many clues in each of so many rules, which are grown only to find clues and features."""
+LEAST_GAIN = 0.003
+"""The share of the loss that a rule must remove."""
+LEAST_LOSS = 1.5
+"""The same as an amount, which matters where labels are few."""
 SETTINGS = {
-    "trees": 400,
+    "trees": 300,
+    "leaves": 24,
+    "shrinkage": 3,
     "random_splits": 1,
     "column_share": 0.25,
     "smallest_leaf": 4,
@@ -19,12 +32,14 @@ SETTINGS = {
 }
 """For a pack that has none. Much of the evidence says the same, so the trees should vary."""
 
+Tick = Callable[[], None]
+
 
 class Chosen(NamedTuple):
     clues: Conjunction
     speaks_for: bool
     gain: float
-    """The share of the loss that it removes, given the rules before it, by cross-validation."""
+    """The share of the loss that it removes on its own, by cross-validation."""
 
 
 class Selection(NamedTuple):
@@ -33,20 +48,58 @@ class Selection(NamedTuple):
     features: list[Aspect]
 
 
-def select(
-    evidence: Evidence, labels: Labels, most: int, verdict: bool, tick: Callable[[], None]
-) -> Selection:
-    """`most` is how many rules there may be, beside those of a `verdict`."""
-    rows, labels = thinned(evidence, labels)
-    found = Exploration(Evidence(evidence.matcher, evidence.nodes.take(rows)), labels, tick)
-    labels, first_loss, seen, chosen = found.labels, found.labels.loss, set(), []
-    for rule, speaks_for in verdict_rules(found.table, labels.weight, tick) if verdict else ():
-        before, labels = labels.loss, labels.moved(rule.unseen).centred()
-        chosen.append(Chosen(rule.clues, speaks_for, (before - labels.loss) / first_loss))
-        seen.add(rule.fires.tobytes())
-    rules = [
-        Chosen(rule.clues, speaks_for, gain)
-        for rule, speaks_for, gain in found.rules(found.labels, most)
-        if rule.fires.tobytes() not in seen
-    ]
-    return Selection(chosen, rules, found.features())
+class _Chooser:
+    def __init__(self, evidence: Evidence, labels: Targets, tick: Tick) -> None:
+        rows, labels = thinned(evidence, labels)
+        self.labels, self.tick = labels.centred(), tick
+        self.evidence = Evidence(evidence.matcher, evidence.nodes.take(rows))
+        self.explored = Exploration(self.evidence, self.labels, tick)
+        self.table, self._seen = self.explored.table, set[bytes]()
+        self.least = max(LEAST_GAIN, LEAST_LOSS / self.labels.loss)
+
+    def chosen(self, clues: Conjunction, unseen: Mask) -> Chosen:
+        labels = self.labels
+        self._seen.add(self.evidence.fires(*clues).tobytes())
+        gain = 1 - labels.moved(unseen).centred().loss / labels.loss
+        return Chosen(clues, bool((2 * labels.right - 1) * labels.errors @ unseen > 0), gain)
+
+    def worthwhile(self, rules: Iterable[tuple[Conjunction, Mask]]) -> list[Chosen]:
+        """The best first, without any that fires just where an earlier one does, or does not."""
+        kept = []
+        for clues, unseen in rules:
+            fires = self.evidence.fires(*clues)
+            if self._seen.isdisjoint([fires.tobytes(), (~fires).tobytes()]):
+                kept.append(self.chosen(clues, unseen))
+        return sorted((own for own in kept if own.gain >= self.least), key=lambda own: -own.gain)
+
+    def mending(self, most: int) -> list[Chosen]:
+        rules = islice(mending_rules(self.table, self.labels, self.tick), most)
+        return self.worthwhile((rule.clues, rule.unseen) for rule in rules)
+
+
+def suggested(evidence: Evidence, labels: Targets, most: int, tick: Tick) -> Selection:
+    return Selection([], _Chooser(evidence, labels, tick).mending(2 * most)[:most], [])
+
+
+def selected(evidence: Evidence, labels: Targets, needs_verdict: bool, tick: Tick) -> Selection:
+    """A reranker does better with the parts of many rules than with the rules, whose lists of
+    words it would trust too much. So all but the leading rules are taken apart.
+    """
+    own = _Chooser(evidence, labels, tick)
+    table, verdict = own.table, list[Chosen]()
+    for rule, speaks_for in verdict_rules(table, own.labels.weight, tick) if needs_verdict else ():
+        verdict.append(own.chosen(rule.clues, rule.unseen)._replace(speaks_for=speaks_for))
+    leading = [] if verdict else own.mending(MOST_MENDING)
+    parts = [clue for rule in (*verdict, *leading) for clue in rule.clues]
+    for size, count in PROBES:
+        rules = islice(mending_rules(table, own.labels, tick, size, lists=False), count)
+        parts += [clue for rule in rules for clue in rule.clues]
+    features = own.explored.features(own.least / 3 * own.labels.loss)
+    singles: list[Conjunction] = []
+    for clue in parts:
+        if table.is_wide[table.aspects.index(clue.aspect)]:
+            singles += [(clue._replace(values=(value,), negated=False),) for value in clue.values]
+        elif clue.aspect.attribute != EXISTS:
+            features.append(clue.aspect)
+    further = own.worthwhile((clues, own.evidence.fires(*clues)) for clues in singles)
+    return Selection(verdict, leading + further, list(dict.fromkeys(features)))

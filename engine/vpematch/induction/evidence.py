@@ -17,15 +17,8 @@ from vpematch.language.program import Rule
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import NO_VALUES, Rows
 
-OF_WORDS = ("tag", "dep", "upos", "lemma")
-OF_NEAR_WORDS = ("word", "second_tag")
-OF_PHRASES = ("category", "label")
-FOR_FEATURES = {
-    WORD: ("ending", "initial", "tag_margin", "to_governor", "token", "to_end"),
-    PHRASE: ("width", "children"),
-}
-"""What no description of a node can ask."""
 BINS = 8
+"""The search sees a number only as one of so many ranges."""
 
 
 class Findings(NamedTuple):
@@ -73,12 +66,12 @@ class Evidence:
     def aspects(self, place: Place) -> list[Aspect]:
         """All that is worth asking there. Less is asked of places that are far or many."""
         kind, is_wide = self.kind(place), any(hop.is_wide for hop in place)
-        names = [*(OF_WORDS if kind == WORD else OF_PHRASES)]
+        names = [*(places.OF_WORDS if kind == WORD else places.OF_PHRASES)]
         if not is_wide:
             names += [EXISTS] if places.length(place) else []
             is_near = places.length(place) <= 1
-            names += FOR_FEATURES[kind] if is_near or kind == PHRASE else ()
-            names += [*OF_NEAR_WORDS, *self._features] if is_near and kind == WORD else ()
+            names += places.FOR_FEATURES[kind] if is_near or kind == PHRASE else ()
+            names += [*places.OF_NEAR_WORDS, *self._features] if is_near and kind == WORD else ()
         return [Aspect(place, name) for name in names]
 
     def reached(self, place: Place) -> tuple[Ints, Ints]:

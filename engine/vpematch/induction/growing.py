@@ -13,17 +13,17 @@ from typing import NamedTuple
 import numpy as np
 
 from vpematch.arrays import Floats, Ints, Mask, end_to_end, run_starts
+from vpematch.induction.labels import FOLDS
 from vpematch.induction.places import EXISTS, Clue, Conjunction, Place
-from vpematch.induction.tallying import FOLDS, ClueTable
+from vpematch.induction.tallying import ClueTable
 
 RATES = [(1 - exp(-step), exp(step) - 1) for step in (0.4, 1.0, 1.8)]
 """For each size of step: what a sought candidate gains by it, and what another loses."""
 VALUE_COST = 0.6
 """What a value must be worth to join a set."""
 CLUE_COST = 0.75
-FEW = 25.0
-"""With less weight than this in all, the costs shrink, so that a dozen labels can teach a rule."""
-MOST_CLUES = 4
+FEW = 15
+"""With fewer labels of either kind, the costs shrink, so that a dozen can teach a rule."""
 
 
 class Grown(NamedTuple):
@@ -61,13 +61,14 @@ class _Option(NamedTuple):
 
 
 class Grower:
-    def __init__(self, table: ClueTable, weight: Floats, sought: bool) -> None:
-        """`sought` says whether the rule is to find right candidates or wrong ones."""
+    def __init__(self, table: ClueTable, weight: Floats, sought: bool, lists: bool = True) -> None:
+        """The rule is for right candidates if `sought`. Without `lists`, it takes words singly."""
+        self.is_single = table.is_wide | (table.is_lexical & (not lists))
         self.table, self.weight, self.sought = table, weight, sought
         self.is_sought = table.right == sought
-        self.scale = min(1.0, weight.sum() / FEW)
+        self.scale = min(1.0, np.bincount(table.right, None, 2).min() / FEW)
 
-    def rules(self, starts: int = 1, most: int = MOST_CLUES) -> Iterator[Grown]:
+    def rules(self, starts: int, most: int) -> Iterator[Grown]:
         """From each of the best first clues, ever longer rules for as long as they gain."""
         everything = np.ones(len(self.weight), bool)
         for rule in self._longer(Grown((), everything, everything), starts):
@@ -136,7 +137,7 @@ class Grower:
             unseen = ((worth - cost / FOLDS) * (merit > worth)).sum(axis=0)
             # Where a candidate has several values, their worths do not add up.
             owner = table.owner.take(cells)
-            starts = np.flatnonzero(run_starts(owner) | table.is_wide.take(owner))
+            starts = np.flatnonzero(run_starts(owner) | self.is_single.take(owner))
             totals = np.add.reduceat(unseen, starts) + negated * (gain * sought - loss * others)
             totals = (totals - so_far) * table.plainness.take(owner.take(starts))
             totals *= np.maximum.reduceat(merit, starts) > 0

@@ -61,6 +61,15 @@ LONGEST = 4
 """A place that takes more hops to reach is hard to read, and seldom tells much."""
 UNDOES = {NEXT: PREVIOUS, PREVIOUS: NEXT, RIGHT: LEFT, LEFT: RIGHT}
 EXISTS = ""
+OF_WORDS = ("tag", "dep", "upos", "lemma")
+OF_NEAR_WORDS = ("word", "second_tag")
+OF_PHRASES = ("category", "label")
+FOR_FEATURES = {
+    WORD: ("ending", "initial", "tag_margin", "to_governor", "token", "to_end"),
+    PHRASE: ("width", "children"),
+}
+"""What no description of a node can ask."""
+LEXICAL = ("word", "lemma")
 ROUGH = ("tag", "dep", "lemma", "category")
 """Attributes enough to tell which candidates are easy."""
 
@@ -88,11 +97,16 @@ def length(place: Place) -> int:
     return sum(bool(hop.wording) for hop in place)
 
 
-def first_places(word: "Place | None", phrase: Place) -> list[Place]:
+def suits_rules(aspect: Aspect) -> bool:
+    """A rule about the tagger's second choice would tell a reader nothing."""
+    return aspect.attribute not in ("second_tag", *FOR_FEATURES[WORD], *FOR_FEATURES[PHRASE])
+
+
+def first_places(word: Place, phrase: Place) -> list[Place]:
     """Where the search starts, given the ways from a candidate to its word and to its phrase."""
     near: list[Place] = [(), (NEXT,), (PREVIOUS,), (NEXT, NEXT), (PREVIOUS, PREVIOUS)]
     near += [(*phrase, PARENT), (*phrase, RIGHT), (*phrase, LEFT), (*phrase, PARENT, PARENT)]
-    near += [(*word, *more) for more in ((), (GOVERNOR,), (DEPENDENT,))] if word is not None else []
+    near += [(*word, *more) for more in ((), (GOVERNOR,), (DEPENDENT,))]
     return list(dict.fromkeys(near))
 
 

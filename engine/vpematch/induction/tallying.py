@@ -1,5 +1,6 @@
 """Every value of every aspect as one sparse matrix, so that one product weighs them all."""
 
+import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -7,15 +8,16 @@ import numpy as np
 from scipy import sparse
 
 from vpematch.arrays import NONE, Floats, Ints, Mask, marks, places_in, run_starts
-from vpematch.induction.evidence import FOR_FEATURES, Evidence
-from vpematch.induction.places import DEPENDENT, Aspect, Place, length
+from vpematch.induction.evidence import Evidence
+from vpematch.induction.labels import FOLDS
+from vpematch.induction.places import DEPENDENT, LEXICAL, Aspect, Place, length, suits_rules
 
-FOLDS = 5
 RAREST = 3
 """A value that fewer candidates have is left out."""
+UNFIT, UNFIT_LABEL = re.compile(r"\s|^$"), re.compile(r"\s|[-=]\d+$")
+"""No pattern can name a value with a space in it, and an index, as in `NP-2`, means nothing."""
 SAME_PLACE = 0.8
 SINGLE_SHARE = 0.95
-ONLY_FEATURES = {name for names in FOR_FEATURES.values() for name in names} | {"second_tag"}
 HOP_DISCOUNT = 0.93
 
 
@@ -48,6 +50,7 @@ class ClueTable:
         self.lengths = np.array([length(aspect.place) for aspect in self.aspects], int)
         self.is_wide = np.array(self._is_wide, bool)
         """Whether candidates often have several values of the aspect."""
+        self.is_lexical = np.array([a.attribute in LEXICAL for a in self.aspects], bool)
         self.plainness = np.array(list(map(_plainness, self.aspects)))
         self._matrix = self._stacked()
 
@@ -67,8 +70,8 @@ class ClueTable:
     def _add(self, aspect: Aspect) -> None:
         rows, values = self.evidence.findings(aspect)
         common = np.flatnonzero(np.bincount(values.codes) >= RAREST).tolist()
-        # The language has no way to write a label with a space in it.
-        common = [code for code in common if len(values.vocabulary[code].split()) == 1]
+        unfit = UNFIT_LABEL if aspect.attribute == "label" else UNFIT
+        common = [code for code in common if not unfit.search(values.vocabulary[code])]
         cells = places_in(np.array(common, int), len(values.vocabulary)).take(values.codes)
         rows, cells = rows[cells != NONE], cells[cells != NONE].astype(np.int32)
         content = rows.tobytes() + cells.tobytes()
@@ -111,4 +114,4 @@ def _plainness(aspect: Aspect) -> float:
     place, attribute = aspect
     hops: float = length(place) + any(hop.is_wide and hop != DEPENDENT for hop in place)
     hops += attribute.startswith("feat.") + (attribute in ("word", "label", "upos")) / 4
-    return 0.0 if attribute in ONLY_FEATURES else float(HOP_DISCOUNT**hops)
+    return float(HOP_DISCOUNT**hops) * suits_rules(aspect)

@@ -6,9 +6,8 @@ import numpy as np
 
 from vpematch.arrays import NONE, Mask, marks
 from vpematch.induction.evidence import Evidence
+from vpematch.induction.labels import FOLDS, Targets
 from vpematch.induction.locating import located
-from vpematch.induction.search import Labels
-from vpematch.induction.tallying import FOLDS
 from vpematch.learn.candidates import CandidateMatrix
 from vpematch.learn.examples import Labelled
 from vpematch.learn.folds import assign_folds
@@ -18,7 +17,7 @@ SUREST = 0.001
 """No score is trusted beyond this, or a few wrong labels would outweigh all the rest."""
 
 
-class Task:
+class InductionTask:
     def __init__(self, matrix: CandidateMatrix, corpora: Sequence[Labelled]) -> None:
         self.matrix, own = matrix, matrix.examples
         shard, nodes = located(own.sites, corpora)
@@ -31,7 +30,7 @@ class Task:
         """Whether any of the site's rivals is among these rows of the matrix."""
         return marks(self.matrix.examples.site[rows], len(self.has_node))[:-1][self.has_node]
 
-    def part(self, kept: Mask, jobs: int | None) -> tuple[Evidence, Labels]:
+    def part(self, kept: Mask, jobs: int | None) -> tuple[Evidence, Targets]:
         """Some of the sites, with the log-odds that the pack's own columns give them."""
         matrix, has_node = self.matrix.keep(sites=kept), self.has_node[kept]
         fold = assign_folds(matrix.examples.sites, FOLDS)
@@ -41,5 +40,5 @@ class Task:
             np.maximum.at(score, scored.site, scored.score)
         score = score[has_node].clip(SUREST, 1 - SUREST)
         own, odds = kept[self.has_node], np.log(score / (1 - score))
-        labels = Labels(self.right[own], matrix.weight[has_node], fold[has_node], odds)
+        labels = Targets(self.right[own], matrix.weight[has_node], fold[has_node], odds)
         return Evidence(self.matcher, self.nodes[own]), labels

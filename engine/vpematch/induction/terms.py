@@ -88,7 +88,7 @@ def pattern_of(clues: Sequence[Clue], sets: WordSets) -> p.Node:
 def _constraints(hop: Hop, clues: Sequence[Clue], sets: WordSets) -> Iterator[p.Constraint]:
     if hop.attribute and not all(clue.negated for clue in clues):
         yield _related(hop, pattern_of(clues, sets))
-        return
+        clues = [clue for clue in clues if clue.negated and clue.aspect == Aspect(())]
     for clue in clues:
         relation: p.Constraint
         if hop == DEPENDENT and clue.aspect == Aspect((), "dep"):

@@ -7,17 +7,17 @@ import numpy as np
 
 from vpematch.arrays import Mask, number_rows
 from vpematch.corpus.strings import Strings
-from vpematch.induction.task import Task
+from vpematch.induction.task import InductionTask
 from vpematch.learn.candidates import CandidateMatrix
 from vpematch.learn.examples import Examples, Sites, join_examples
 
-ENOUGH_ITEMS = 150
+ENOUGH_ITEMS = 100
 """Folds are set aside, one after another, until they have held so many gold items."""
 MOST_CANDIDATES = 40_000
 """No further trial starts once they have judged or learnt from so many."""
 
 
-def held_out_folds(task: Task) -> list[Mask]:
+def held_out_folds(task: InductionTask) -> list[Mask]:
     """For each trial, the sites that it does not see."""
     fold, wanted, chosen = task.matrix.fold, task.matrix.examples.sites.wanted, list[Mask]()
     for number in np.unique(fold).tolist():

@@ -11,13 +11,12 @@ from vpematch.induction.tallying import ClueTable
 MOST_RULES = 12
 STARTS = 4
 CLUES = 5
-LEAST = 0.4
+LEAST = 0.35
 """The chance of being right at which a candidate is worth accepting, if the aim is F1."""
 LEAST_GAIN = 0.004
 """Of all the right candidates: what a rule must bring to be worth reading."""
 VETO_LOSS = 0.03
 """A rule against must hold of the construction as a whole: it may fire on this share of it."""
-PEN = 0.5
 
 Signed = tuple[Grown, bool]
 """A rule, and whether it speaks for a candidate."""
@@ -72,7 +71,7 @@ class _VerdictSearch:
         options = []
         for rule in rules:
             sought, others = grower.weights(rule.unseen)
-            gain = sought - others - PEN * grower.cost(rule)
+            gain = sought - others - grower.cost(rule) / 2
             lost = 0 if grower.sought else self.weight @ (rule.fires & self.table.right)
             if gain > LEAST_GAIN * self.all_right and lost <= VETO_LOSS * self.all_right:
                 options.append((gain, (rule, grower.sought)))

@@ -61,7 +61,9 @@ def _said(clue: Clue) -> str:
     where = place_wording(place)
     where = "the word" if where == "it" and attribute in ("word", "lemma") else where
     if attribute == EXISTS:
-        return f"{where} {'does not exist' if negated else 'exists'}"
+        owner, thing = re.findall(r"^(?:(its.*)'s|its|the) (.*)", where)[0]
+        opening = "there is" if where.startswith("the ") else f"{owner or 'it'} has"
+        return f"{opening} {'no' if negated else 'an' if thing[0] in 'aeiou' else 'a'} {thing}"
     if negated and (none := re.sub(r"^one of ", "none of ", re.sub("^a ", "no ", where))) != where:
         where, negated = none, False
     if attribute.startswith("feat."):

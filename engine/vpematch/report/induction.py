@@ -38,4 +38,4 @@ def _notes(before: float | None, neural: float | None) -> Iterator[str]:
         yield f"Without the additions, the reranker's F1 on them is {100 * before:.1f}."
     if neural is not None:
         yield f"The neural pass adds {100 * neural:.1f} to the F1 of the model's cross-validation."
-    yield "A gain is the percentage of the log loss that a rule removes, by cross-validation."
+    yield "A gain is the percentage of the log loss that a rule removes alone, by cross-validation."

@@ -1,75 +1,29 @@
-"""Choosing places, features and rules for some labelled candidates, by cross-validation."""
+"""Finding the places worth looking at, and the features there, by cross-validation."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 
-from vpematch.arrays import Floats, Ints, Mask
+from vpematch.arrays import Floats, Ints
 from vpematch.induction import places
 from vpematch.induction.evidence import Evidence
-from vpematch.induction.growing import Grower, Grown
+from vpematch.induction.labels import Targets, chance
 from vpematch.induction.places import EXISTS, WORD, Aspect, Place
-from vpematch.induction.tallying import FOLDS, ClueTable
+from vpematch.induction.tallying import ClueTable
 
-ROUNDS = 3
+ROUNDS = 4
 """How often the most telling places are taken a hop further."""
-PLACES_A_ROUND = 4
+PLACES_A_ROUND = 5
 RELATIONS = 4
 """How many kinds of dependent are followed from one place."""
-MOST_FEATURES = 48
 FEATURES_A_ROUND = 12
-MOST_RULES = 40
-SHRINKAGE = 1.0
-RATE = 0.6
+SMOOTHING = 1.0
+FAR_DISCOUNT = 0.95
 MOST_ROWS = 12_000
+"""The search sees a sample of about so many candidates, if there are more."""
 
 
-class Labels(NamedTuple):
-    """For each candidate."""
-
-    right: Mask
-    weight: Floats
-    fold: Ints
-    odds: Floats
-    """The log-odds that it has so far."""
-
-    def take(self, rows: Ints) -> "Labels":
-        return Labels(self.right[rows], self.weight[rows], self.fold[rows], self.odds[rows])
-
-    @property
-    def errors(self) -> Floats:
-        return self.weight * np.abs(self.right - chance(self.odds))
-
-    @property
-    def loss(self) -> float:
-        return float(self.weight @ np.logaddexp(0, np.where(self.right, -self.odds, self.odds)))
-
-    def centred(self) -> "Labels":
-        """With as many right candidates expected as there are."""
-        labels = self
-        for _ in range(8):
-            wrong, right = np.bincount(self.right, labels.errors, 2) + 1e-9
-            labels = labels._replace(odds=labels.odds + np.log(right / wrong) / 2)
-        return labels
-
-    def moved(self, where: Mask, rate: float = 1.0) -> "Labels":
-        """With the log-odds of some candidates moved as far as the other folds would have it."""
-        rows = np.flatnonzero(where)
-        own, step = self.take(rows), np.zeros(FOLDS)
-        others = own.weight * (own.fold != np.arange(FOLDS)[:, None])
-        for _ in range(6):
-            now = chance(own.odds + step[:, None])
-            slope = (others * (own.right - now)).sum(axis=1) - SHRINKAGE * step / 4
-            step += (slope / ((others * now * (1 - now)).sum(axis=1) + SHRINKAGE / 4)).clip(-2, 2)
-        return self._replace(odds=self.odds + where * rate * step.take(self.fold))
-
-
-def chance(odds: Floats) -> Floats:
-    return np.reciprocal(1 + np.exp(-odds.clip(-30, 30)))
-
-
-def thinned(evidence: Evidence, labels: Labels) -> tuple[Ints, Labels]:
+def thinned(evidence: Evidence, labels: Targets) -> tuple[Ints, Targets]:
     """If there are too many candidates, a sample with few of the easy ones, which weigh more."""
     if len(evidence) <= MOST_ROWS:
         return np.arange(len(evidence)), labels
@@ -88,14 +42,14 @@ def thinned(evidence: Evidence, labels: Labels) -> tuple[Ints, Labels]:
 class _Features:
     """A sum of one number for each value of each chosen aspect, fitted without each fold."""
 
-    def __init__(self, table: ClueTable, labels: Labels) -> None:
+    def __init__(self, table: ClueTable, labels: Targets) -> None:
         self.table, self.labels = table, labels.centred()
         self.gains: dict[Aspect, float] = {}
 
     def worths(self) -> tuple[Floats, Floats]:
         """Each cell's by cross-validation, and its step in each fold."""
         sums = self.table.sums(self.labels.errors)
-        wrong, right = sums.sum(axis=1, keepdims=True) - sums + SHRINKAGE
+        wrong, right = sums.sum(axis=1, keepdims=True) - sums + SMOOTHING
         ratio = np.sqrt(right / wrong)
         return (sums[1] * (1 - 1 / ratio) + sums[0] * (1 - ratio)).sum(axis=0), np.log(ratio)
 
@@ -106,7 +60,7 @@ class _Features:
         table = self.table
         for _ in range(rounds * bool(table.aspects)):
             worth, steps = self.worths()
-            totals = self.by_aspect(worth) * ~table.is_wide * 0.97**table.lengths
+            totals = self.by_aspect(worth) * ~table.is_wide * FAR_DISCOUNT**table.lengths
             if totals[best := int(totals.argmax())] <= 0:
                 return
             rows, cells = table.entries[best]
@@ -117,9 +71,9 @@ class _Features:
 
 
 class Exploration:
-    def __init__(self, evidence: Evidence, labels: Labels, tick: Callable[[], None]) -> None:
-        """It finds the places worth looking at. `tick` is called after each small piece of work."""
-        self.evidence, self.labels, self.tick = evidence, labels.centred(), tick
+    def __init__(self, evidence: Evidence, labels: Targets, tick: Callable[[], None]) -> None:
+        """`tick` is called after each small piece of work."""
+        self.evidence = evidence
         self.table = ClueTable(evidence, labels.right, labels.fold)
         self._features = _Features(self.table, labels)
         self._extended: set[Place] = set()
@@ -162,25 +116,9 @@ class Exploration:
         ranked = np.argsort(-doubt, kind="stable")[:count]
         return [values.vocabulary[code] for code in ranked[doubt.take(ranked) > 0].tolist()]
 
-    def features(self) -> list[Aspect]:
-        self._features.choose(MOST_FEATURES)
+    def features(self, least: float) -> list[Aspect]:
+        """Those that lower the loss by so much, the best first."""
+        self._features.choose(2 * FEATURES_A_ROUND)
         gains = self._features.gains
-        ranked = sorted(gains, key=lambda aspect: -gains[aspect])
-        return [aspect for aspect in ranked if aspect.attribute != EXISTS][:MOST_FEATURES]
-
-    def rules(self, labels: Labels, most: int) -> Iterator[tuple[Grown, bool, float]]:
-        """Each mends the errors that those before it leave. With whether it speaks for a
-        candidate, and the share of the first loss that it removes by cross-validation.
-        """
-        seen, first_loss = set[bytes](), labels.loss
-        for _ in range(2 * most):
-            self.tick()
-            growers = [Grower(self.table, labels.errors, sought) for sought in (True, False)]
-            grown = [(own.worth(rule), rule, own.sought) for own in growers for rule in own.rules()]
-            worth, rule, sought = max(grown, key=lambda own: own[0], default=(0, None, False))
-            if worth <= 0 or rule is None or len(seen) == most:
-                return
-            before, labels = labels.loss, labels.moved(rule.unseen, RATE).centred()
-            if rule.fires.tobytes() not in seen:
-                seen.add(rule.fires.tobytes())
-                yield rule, sought, (before - labels.loss) / first_loss
+        kept = (own for own in gains if gains[own] > max(least, 2) and own.attribute != EXISTS)
+        return sorted(kept, key=lambda aspect: -gains[aspect])

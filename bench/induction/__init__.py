@@ -1,0 +1,1 @@
+"""How well induced packs do on unseen text."""
