@@ -5,6 +5,8 @@ a level at a time. That is several times quicker than LightGBM, which takes each
 and it spares the import: up to a second, in which no core searches.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from vpematch.arrays import Floats, Ints, Mask, end_to_end, number_rows, offsets, spread
@@ -47,7 +49,8 @@ class Forest:
         starts = range(0, len(matrix), ROWS_AT_ONCE)
         odds = [self._log_odds(matrix[start : start + ROWS_AT_ONCE]) for start in starts]
         with np.errstate(over="ignore"):
-            return 1 / (1 + np.exp(-end_to_end(np.zeros(0), *odds)))
+            scores: Floats = 1 / (1 + np.exp(-end_to_end(np.zeros(0), *odds)))
+        return scores
 
     def _log_odds(self, matrix: Matrix) -> Floats:
         goes_left = self._tests.on(matrix.T)
@@ -99,7 +102,7 @@ class _Tests:
             near = bound.astype(np.float32)
         near = np.where(near > bound, np.nextafter(near, np.float32(-np.inf)), near)
         on_strings, code = table.strings_to_the_left()
-        sides = [
+        sides: list[tuple[Ints, Ints, Callable[[Matrix, Matrix], Mask]]] = [
             (numeric[takes_missing == 0], near[takes_missing == 0], np.less_equal),
             (numeric[takes_missing != 0], near[takes_missing != 0], _not_above),
             (on_strings, code.astype(np.float32), np.equal),

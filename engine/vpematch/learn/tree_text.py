@@ -1,7 +1,7 @@
 """Trees in LightGBM's text format. They are checked, as their indices are followed on trust."""
 
 import re
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +62,9 @@ class TreeTable(NamedTuple):
         if not (found and header and trees and int(header[1]) == columns - 1):
             raise ValueError
         leaves, sets = (_listed(trees, name, np.ones(len(trees))) for name in ("leaves", "sets"))
-        value, _ = _listed(trees, "value", leaves, float), _listed(trees, "count", leaves)
+        value = _listed(trees, "value", leaves, float)
+        # Whether a lone leaf has a count depends on LightGBM's version.
+        _listed(list(compress(trees, leaves > 1)), "count", leaves[leaves > 1])
         column, kind, left, right, _ = (
             _listed(trees, name, leaves - 1)
             for name in ("column", "kind", "left", "right", "inner_count")

@@ -88,7 +88,7 @@ def _strings(keys: Ints, stores: Sequence["StringStore"]) -> Strings:
 
 
 def _spelt(stores: Sequence["StringStore"], key: Any) -> str:
-    return next(store[key] for store in stores if key in store)
+    return str(next(store[key] for store in stores if key in store))
 
 
 def _governors(distance: Ints, is_word: Mask, sentence: Ints, tree_word_start: Ints) -> Ints:
