@@ -23,7 +23,7 @@ LETTER = """\
 
 
 def rewritten(text, script):
-    return Corpus(text).rewrite(script).render()
+    return Corpus.from_text(text, "brackets").rewrite(script).render()
 
 
 def once(operations):
@@ -110,6 +110,7 @@ def test_operations(operations, expected):
         ("excise b", "give its name twice"),
         ("adjoin (N n) b", "no foot"),
         ("adjoin (N a@ b@) b", "two feet"),
+        ("delete b\nC=c\n\ndelete c", "script:5:1: unexpected `C=c`"),
         ("delte b", "did you mean delete"),
         ("\nB\n\n\ndelete b", "script:5:1: this pattern has no operations"),
     ],
@@ -143,6 +144,7 @@ def test_a_script_as_people_write_it(tmp_path):
         ("insert (N n) $+ b", "still grows"),
         ("insert b >1 b", "still grows"),
         ("coindex x", "still grows"),
+        ("insert b >1 x", "still grows"),
         ("relabel x /.+/$0$0/", "a label has grown"),
     ],
 )
@@ -192,7 +194,7 @@ def test_only_what_an_edit_touches_changes(script, old, new, end):
     "text",
     [
         "% (NN no)\n(S (NN dog)\n% (inside)\n  (VB runs) )\n(())\n(S (NN cat))",
-        "Title\n\n1 (S (NN owner(s)) (VB 1\\/2))\n2 ( S (NN -LRB-))\n",
+        "Title\n\n1 (S (NN owner(s)) (VB 1\\/2))\n( S (VB a)\n  (NN -LRB-))\n",
         "(S\n\xa0 \xa0(NN a\xa0b)\u3000(VB\xa0😀))\r(S(NN x)(X))",
         "(S (NN dogs dog) (VBZ runs run) (NN cats cat))",
         "(S (NN (rumah sakit)) (VB (ada)) (NN (buku)))",
@@ -202,6 +204,10 @@ def test_only_what_an_edit_touches_changes(script, old, new, end):
 def test_irregular_files_keep_their_ways(text):
     corpus = Corpus.from_text(text, "brackets").rewrite("NN=n\n\nrelabel n NOUN")
     assert corpus.render() == re.sub(r"\(NN (?!no)", "(NOUN ", text)
+
+
+def test_a_comment_stays_when_the_node_before_it_goes():
+    assert rewritten("%\n(S (A a)\n% why\n  (B b))", "A=a\n\ndelete a") == "%\n(S\n% why\n  (B b))"
 
 
 def test_a_removed_tree_leaves_no_line():

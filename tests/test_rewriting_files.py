@@ -3,7 +3,6 @@
 import bz2
 import codecs
 import gzip
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -69,7 +68,7 @@ def test_no_input_is_overwritten_and_no_output_is_partial():
             Corpus(source).rewrite("fix.ts").save(output)
     with pytest.raises(VpematchError, match="its encoding, latin-1, has no 'ř'"):
         Corpus("a", encoding="latin-1").rewrite("NN=n\n\nrelabel n ř").save("b")
-    assert [os.listdir(name) for name in "ab"] == [["one.mrg"]] * 2
+    assert [file.name for file in Path().glob("[ab]/*")] == ["one.mrg"] * 2
     assert {Path(name, "one.mrg").read_bytes() for name in "ab"} == {TEXT.encode()}
 
 

@@ -20,7 +20,7 @@ BLANK_LINES = re.compile(rf"(?:[ \t]*+(?:{LINE_END}|\Z))++")
 
 def tree_changes(old: Forest, new: Forest, trees: Ints) -> list[list[Change]]:
     """For each file of the shard. Both forests have all its trees, and these were edited."""
-    files = texts_of(old.soil.shard)
+    files = texts_of(old.shared.shard)
     found: list[tuple[int, int, int, str]] = []
     texts, line_ends = [], []
     for file, ((block, _, _), own) in enumerate(files):
@@ -37,7 +37,7 @@ def tree_changes(old: Forest, new: Forest, trees: Ints) -> list[list[Change]]:
     if len(misfits):
         raise EditFault(trees[misfits[0]], IRREGULAR)
     # A wrapper that is left with nothing in it is no tree.
-    is_blank = end_to_end(new.soil.table.measured(len).take(new.nodes.label) == 0, True)
+    is_blank = end_to_end(new.shared.table.measured(len).take(new.nodes.label) == 0, True)
     is_gone = new.sizes <= np.where(is_blank.take(new.bounds[:-1]), 1, 0)
     changes: list[list[Change]] = [[] for _ in files]
     written = zip(

@@ -59,48 +59,40 @@ class WordLines:
             if HEADER.match(header := self._lines[line].lstrip("\ufeff")):
                 layouts[line] = column_names([header])
         self._layout_starts, self._layouts = zip(*sorted(layouts.items()), strict=True)
-
-    @property
-    def is_changed(self) -> bool:
-        return bool(self._originals)
+        self._has_layouts = set(self._layouts) != {COLUMNS}
+        self.whole = {True: shard, False: shard}
+        """All the sentences as they now stand, if they have been read: flat, and with phrases."""
 
     def layout(self, line: int) -> tuple[str, ...]:
         names: tuple[str, ...] = self._layouts[bisect_right(self._layout_starts, line) - 1]
         return names
 
     def _pieces(self, line: int) -> list[str]:
-        """Cells at the odd places, and between them what sets them apart."""
-        text, count = self._lines[line], len(self.layout(line))
-        has_tabs = text.strip().count("\t") == count - 1
-        return re.split(
-            r"([^\s\ufeff](?:[^\t\r\n]*[^\s])?)" if has_tabs else r"([^\s\ufeff]+)", text
-        )
+        """Cells at the odd places, and round them what sets them apart. The reader has split it."""
+        text, count = self._lines[line], 2 * len(self.layout(line)) - 1
+        ways = [(text.rstrip("\r\n"), r"(\t)"), (text.strip(), r"(\t)"), (text.strip(), r"(\s+)")]
+        for row, separator in ways:
+            if len(pieces := re.split(separator, row := row.lstrip("\ufeff"))) == count:
+                break
+        before, _, after = text.partition(row)
+        return [before, *pieces, after]
 
     def get(self, line: int, column: str) -> str:
         names = self.layout(line)
-        return self._cells(line)[2 * names.index(column) + 1] if column in names else BLANK
-
-    def _cells(self, line: int) -> list[str]:
-        pieces = self._pieces(line)
-        if len(pieces) == 2 * len(self.layout(line)) + 1:
-            return pieces
-        # Some cell is empty.
-        body = self._lines[line].rstrip("\r\n")
-        pieces = ["", *re.split(r"(\t)", body)]
-        return [*pieces, self._lines[line][len(body) :]]
+        return self._pieces(line)[2 * names.index(column) + 1].strip() if column in names else BLANK
 
     def put(self, line: int, column: str, value: str) -> None:
-        pieces = self._cells(line)
+        pieces = self._pieces(line)
         pieces[2 * self.layout(line).index(column) + 1] = value
         self._originals.setdefault(line, self._lines[line])
         self._lines[line] = "".join(pieces)
+        self.whole.clear()
 
     def sentence(self, tree: int) -> str:
         """As much of it as the reader makes a tree from."""
         lines = self._read[self._read_start[tree] : self._read_start[tree + 1]].tolist()
-        header = f"# global.columns = {' '.join(self.layout(lines[0]))}\n"
-        is_plain = all(names == COLUMNS for names in self._layouts)
-        return header * (not is_plain) + "".join(map(self._lines.__getitem__, lines)).rstrip("\r\n")
+        header = f"# global.columns = {' '.join(self.layout(lines[0]))}\n" * self._has_layouts
+        return header + "".join(map(self._lines.__getitem__, lines)).rstrip("\r\n")
 
     def heads(self, tree: int) -> list[str]:
         words = self.word_line[slice(*self.shard.tree_word_start[tree : tree + 2])]
@@ -142,16 +134,21 @@ class EditedSentences:
 
     def shard(self, rule: Rule) -> Shard:
         """The other sentences are empty, so that these keep their numbers, ids and metadata."""
+        flat, whole = rule not in self.lines.needing_phrases, self.lines.whole
+        if len(self.trees) < self.lines.shard.tree_count:
+            return self._read(flat)
+        if flat not in whole:
+            whole[flat] = self._read(flat)
+        return whole[flat]
+
+    def _read(self, flat: bool) -> Shard:
         source = self.lines.shard
-        if not self.lines.is_changed:
-            return source
         trees = self.trees.compress(self.sizes > 0)
         blocks = []
         for file, own in enumerate(np.split(trees, trees.searchsorted(source.file_start[1:-1]))):
             text = "\n\n".join(map(self.lines.sentence, own.tolist()))
             opening = source.texts[file].block.opening
             blocks += [Block("", text, file_opening=opening)] * bool(text)
-        flat = rule not in self.lines.needing_phrases
         shard = conllu.read(blocks, ReadOptions(skip_bad=True), flat)
         for tree in trees.compress(np.diff(shard.tree_start) == 0).tolist():
             raise EditFault(tree, "set: FEATS or DEPS would no longer be well formed")
@@ -170,9 +167,9 @@ class EditedSentences:
                 raise EditFault(tree, "the result is no tree: its heads go round in a circle")
         return own
 
-    def states(self) -> list[tuple[int, int]]:
-        """For each sentence: a digest of it, and how long it is as text."""
-        return [(hash(text), len(text)) for text in map(self.lines.sentence, self.trees.tolist())]
+    def states(self) -> list[tuple[int, int, int]]:
+        texts = map(self.lines.sentence, self.trees.tolist())
+        return [(hash(text), len(text), 0) for text in texts]
 
 
 class WordEditor(Editor):

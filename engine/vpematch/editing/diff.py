@@ -11,6 +11,7 @@ Lines = list[str]
 
 def unified(name: str, stretches: Iterable[tuple[str, str]]) -> Iterator[str]:
     """`stretches` is all of the file, in pieces as they are and as they will be."""
+    name += "\t" * (" " in name)  # Or `patch` would end it at the space.
     heading = f"--- {name}\n+++ {name}\n"
     hunk: Lines = []
     same: Lines = []

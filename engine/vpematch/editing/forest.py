@@ -21,7 +21,7 @@ from vpematch.readers.brackets.families import divide_leaves
 
 
 @dataclass
-class Soil:
+class SharedState:
     """What all forests of one shard share."""
 
     shard: Shard
@@ -34,7 +34,7 @@ class Soil:
 class Forest:
     """Some of a shard's trees, in order."""
 
-    soil: Soil
+    shared: SharedState
     trees: Ints
     """Their numbers in the shard."""
     bounds: Ints
@@ -49,8 +49,11 @@ class Forest:
         depth = numbers - offsets(np.bincount(shard.end, minlength=len(shard) + 1))[1:-1]
         label = shard.label.codes.astype(np.int32)
         nodes = EditedNodes(label, depth, numbers, numbers, np.zeros(len(shard), bool))
-        soil, trees = Soil(shard, LabelTable(shard.label.vocabulary)), np.arange(shard.tree_count)
-        return cls(soil, trees, shard.tree_start, nodes, shard.parent, shard.end)
+        shared, trees = (
+            SharedState(shard, LabelTable(shard.label.vocabulary)),
+            np.arange(shard.tree_count),
+        )
+        return cls(shared, trees, shard.tree_start, nodes, shard.parent, shard.end)
 
     @property
     def sizes(self) -> Ints:
@@ -63,7 +66,7 @@ class Forest:
         parent, end = self.parent.take(sources) + shift, self.end.take(sources) + shift
         parent[bounds[:-1].compress(starts < stops)] = NONE
         return Forest(
-            self.soil, self.trees.take(rows), bounds, self.nodes.take(sources), parent, end
+            self.shared, self.trees.take(rows), bounds, self.nodes.take(sources), parent, end
         )
 
     def updated(self, parts: Sequence["Forest"]) -> "Forest":
@@ -71,7 +74,7 @@ class Forest:
         every = [self, *parts]
         placed = list(zip(every, offsets(np.array([len(own.end) for own in every])), strict=False))
         joined = Forest(
-            self.soil,
+            self.shared,
             np.concatenate([own.trees for own in every]),
             offsets(np.concatenate([own.sizes for own in every])),
             EditedNodes.join([own.nodes for own in every]),
@@ -82,11 +85,11 @@ class Forest:
 
     def shard(self, rule: Rule) -> Shard:
         """The other trees are empty, so that these keep their numbers, ids and metadata."""
-        soil, known = self.soil, self.soil.table.sorted
-        sizes = np.zeros(soil.shard.tree_count, np.int32)
+        shared, known = self.shared, self.shared.table.sorted
+        sizes = np.zeros(shared.shard.tree_count, np.int32)
         sizes[self.trees] = self.sizes
         shard = replace(
-            soil.shard,
+            shared.shard,
             label=Strings(known.codes.take(self.nodes.label), known.vocabulary),
             parent=self.parent,
             end=self.end,
@@ -95,17 +98,17 @@ class Forest:
         )
         if _asks_about_words(rule.query):
             self._describe_words(shard)
-        if soil.last_shown and soil.last_shown[0] is rule:
-            _, index, codes = soil.last_shown
+        if shared.last_shown and shared.last_shown[0] is rule:
+            _, index, codes = shared.last_shown
             recoding = np.empty(len(codes), np.intp)
             recoding[codes] = known.codes[: len(codes)]
             index_of(shard).inherit(index, recoding)
-        soil.last_shown = rule, index_of(shard), known.codes
+        shared.last_shown = rule, index_of(shard), known.codes
         return shard
 
     def _describe_words(self, shard: Shard) -> None:
         """A word that has changed is read as the file's conventions would read it."""
-        source, origin = self.soil.shard, self.nodes.origin.take(shard.words)
+        source, origin = self.shared.shard, self.nodes.origin.take(shard.words)
         is_same = pick(source.label.codes, origin) == self.nodes.label.take(shard.words)
         is_same &= source.is_word.take(origin)
         shard.word_table = source.word_table.take(only(source.words_before.take(origin), is_same))
@@ -120,19 +123,22 @@ class Forest:
         captures = {name: found.shard.original(nodes)[1] for name, nodes in found.captures.items()}
         names = {name: only(nodes + shift, nodes != NONE) for name, nodes in captures.items()}
         shape = Shard(Strings.missing(0), own.parent, own.end, own.bounds, own.bounds[:1])
-        surgery = Surgery(own.trees, names, found.variables, own.nodes, shape, self.soil.table)
+        surgery = Surgery(own.trees, names, found.variables, own.nodes, shape, self.shared.table)
         surgery.run(rule.edits, np.arange(len(rows)))
         surgery.finish()
         shape = surgery.shape
-        return Forest(self.soil, own.trees, surgery.bounds, surgery.nodes, shape.parent, shape.end)
+        return Forest(
+            self.shared, own.trees, surgery.bounds, surgery.nodes, shape.parent, shape.end
+        )
 
-    def states(self) -> list[tuple[int, int]]:
-        """For each tree: a digest of it, and how long it is as text."""
-        label, depth = self.nodes.label, self.nodes.depth
-        lengths = offsets(self.soil.table.measured(len).take(label) + 1).take(self.bounds)
-        runs = map(slice, self.bounds[:-1].tolist(), self.bounds[1:].tolist())
-        digests = (hash((label[own].tobytes(), depth[own].tobytes())) for own in runs)
-        return list(zip(digests, np.diff(lengths).tolist(), strict=True))
+    def states(self) -> list[tuple[int, int, int]]:
+        lengths = self.shared.table.measured(len).take(self.nodes.label) + 1
+        columns = self.nodes.label, self.nodes.depth, lengths
+        trees = zip(*(np.split(column, self.bounds[1:-1]) for column in columns), strict=True)
+        return [
+            (hash((label.tobytes(), depth.tobytes())), int(length.sum()), int(depth.max(initial=0)))
+            for label, depth, length in trees
+        ]
 
 
 def _asks_about_words(query: p.Query) -> bool:

@@ -26,7 +26,7 @@ class TreeWriter:
     def __init__(self, old: Forest, new: Forest, places: NodePlaces) -> None:
         """Both have the same trees, and `places` tells where the old ones' nodes stand."""
         self._old, self._new, self._places = old, new, places
-        shift = (old.bounds[:-1] - old.soil.shard.tree_start.take(old.trees)).repeat(new.sizes)
+        shift = (old.bounds[:-1] - old.shared.shard.tree_start.take(old.trees)).repeat(new.sizes)
         self._origin, self._seat = (
             only(own + shift, own != NONE) for own in (new.nodes.origin, new.nodes.seat)
         )
@@ -68,7 +68,7 @@ class TreeWriter:
         was_leaf = self._old.end.take(origin) == origin + 1
         stays = was_leaf & (origin != NONE) & self._places.is_bracket.take(origin)
         is_bracket: Mask = (new.end > self._numbers + 1) | (new.parent == NONE) | stays
-        is_blank = (new.soil.table.measured(len) == 0).take(new.nodes.label)
+        is_blank = (new.shared.table.measured(len) == 0).take(new.nodes.label)
         is_bracket[1:] |= is_blank[:-1] & self._is_first[1:] & ~is_blank[1:]
         return is_bracket
 
@@ -77,6 +77,11 @@ class TreeWriter:
         old, new, seat = self._old, self._new, self._seat
         model = only(seat, self._was_later.take(seat))
         firsts = np.flatnonzero(self._is_first)
+        # One that has become the first keeps a gap that holds a comment.
+        risen, places = firsts.compress(model.take(firsts) != NONE), self._places
+        gaps = map(slice, *(own[model[risen]].tolist() for own in (places.gap, places.start)))
+        commented = risen[np.array([bool(places.text[gap].strip()) for gap in gaps], bool)]
+        firsts = np.setdiff1d(firsts, commented, assume_unique=True) if len(commented) else firsts
         above = self._origin.take(firsts - 1)
         model[firsts] = only(above + 1, (above != NONE) & (old.end.take(above) > above + 1))
         is_present = new.sizes > 0
@@ -105,7 +110,7 @@ class TreeWriter:
         old, new = self._old, self._new
         trees, model = new.bounds.searchsorted(nodes, "right") - 1, np.full(len(nodes), NONE)
         # What stands in an unlabelled wrapper, such as an id, has a layout of its own.
-        is_wrapper = old.soil.table.measured(len).take(old.nodes.label) == 0
+        is_wrapper = old.shared.table.measured(len).take(old.nodes.label) == 0
         later = np.flatnonzero(self._was_later & ~is_wrapper.take(old.parent))
         kinds, own_kinds = _follows_tag(old, later), _follows_tag(new, nodes)
         for is_alike in (False, True):
@@ -138,7 +143,7 @@ class TreeWriter:
         backslashes = np.flatnonzero(as_letters(places.text) == ord("\\"))
         escapes = backslashes.searchsorted(start[anew]) < backslashes.searchsorted(stop[anew])
         escapes &= origin.take(anew) != NONE
-        labels, texts = self._new.nodes.label.take(anew), self._new.soil.table.texts
+        labels, texts = self._new.nodes.label.take(anew), self._new.shared.table.texts
         keys = 2 * labels + escapes
         used = np.flatnonzero(marks(keys, 2 * len(texts)))
         spelt = ["(" + _spelt(texts[key // 2], key % 2) for key in used.tolist()]

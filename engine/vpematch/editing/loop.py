@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, Protocol, Self, TypeVar
 import numpy as np
 
 from vpematch import limits
-from vpematch.arrays import Ints, Mask, marks, run_starts
+from vpematch.arrays import Ints, marks, run_starts
 from vpematch.corpus.shard import Shard
 from vpematch.editing.editor import EditFault
 from vpematch.language.program import Rule
@@ -38,7 +38,8 @@ class Draft(Protocol):
     def updated(self, parts: Sequence[Self]) -> Self: ...
     def shard(self, rule: Rule) -> Shard: ...
     def edited(self, rows: Ints, rule: Rule, matcher: Matcher, found: Rows) -> Self: ...
-    def states(self) -> list[tuple[int, int]]: ...
+    def states(self) -> list[tuple[int, int, int]]:
+        """For each: a digest of it, how long it is as text, and how deep."""
 
 
 D = TypeVar("D", bound=Draft)
@@ -93,29 +94,24 @@ class RuleLoop(Generic[D]):
         seen: set[tuple[int, int]] = set()
         longest: dict[int, int] = {}
         while draft is not None:
-            trees = draft.trees
-            sizes, rounds = self._sizes.take(trees).astype(np.int64), self.matches.take(trees)
-            is_longer = np.zeros(len(trees), bool)
-            for row, (tree, (digest, length)) in enumerate(
-                zip(trees.tolist(), draft.states(), strict=True)
-            ):
+            trees = zip(draft.trees.tolist(), draft.sizes.tolist(), draft.states(), strict=True)
+            for tree, size, (digest, length, depth) in trees:
                 if (tree, digest) in seen:
                     problem = "it never ends, as it comes back to a tree that it has made before"
                     raise EditFault(tree, f"{problem}; {ADVICE}")
+                nodes, rounds = int(self._sizes[tree]), int(self.matches[tree])
+                grows = length > longest.get(tree, length)
+                if (
+                    size > limits.GROWTH * nodes + limits.GROWTH_FREE_NODES
+                    or depth > 2 * nodes + limits.GROWTH_FREE_LEVELS
+                    or rounds > (2 * nodes + draft.patience if grows else nodes**2 + limits.ROUNDS)
+                ):
+                    problem = f"the tree still {'grows' if grows else 'changes'} after {rounds:,}"
+                    problem = f"it seems never to end: {problem} matches, past the limit"
+                    raise EditFault(tree, f"{problem}; {ADVICE}")
                 seen.add((tree, digest))
-                if length > longest.setdefault(tree, length):
-                    is_longer[row], longest[tree] = True, length
-            is_huge = draft.sizes > limits.GROWTH * sizes + limits.GROWTH_FREE_NODES
-            self._stop(
-                trees, is_huge | (is_longer & (rounds > draft.patience + 2 * sizes)), "grows"
-            )
-            self._stop(trees, rounds > limits.ROUNDS + sizes**2, "changes")
+                longest[tree] = max(length, longest.get(tree, 0))
             draft = self._round(draft)
-
-    def _stop(self, trees: Ints, is_endless: Mask, verb: str) -> None:
-        for tree in trees.compress(is_endless).tolist():
-            problem = f"the tree still {verb} after {self.matches[tree]:,} matches"
-            raise EditFault(tree, f"it seems never to end: {problem}, past the limit; {ADVICE}")
 
 
 def _others(draft: D, rows: Ints) -> D | None:

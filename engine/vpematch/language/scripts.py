@@ -53,7 +53,7 @@ def script_program(source: Source, macros: Macros = ()) -> Program:
     if len(source.text) > limits.PATTERN_CHARACTERS:
         raise source.error(0, f"longer than the limit of {limits.PATTERN_CHARACTERS:,} characters")
     found, rules = Diagnostics(), []
-    for pattern, operations in _rules(_without_comments(source)):
+    for pattern, operations in _rules(_without_comments(source), found):
         lines: list[s.Statement] = []
         with found:
             lines.append(s.PatternLine("match", _pattern(pattern, macros)))
@@ -79,7 +79,7 @@ def _lines(source: Source) -> Iterator[Located]:
         yield Located.at(line[0], source, line.start())
 
 
-def _rules(source: Source) -> Iterator[tuple[list[Located], list[Located]]]:
+def _rules(source: Source, found: Diagnostics) -> Iterator[tuple[list[Located], list[Located]]]:
     """The lines of each rule's pattern, and those of its operations."""
     pattern: list[Located] = []
     operations: list[Located] | None = None
@@ -90,7 +90,8 @@ def _rules(source: Source) -> Iterator[tuple[list[Located], list[Located]]]:
             yield pattern, operations
             pattern, operations = [], None
         elif operations is not None:
-            raise error_at(pattern[0], "this pattern has no operations", LAYOUT)
+            found.add(error_at(pattern[0], "this pattern has no operations", LAYOUT))
+            return
         elif pattern:
             operations = []
 
