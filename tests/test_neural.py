@@ -139,6 +139,14 @@ def test_a_fit_reads_the_candidates_in_doubt_and_a_search_reads_the_rest(bells, 
     assert len({match.sentence for match in found} ^ set(loud)) < 10
 
 
+def test_the_encoder_reads_the_whole_sentence(bells, tmp_path, monkeypatch):
+    read, real = [], Encoder.states
+    monkeypatch.setattr(Encoder, "states", lambda *own: read.extend(own[1]) or real(*own))
+    far = vpematch.Corpus.from_text(f"(S {'(A so) ' * 30}(BELL bell){' (A so)' * 30})")
+    len(far.run(bells[0] / "bells.vpm", neural=True))
+    assert [len(window.places) for window in read] == [61]
+
+
 SPANS = """\
 rule before
   match __ $-- A=own

@@ -8,7 +8,7 @@ import numpy as np
 from vpematch.arrays import NONE, Floats
 from vpematch.errors import VpematchError
 from vpematch.learn.calibration import log_odds
-from vpematch.learn.encoder import Encoder, Taps, chosen_encoder, load_encoder, windows
+from vpematch.learn.encoder import WINDOW, Encoder, Taps, chosen_encoder, load_encoder, windows
 from vpematch.learn.extents import first_words
 from vpematch.learn.model import StageModel
 from vpematch.learn.state_cache import StateCache
@@ -17,7 +17,7 @@ from vpematch.match.rows import Rows
 
 FIRST_PASS, ENCODER = "(first pass)", "(encoder)"
 """The columns that it adds to the pack's."""
-HEAD_KEYS = ("encoder", "signature", "shortlist", "weights", "bias", "revision", "taps")
+HEAD_KEYS = ("encoder", "signature", "shortlist", "weights", "bias", "revision", "taps", "window")
 """What a model file calls the fields of a `Head`."""
 UNRECORDED_TAPS = (0, -3), (0, -2), (0, -1)
 """Those of a model that names none."""
@@ -35,18 +35,22 @@ class Head(NamedTuple):
     revision: str | None = None
     """The encoder's commit, if it came from the hub."""
     taps: Taps = ()
-    """The states that the weights are for. A pass that weighs attention has none."""
+    window: tuple[int, int] = WINDOW
+    """These say which states the weights are for. A pass that weighs attention stores neither."""
 
     @classmethod
     def read(cls, stored: Mapping[str, Any]) -> "Head":
-        *needed, revision, taps = HEAD_KEYS
+        *needed, revision, taps, window = HEAD_KEYS
         pairs = [(int(word), int(layer)) for word, layer in stored.get(taps, UNRECORDED_TAPS)]
-        if any(layer >= 0 for _, layer in pairs):
+        before, after = map(int, stored.get(window, WINDOW))
+        if any(layer >= 0 for _, layer in pairs) or min(before, after) < 0:
             raise ValueError
-        return cls._make([*(stored[key] for key in needed), stored.get(revision), pairs])
+        return cls._make(
+            [*(stored[key] for key in needed), stored.get(revision), pairs, (before, after)]
+        )
 
     def stored(self) -> dict[str, Any]:
-        return dict(zip(HEAD_KEYS, self, strict=True))
+        return dict(zip(HEAD_KEYS, self if self.taps else self[:-2], strict=False))
 
     def open(self, width: Callable[[Encoder], int] | None = None) -> Encoder:
         """`width` says how many columns the weights are for, if those are not states."""
@@ -70,7 +74,7 @@ def rescore(
     own = first_words(rows)
     listed = np.flatnonzero((score >= head.shortlist) & (own != NONE))
     words, place = np.unique(own.take(listed), return_inverse=True)
-    states = head.open().states(windows(rows.shard, words, lead), head.taps, kept)
+    states = head.open().states(windows(rows.shard, words, lead, head.window), head.taps, kept)
     first, opinion = np.full((2, len(score)), np.nan)
     first[listed] = score.take(listed)
     opinion[listed] = (states @ np.asarray(head.weights) + head.bias).take(place)

@@ -34,6 +34,8 @@ SHORTLIST_RECALL = 0.995
 HIGHEST_SHORTLIST = 0.002
 LONGEST_SHORTLIST = 3
 """In samples. It goes no further down for the sake of recall, since searches read all of it."""
+WHOLE_SENTENCE = 60, 60
+"""The window where no earlier sentence is read. It costs little more, as candidates share it."""
 TAPS = (0, -5), (0, -3), (0, -1), (-1, -3), (1, -3)
 SHRINKAGE_A_STATE = 0.6
 SECOND_PASS = {"trees": 150, "leaves": 4, "rate": 0.05, "column_share": 1, "shrinkage": 5}
@@ -52,7 +54,8 @@ def fit_neural(
     shortlist = _lowest_listed(first, sample)
     listed = np.flatnonzero(first.score >= shortlist)
     sites = first.sites.take(first.site.take(listed))
-    texts, place = site_windows(sites, corpora, first.program.lead)
+    window = WINDOW if first.program.lead else WHOLE_SENTENCE
+    texts, place = site_windows(sites, corpora, first.program.lead, window)
     chosen = _most_doubtful(place, first.score.take(listed), sample)
     is_read = np.isin(place, chosen)
     rows, place = listed[is_read], chosen.searchsorted(place[is_read])
@@ -62,7 +65,7 @@ def fit_neural(
     with torch_threads(jobs):
         states = encoder.states(texts, TAPS, state_cache(corpora))
     weights, bias, opinion = _fit_head(read, states, place, fold)
-    head = head_of(name, encoder, shortlist, weights, bias)._replace(taps=TAPS)
+    head = head_of(name, encoder, shortlist, weights, bias)._replace(taps=TAPS, window=window)
     program = replace(first.program, settings=SECOND_PASS)
     second = replace(read, program=program, columns=opinions(read.score, opinion))
     model, rescored = fit_stage(second, fold, weight, jobs=jobs)
@@ -139,7 +142,7 @@ def head_of(name: str, encoder: Encoder, shortlist: float, weights: Floats, bias
 
 
 def site_windows(
-    sites: Sites, corpora: Sequence[Labelled], lead: int, size: tuple[int, int] = WINDOW
+    sites: Sites, corpora: Sequence[Labelled], lead: int, size: tuple[int, int]
 ) -> tuple[list[TextWindow], Ints]:
     """The distinct windows, which the views of a document share, and each site's.
 
