@@ -115,6 +115,8 @@ def rules(bench):
 def packs(bench):
     """The packs on 1.37M words of trees. Parts: vpe, vpc, fit."""
     for pack in filter(bench.wants, ("vpe", "vpc")):
+        # A pack's very first run compiles it.
+        bench.ours(bench.data / "masc-test/trees", "--patterns", pack, "--count", repeat=1)
         ours = bench.ours(bench.corpus(1), "--patterns", pack, "--to", "jsonl", "--no-cache")
         work = f"the {pack} pack, 1.37M words, no cache"
         yield bench.against_tregex(work, ours, _one_query(bench), "Tregex on one query")
