@@ -108,3 +108,29 @@ def test_sequences_over_phrases(pattern, ways, expected):
     nodes = Matcher(shard).find(load_pattern(pattern).rules["pattern"], ways).captures["x"]
     words = shard.label.take(shard.words).tolist()
     assert [" ".join(words[a:b]) for a, b in zip(*shard.word_span(nodes), strict=True)] == expected
+
+
+STEPS = ["_", "NP", "DT", "%tag(NN|DT)", "%lemma(the)", "[%word(the) .{ NN }]", "[!%tag(VB)]"]
+
+
+@pytest.mark.parametrize("operator", [".", ","])
+def test_shifting_all_positions_at_once_gives_what_listing_each_edge_does(operator, monkeypatch):
+    rng, shard = random.Random(operator), read_text(TREES)
+
+    def item(name=""):
+        step = f"({rng.choice(STEPS)}{name}){rng.choice(['', '', *QUANTIFIERS])}"
+        return rng.choice(
+            [step, step, f"({step} upto 2 words)", f"(?! {rng.choice(STEPS)}) {step}"]
+        )
+
+    patterns = [f"__ {operator}{{ {item()} {item('=x')} {item()} }}" for _ in range(60)]
+    rules = [load_pattern(pattern).rules["pattern"] for pattern in patterns]
+
+    def found():
+        ways = (Matcher(shard).find(rule, "all") for rule in rules)
+        return [(own.nodes.tolist(), own.captures["x"].tolist()) for own in ways]
+
+    shifted = found()
+    assert sum(bool(nodes) for nodes, _ in shifted) > 20
+    monkeypatch.setattr("vpematch.match.sequences.runner.Runner._shifts", lambda *_: False)
+    assert found() == shifted

@@ -27,6 +27,13 @@ class Entries(NamedTuple):
     """Whether none has more than one word."""
 
 
+class StepFindings:
+    """The positions at which a step fits, and those at which it has yet to be tried."""
+
+    fitting: Bits = 0
+    untried: Bits = 0
+
+
 class Track:
     tree_start: Ints
     """Each tree's first position, and then the number of positions."""
@@ -85,7 +92,7 @@ class WordTrack(Track):
         super().__init__(sieve, leftwards)
         self._classes, self.tree_start = classes, classes.tree_start
         self._entries: dict[p.Node, Entries] = {}
-        self._found: dict[tuple[p.Node, bool], list[Bits]] = {}
+        self._found: dict[tuple[p.Node, bool], StepFindings] = {}
         self._masks: dict[p.Node, Mask] = {}
 
     def _side(self, nodes: Ints, far: bool) -> Ints:
@@ -123,26 +130,26 @@ class WordTrack(Track):
         return transition.takes_unit or self._entries_of(transition.pattern).are_words
 
     def known_to_fit(self, transition: Transition) -> Bits:
-        return self._findings(transition)[0]
+        return self._findings(transition).fitting
 
     def fitting(self, transition: Transition, positions: Bits) -> Bits:
         found = self._findings(transition)
-        if asked := positions & found[1]:
+        if asked := positions & found.untried:
             some = slots_of(asked)
-            found[0] |= bits_of(some.take(self.ahead(transition, some)[0]), len(self))
-            found[1] ^= asked
-        return positions & found[0]
+            found.fitting |= bits_of(some.take(self.ahead(transition, some)[0]), len(self))
+            found.untried ^= asked
+        return positions & found.fitting
 
-    def _findings(self, transition: Transition) -> list[Bits]:
-        """The positions at which its step fits, and those at which it has yet to be tried."""
-        key = transition.pattern, transition.takes_unit
+    def _findings(self, transition: Transition) -> StepFindings:
+        pattern, _ = key = transition.pattern, transition.takes_unit
         if (found := self._found.get(key)) is None:
+            found = StepFindings()
             if transition.is_word_class:
-                found = [self._before(transition.pattern), 0]
+                found.fitting = self._before(pattern)
             elif transition.takes_unit:
-                found = [0, self._before(word_class_around(key[0]))]
+                found.untried = self._before(word_class_around(pattern))
             else:
-                found = [bits_of(self._entries_of(key[0]).positions, len(self)), 0]
+                found.fitting = bits_of(self._entries_of(pattern).positions, len(self))
             self._found[key] = found
         return found
 
