@@ -229,3 +229,9 @@ def test_a_pattern_in_another_script_under_an_ascii_locale(run, tmp_path):
     ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = run(tmp_path / "zh.mrg", "-e", "NN < 中国", "--count-by", "text", env=ascii_only)
     assert done.stdout == "中国\t1\n"
+
+
+def test_running_a_pack_does_not_import_lightgbm():
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "--sample", "--patterns", "vpe"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "vpematch.learn.ensemble" in done.stderr and "lightgbm" not in done.stderr

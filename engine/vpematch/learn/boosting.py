@@ -12,8 +12,8 @@ from vpematch.arrays import Floats, Ints, run_starts
 from vpematch.corpus.strings import Strings
 from vpematch.language.fingerprints import fingerprints
 from vpematch.learn.calibration import Calibration
+from vpematch.learn.ensemble import Ensemble
 from vpematch.learn.examples import Examples
-from vpematch.learn.forest import Forest
 from vpematch.learn.matrix import Categories, Matrix, encode, find_categories
 from vpematch.learn.measures import best_threshold
 from vpematch.learn.model import LAST_LINE, StageModel, shifted, votes
@@ -106,7 +106,7 @@ class _Learner:
 
 
 def _predict(fitted: lightgbm.Booster, matrix: Matrix) -> Floats:
-    return Forest(TreeTable.read(_text(fitted), matrix.shape[1])).predict(matrix)
+    return Ensemble(TreeTable.read(_text(fitted), matrix.shape[1])).predict(matrix)
 
 
 def _shares(examples: Examples, weight: Floats, settings: dict[str, float]) -> Floats:

@@ -19,8 +19,8 @@ from vpematch.errors import InputError, LimitError
 from vpematch.files import File, Replaceable, writing
 from vpematch.language.editions import edition_of
 from vpematch.learn.calibration import Calibration
+from vpematch.learn.ensemble import Ensemble
 from vpematch.learn.fit_record import FitRecord
-from vpematch.learn.forest import Forest
 from vpematch.learn.matrix import MOST_CATEGORIES, Categories, Matrix, encode
 from vpematch.learn.tables import Feature, Table
 from vpematch.learn.tree_text import TreeTable
@@ -60,7 +60,7 @@ class StageModel:
         return self.predict_encoded(matrix, columns[VERDICT] if self.vote else np.zeros(size))
 
     def predict_encoded(self, matrix: Matrix, verdict: Feature) -> Floats:
-        score = _forest(self.trees, len(self.columns)).predict(matrix)
+        score = _ensemble(self.trees, len(self.columns)).predict(matrix)
         return shifted(score, votes(verdict, self.vote)) if self.vote else score
 
     def contributions(self, columns: Table, size: int) -> dict[str, Floats]:
@@ -119,7 +119,7 @@ class Model:
     def prepare(self) -> None:
         """Load the trees now, so that workers forked later need not each do so."""
         for stage in self.stages.values():
-            _forest(stage.trees, len(stage.columns))
+            _ensemble(stage.trees, len(stage.columns))
 
     def save(self, path: Path | str, inputs: Collection[File] = ()) -> None:
         """It replaces nothing but a model, and none of `inputs`.
@@ -210,7 +210,7 @@ def _is_well_formed(stage: StageModel) -> bool:
         and bool(np.isfinite(stage.calibration or 0).all())
         and all(isinstance(name, str) for name in stage.columns)
         and all(isinstance(code, int) and 0 <= code <= MOST_CATEGORIES for code in codes)
-        and bool(_forest(stage.trees, len(stage.columns)))
+        and bool(_ensemble(stage.trees, len(stage.columns)))
     )
 
 
@@ -239,8 +239,8 @@ def _checksum(stages: object, trees: str) -> int:
 
 
 @lru_cache(maxsize=16)
-def _forest(trees: str, columns: int) -> Forest:
-    return Forest(TreeTable.read(trees.removesuffix(LAST_LINE), columns))
+def _ensemble(trees: str, columns: int) -> Ensemble:
+    return Ensemble(TreeTable.read(trees.removesuffix(LAST_LINE), columns))
 
 
 @lru_cache(maxsize=16)

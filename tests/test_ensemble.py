@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from vpematch.learn.boosting import _text
-from vpematch.learn.forest import SETTLED_EVERY, SETTLED_MARGIN, Forest
+from vpematch.learn.ensemble import SETTLED_EVERY, SETTLED_MARGIN, Ensemble
 from vpematch.learn.tree_text import TreeTable
 
 
@@ -42,7 +42,7 @@ def test_scores_agree_with_lightgbm(settings):
         pred_early_stop_freq=SETTLED_EVERY,
         pred_early_stop_margin=SETTLED_MARGIN,
     )
-    forest = Forest(TreeTable.read(_text(booster), 5))
-    assert forest.predict(asked) == pytest.approx(expected, rel=1e-12, abs=0)
-    assert forest.predict(asked[7:8]) == forest.predict(asked)[7]
-    assert len(forest.predict(asked[:0])) == 0
+    ensemble = Ensemble(TreeTable.read(_text(booster), 5))
+    assert ensemble.predict(asked) == pytest.approx(expected, rel=1e-12, abs=0)
+    assert ensemble.predict(asked[7:8]) == ensemble.predict(asked)[7]
+    assert len(ensemble.predict(asked[:0])) == 0

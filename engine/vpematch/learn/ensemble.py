@@ -20,7 +20,7 @@ ROWS_AT_ONCE = 1_024
 ON_STRINGS, MISSING_GOES_LEFT, HAS_SEEN_MISSING = 1, 2, 8
 
 
-class Forest:
+class Ensemble:
     def __init__(self, table: TreeTable) -> None:
         self._margin, self._values = SETTLED_MARGIN if table.is_binary else np.inf, table.value
         self._first_leaf, splits = offsets(table.leaves)[:-1], len(table.column)
