@@ -65,6 +65,7 @@ def test_tsurgeons_own_answers(data):
         ("moveprune z >-2 d", f"(A {B} (D (W 4) (Z 3) (V 5)))"),
         ("replace b c\nrelabel c K", f"(A {C} (K (Z 3)) {D})"),
         ("replace b (N=n n) (M m)\nrelabel n /$/={c}/", f"(A (NC n) (M m) {C} {D})"),
+        ("replace x b", f"(A (B (B (Y 2)) (Y 2)) {C} {D})"),
         ("replace a b\nrelabel x K", "(B (K 1) (Y 2))"),
         ("createSubtree N=n c b\nif exists n relabel n M", f"(A (M {B} {C}) {D})"),
         ("createSubtree (N O@ (P p)) b", f"(A (N (O {B}) (P p)) {C} {D})"),

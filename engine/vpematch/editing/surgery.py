@@ -127,7 +127,10 @@ class Surgery(Editor):
 
     def insert(self, rows: Ints, what: str | e.NewTree, position: e.Position) -> None:
         place, depth = self._place(position, rows)
-        self._splice(rows, place, place, self._made(rows, [what], depth))
+        if isinstance(what, str):
+            self._splice(rows, place, place, self._copied(rows, what, depth))
+        else:
+            self._splice(rows, place, place, self._planted(rows, [what], depth))
 
     def move(self, rows: Ints, name: str, position: e.Position) -> None:
         nodes, target = self._in_tree(name, rows), self.named(position.name, rows)
@@ -159,7 +162,11 @@ class Surgery(Editor):
             self._splice(roots, nodes, end.take(nodes), graft)
         if len(rows):
             nodes = self.named(name, rows)
-            graft = self._made(rows, new, self.nodes.depth.take(nodes))
+            depth = self.nodes.depth.take(nodes)
+            if isinstance(new[0], str):
+                graft = self._copied(rows, new[0], depth, nodes)
+            else:
+                graft = self._planted(rows, new, depth)
             self._splice(rows, nodes, self.shape.end.take(nodes), graft)
 
     def create_subtree(self, rows: Ints, tree: e.NewTree, *names: str) -> None:
@@ -220,36 +227,36 @@ class Surgery(Editor):
             place = end.take(neighbour) if number > 0 else neighbour
         return place, self.nodes.depth.take(nodes) + 1
 
-    def _made(self, rows: Ints, trees: Sequence[Any], depth: Ints) -> Graft:
-        """A copy of one named node, or of new trees, whose names are bound."""
-        if isinstance(trees[0], str):
-            tops = self.named(trees[0], rows)
-            ends = self.shape.end.take(tops)
-            new, sizes = self.nodes.take(ranges(tops, ends)), ends - tops
-            starts, depth = offsets(sizes)[:-1], depth - self.nodes.depth.take(tops)
-            new.is_moved[:], new.seat[starts] = True, NONE
-        else:
-            nodes, depths = zip(*(own for tree in trees for own in tree.preorder()), strict=True)
-            labels, nothing = (
-                self._table.numbers([n.label for n in nodes]),
-                np.full(len(nodes), NONE),
-            )
-            columns = zip((labels, depths, nothing, nothing, nothing * 0), self.nodes, strict=True)
-            new = EditedNodes(
-                *(np.tile(np.array(own, like.dtype), len(rows)) for own, like in columns)
-            )
-            sizes, starts = np.array(len(nodes)), np.arange(len(rows)) * len(nodes)
-            for place, node in enumerate(nodes, len(self.nodes.label)):
-                if node.name:
-                    self._bind(node.name, rows, starts + place)
-        self._new, starts = [new], starts + len(self.nodes.label)
-        return Graft(starts, starts + sizes, depth)
+    def _copied(self, rows: Ints, name: str, depth: Ints, replaced: "Ints | int" = NONE) -> Graft:
+        """As in Tsurgeon, a copy that is to replace one of its own descendants lacks that."""
+        tops, end = self.named(name, rows), self.shape.end
+        ends = end.take(tops)
+        is_inside = (tops < replaced) & (replaced < ends)
+        cut, rest = (np.where(is_inside, own, ends) for own in (replaced, end[replaced]))
+        starts, stops = np.column_stack([tops, rest]), np.column_stack([cut, ends])
+        new = self.nodes.take(ranges(starts.ravel(), stops.ravel()))
+        bounds = offsets((stops - starts).sum(1))
+        new.is_moved[:], new.seat[bounds[:-1]] = True, NONE
+        self._new, bounds = [new], bounds + len(self.nodes.label)
+        return Graft(bounds[:-1], bounds[1:], depth - self.nodes.depth.take(tops))
+
+    def _planted(self, rows: Ints, trees: Sequence[Any], depth: Ints) -> Graft:
+        """New trees, whose names are bound."""
+        nodes, depths = zip(*(own for tree in trees for own in tree.preorder()), strict=True)
+        labels = np.tile(self._table.numbers([node.label for node in nodes]), len(rows))
+        levels, nothing = np.tile(np.array(depths, np.int32), len(rows)), np.full_like(labels, NONE)
+        self._new = [EditedNodes(labels, levels, nothing, nothing, np.zeros(len(labels), bool))]
+        starts = len(self.nodes.label) + np.arange(len(rows)) * len(nodes)
+        for place, node in enumerate(nodes):
+            if node.name:
+                self._bind(node.name, rows, starts + place)
+        return Graft(starts, starts + len(nodes), depth)
 
     def _around_foot(
         self, rows: Ints, tree: e.NewTree, nodes: Ints
     ) -> tuple[Graft, Graft, int, Graft]:
         """A new tree in the nodes' place: what precedes its foot, that, its depth, and the rest."""
-        start, stop, depth = self._made(rows, [tree], self.nodes.depth.take(nodes))
+        start, stop, depth = self._planted(rows, [tree], self.nodes.depth.take(nodes))
         feet = ((at, below) for at, (node, below) in enumerate(tree.preorder()) if node.is_foot)
         place, below = next(feet, (0, 0))
         foot = start + place
