@@ -208,11 +208,8 @@ class Loader(NamedTuple):
         quoted = blocks if self.quotes else ()
         if cache and (shard := cache.load(part.key)) is not None:
             return piece, shard, quoted
-        return (
-            piece,
-            executor.submit(piece.read, blocks, self.options, apart=batch.is_parsed),
-            quoted,
-        )
+        wait = executor.submit(piece.read, blocks, self.options, apart=batch.is_parsed)
+        return piece, wait, quoted
 
     def _cut_again(self, piece: Piece) -> Sequence[Block | ByteRange]:
         """For a listed shard that proves damaged, or has just been removed."""

@@ -11,7 +11,7 @@ class Relay:
     def __init__(self, before: "Relay | None", note: Callable[[Any], object]) -> None:
         """`note` is shown the job's value before the next job is."""
         self._note = note
-        self._received: Future[Any] | None = before and before._given
+        self._received: Future[Any] | None = before._given if before else None
         self._given: Future[Any] = Future()
 
     def __call__(self, value: Any = None) -> Any:

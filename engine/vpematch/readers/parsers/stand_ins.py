@@ -24,12 +24,14 @@ class StandIn(NamedTuple):
 
     @classmethod
     def of(cls, written: "Doc") -> "StandIn":
+        words = [token.text for token in written]
+        if written.lang_ != "en" or not any(map(_may_be_tidied, words)):
+            return cls(written, written, np.full(len(words), NONE))
+        hidden, spelt = _hidden(words), _with_apostrophes(words)
+        if spelt == words and (hidden == NONE).all():
+            return cls(written, written, hidden)
         from spacy.tokens import Doc
 
-        words = [token.text for token in written]
-        hidden, spelt = _hidden(words), _with_apostrophes(words)
-        if written.lang_ != "en" or (spelt == words and (hidden == NONE).all()):
-            return cls(written, written, np.full(len(words), NONE))
         kept = np.flatnonzero(hidden == NONE)
         spaces = np.logical_or.reduceat(written.to_array("SPACY"), kept)
         starts: Any = written.to_array("SENT_START").view(np.int64)[: len(kept)].tolist()
@@ -77,6 +79,12 @@ def _hidden(words: list[str]) -> Ints:
     if len(marks) == 1 and marks[0] > 0:
         hidden[marks] = NONE
     return hidden if (hidden == NONE).any() else np.full(len(words), NONE)
+
+
+@lru_cache(maxsize=50_000)
+def _may_be_tidied(word: str) -> bool:
+    is_bare = any(word == bare for _, bare, _ in load_table("informal")["contractions"])
+    return is_bare or _hidden_as(word) != NONE
 
 
 @lru_cache(maxsize=50_000)

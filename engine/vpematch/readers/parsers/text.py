@@ -33,7 +33,7 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
     # The words hold all that is not white space, so their lengths say where each one is.
     lengths = np.array(list(map(len, shard.label.vocabulary)), int)
     bounds = offsets(lengths.take(shard.label.codes.take(shard.words)))
-    places = np.concatenate([np.zeros(0, int), *map(_solid_places, blocks)])
+    places = _solid_places(blocks)
     shard.word_table.start_char = places.take(bounds[:-1])
     shard.word_table.end_char = places.take(bounds[1:] - 1) + 1
     solid = "".join("".join(block.text.split()) for block in blocks)
@@ -62,9 +62,14 @@ def _list_items(paragraph: str) -> list[str]:
     return items if len(items) > 2 else [paragraph]
 
 
-def _solid_places(block: Block) -> Ints:
-    characters = np.frombuffer(block.text.encode("utf-32-le", "surrogatepass"), "<U1")
-    return np.flatnonzero(~np.strings.isspace(characters)) + block.first_char
+def _solid_places(blocks: Sequence[Block]) -> Ints:
+    """For each character that is not white space, its offset in its file."""
+    text = "".join(block.text for block in blocks).encode("utf-32-le", "surrogatepass")
+    solid = np.flatnonzero(~np.strings.isspace(np.frombuffer(text, "<U1")))
+    starts = offsets(np.array([len(block.text) for block in blocks], int))
+    shifts = np.array([block.first_char for block in blocks], int) - starts[:-1]
+    places: Ints = solid + shifts.repeat(np.diff(solid.searchsorted(starts)))
+    return places
 
 
 def _after_last_sentence(text: str) -> int:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -67,11 +67,11 @@ def _last_break(
     cut = after_last_row(options, text, opening) if after_last_row else after_last_line(text)
     try:
         found = entries(Block("", text[:cut], first_char=1, file_opening=opening), options)
-        worth = sum(len(record.text) for record in found)
+        worths = accumulate((len(record.text) for record in found), initial=0)
+        is_enough = any(3 * worth >= min(cut, parsers.SHARD_CHARS) for worth in worths)
     except InputError:  # Reading it will report that, with the file's name.
         return cut
-    is_enough = 3 * worth >= min(cut, parsers.SHARD_CHARS) or len(text) >= WIDEST_SHARD
-    return cut if is_enough else 0
+    return cut if is_enough or len(text) >= WIDEST_SHARD else 0
 
 
 def column_called(wanted: str, names: Iterable[str]) -> str | None:
@@ -99,6 +99,8 @@ def readable(text: str) -> str:
     Those are halves of characters, which a text that was cut short leaves, NULs, and a byte-order
     mark at the start.
     """
+    if text.isascii() and "\0" not in text:
+        return text
     return re.sub("\0|^\ufeff", " ", re.sub(r"[\ud800-\udfff]", "\ufffd", text))
 
 
