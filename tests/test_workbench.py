@@ -21,7 +21,7 @@ def test_search_as_you_type_with_every_error_in_place(lab):
     expect(page.locator("#matches mark .c0").first).to_have_text("could")
     page.fill("#text", "VP < MD ) < NP")
     expect(page.locator("#painted .wrong")).to_have_text(")")
-    lab.sees("#notes", "results of an earlier one")
+    expect(page.locator("#outdated")).to_be_visible()
     page.fill("#text", "VP < /(/ < /[/")
     expect(page.locator("#painted .wrong")).to_have_text(["/(/", "/[/"])
     expect(page.locator("#problem button")).to_have_text([re.compile("^bad regex.*\nhint")] * 2)

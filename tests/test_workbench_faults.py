@@ -441,3 +441,13 @@ def test_scripts_load_where_the_system_calls_them_plain_text(lab):
     with Workbench("a/01.mrg", cwd=lab.folder, setup=setup) as bench:
         lab.page.goto(f"{bench.url}#text=NX")
         lab.sees("#total", "3 matches")
+
+
+def test_a_page_writes_nothing_to_a_workbench_that_was_restarted_with_other_files(lab):
+    page = lab.open()
+    page.fill("#text", RULES + MINE)
+    status = {**lab.bench.call("status"), "run": "another", "setup": "other files"}
+    page.route("**/api/status", lambda route: route.fulfill(json=status))
+    lab.notice()
+    lab.sees("#away", "restarted with other files")
+    assert lab.save().startswith("Not saved") and lab.pack.read_text() == RULES

@@ -11,7 +11,7 @@ from vpematch.workbench.showing import Spot, described, rivals
 from vpematch.workbench.workspace import EVERY_CANDIDATE, Data, Workspace
 
 
-class Choice(NamedTuple):
+class LabelFilter(NamedTuple):
     """Which labels to list."""
 
     label: str = ""
@@ -86,7 +86,7 @@ def candidate(space: Workspace, text: str, spot: Spot, judged: Spots | None = No
     return {"spot": spot, **labelled, **described(matches, None if place is None else pack)}
 
 
-def review(space: Workspace, text: str, choice: Choice, held_out: Mapping[Any, float]) -> Data:
+def review(space: Workspace, text: str, choice: LabelFilter, held_out: Mapping[Any, float]) -> Data:
     """A page of the labels. `held_out` has cross-validated scores by file, sentence and node."""
     pack, spots = space.judging(text).pack, _judged(space, text)
     table, rows = _opinions(spots.results), list[Data]()

@@ -19,13 +19,13 @@ from vpematch import Corpus, LabelFile, VpematchError
 from vpematch.files import refuse_inputs
 from vpematch.workbench import fitting, labelling, searching
 from vpematch.workbench.keeper import ModelKeeper
-from vpematch.workbench.labelling import Choice
+from vpematch.workbench.labelling import LabelFilter
 from vpematch.workbench.merging import merged
 from vpematch.workbench.project import STARTER, PackFile
 from vpematch.workbench.searching import Ask
 from vpematch.workbench.showing import Spot
 from vpematch.workbench.versions import Watch, version_of
-from vpematch.workbench.worker import Task, Workers
+from vpematch.workbench.worker import Errand, Workers
 from vpematch.workbench.workspace import Data, Workspace
 
 LONG_JOB = 40
@@ -56,10 +56,11 @@ class Session:
         self._workers = Workers(partial(Workspace, corpus, labels, [pack, *self._others], jobs))
         self._corpus = {**corpus.size(), "vocabulary": corpus.vocabulary()}
         self._keeper, self._imports = ModelKeeper(pack.model), Watch()
+        self._setup = str([path and path.resolve() for path in (pack.path, labels.path)])
         self._run, self._ticks = secrets.token_hex(4), count()
         self._tally = lru_cache(1)(self._count_labels)
-        self._searches: dict[str, Task] = {}
-        self._job: tuple[str, Task] | None = None
+        self._searches: dict[str, Errand] = {}
+        self._job: tuple[str, Errand] | None = None
         self._lock = RLock()
         """For the files and all of the above. It is never held while a worker works."""
 
@@ -81,10 +82,11 @@ class Session:
             self._keeper.look()
             labels, job = version_of(*self._labels.paths), None
             if self._job:
-                title, task = self._job
-                seconds = time.monotonic() - task.started
-                job = {"title": title, "progress": task.progress, "seconds": seconds}
+                title, errand = self._job
+                seconds = time.monotonic() - errand.started
+                job = {"title": title, "progress": errand.progress, "seconds": seconds}
             return {
+                "setup": self._setup,
                 "run": self._run,
                 "tick": next(self._ticks),
                 "rules": _or_problem(lambda: {"text": self._pack.text()}),
@@ -127,7 +129,7 @@ class Session:
         return self._search(labelling.candidate, text, spot)
 
     @action
-    def review(self, text: str, choice: Choice) -> Any:
+    def review(self, text: str, choice: LabelFilter) -> Any:
         with self._lock:
             self._keeper.look()
             held_out = self._keeper.held_out()
@@ -220,8 +222,8 @@ class Session:
 
     @action
     def stop(self, ticket: str) -> Data:
-        if task := self._searches.get(ticket):
-            task.unwanted.set()
+        if errand := self._searches.get(ticket):
+            errand.unwanted.set()
         return {}
 
     @action
@@ -233,15 +235,17 @@ class Session:
     def _count_labels(self, _version: str) -> Data:
         return _or_problem(lambda: {"tally": self._labels.tally()})
 
-    def _task(self, work: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> Task:
+    def _errand(
+        self, work: Callable[..., Any], arguments: tuple[Any, ...], seconds: float
+    ) -> Errand:
         with self._lock:
             self._keeper.look()
-            return Task(work, arguments, self._keeper.model, seconds)
+            return Errand(work, arguments, self._keeper.model, seconds)
 
     def _search(self, work: Callable[..., Any], *arguments: Any) -> Any:
-        task = self._searches[TICKET.get()] = self._task(work, arguments, self._seconds)
+        errand = self._searches[TICKET.get()] = self._errand(work, arguments, self._seconds)
         try:
-            return self._workers.do(task)
+            return self._workers.do(errand)
         finally:
             self._searches.pop(TICKET.get(), None)
 
@@ -249,10 +253,10 @@ class Session:
         with self._lock:
             if self._job:
                 raise VpematchError(f"{self._job[0]} is under way; wait for it, or cancel it")
-            task = self._task(work, arguments, LONG_JOB * self._seconds)
-            self._job = title, task
+            errand = self._errand(work, arguments, LONG_JOB * self._seconds)
+            self._job = title, errand
         try:
-            return self._workers.do_aside(task)
+            return self._workers.do_aside(errand)
         finally:
             self._job = None
 

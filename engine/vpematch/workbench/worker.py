@@ -17,11 +17,11 @@ from vpematch.errors import LimitError, VpematchError
 from vpematch.workbench.workspace import Workspace
 
 GLANCE = 0.05
-"""Seconds between looks at whether a task is still wanted."""
+"""Seconds between looks at whether an errand is still wanted."""
 
 
 @dataclass
-class Task:
+class Errand:
     """`work` is called in a worker, on its `Workspace` and the arguments."""
 
     work: Callable[..., Any]
@@ -43,18 +43,18 @@ class Worker:
         self._pipe: Connection
         self._start()
 
-    def do(self, task: Task) -> Any:
-        while self._loading.is_alive() and not task.unwanted.is_set():
+    def do(self, errand: Errand) -> Any:
+        while self._loading.is_alive() and not errand.unwanted.is_set():
             self._loading.join(GLANCE)  # Loading the corpus does not count against the time.
-        if task.unwanted.is_set():
+        if errand.unwanted.is_set():
             raise LimitError("stopped")
         try:
-            failure, answer = self._exchange(task)
+            failure, answer = self._exchange(errand)
         except (EOFError, OSError) as cause:
             self.close()
             self._start()
-            late = f" after {task.seconds:g} seconds" if isinstance(cause, TimeoutError) else ""
-            hint = "" if task.unwanted.is_set() else "; the command line runs long jobs"
+            late = f" after {errand.seconds:g} seconds" if isinstance(cause, TimeoutError) else ""
+            hint = "" if errand.unwanted.is_set() else "; the command line runs long jobs"
             raise LimitError(f"stopped{late}{hint}") from None
         if failure:
             raise failure
@@ -66,16 +66,16 @@ class Worker:
         self._loading.join()
         self._pipe.close()
 
-    def _exchange(self, task: Task) -> Any:
-        news = [task.model] * (task.model is not self._model)
-        self._pipe.send((task.work, task.arguments, news))
-        self._model, deadline = task.model, time.monotonic() + task.seconds
-        while not task.unwanted.is_set():
+    def _exchange(self, errand: Errand) -> Any:
+        news = [errand.model] * (errand.model is not self._model)
+        self._pipe.send((errand.work, errand.arguments, news))
+        self._model, deadline = errand.model, time.monotonic() + errand.seconds
+        while not errand.unwanted.is_set():
             if self._pipe.poll(GLANCE):
                 is_done, content = self._pipe.recv()
                 if is_done:
                     return content
-                task.progress = content
+                errand.progress = content
             if time.monotonic() > deadline:
                 raise TimeoutError
         raise InterruptedError
@@ -92,7 +92,7 @@ class Worker:
         self._loading.start()
 
     def _load(self) -> None:
-        with suppress(EOFError, OSError):  # The next task finds the process gone.
+        with suppress(EOFError, OSError):  # The next errand finds the process gone.
             self._pipe.send(self._make)
             self._pipe.recv()
 
@@ -104,16 +104,16 @@ class Workers:
         self._make, self._turn = make, Lock()
         self._idle: Worker | None = Worker(make)
 
-    def do(self, task: Task) -> Any:
+    def do(self, errand: Errand) -> Any:
         with self._turn:
             self._idle = self._idle or Worker(self._make)
-            return self._idle.do(task)
+            return self._idle.do(errand)
 
-    def do_aside(self, task: Task) -> Any:
+    def do_aside(self, errand: Errand) -> Any:
         with self._turn:
             worker, self._idle = self._idle or Worker(self._make), None
         try:
-            return worker.do(task)
+            return worker.do(errand)
         finally:
             if self._turn.acquire(blocking=False):
                 self._idle = self._idle or worker

@@ -7,11 +7,11 @@ import { tree } from "./tree.js";
 import { why } from "./why.js";
 
 const NEAR = 2;
-// Which of the folded parts the user has opened. That holds from one candidate to the next.
-const opened = { questions: false, grounds: false };
+// Which of the folded parts the user has opened while labelling. That holds from one candidate to the next.
+const openInLabelling = {};
 
-function folded(part, title, ...children) {
-  const details = el(`details.${part}`, { open: opened[part] }, el("summary", {}, title), children);
+function folded(opened, part, title, ...children) {
+  const details = el(`details.${part}`, { open: Boolean(opened[part]) }, el("summary", {}, title), children);
   details.ontoggle = () => (opened[part] = details.open);
   return details;
 }
@@ -33,7 +33,7 @@ function context({ fields, item }, sentences) {
 export function card(data, { isBlind = false, controls = null, saveYes = null } = {}) {
   const [top, bottom] = [el("div.top"), el("div")];
   const answers = data.spot ? recorded(data) : {};
-  const asking = el("div");
+  const asking = el("div"), opened = isBlind ? openInLabelling : {};
   let place = 0;
 
   const which = el("span");
@@ -46,9 +46,9 @@ export function card(data, { isBlind = false, controls = null, saveYes = null } 
     const grounds = why(fields, data.descriptions), drawing = tree(match.drawings, data.view);
     fill(which, el("strong", {}, `Rival ${place + 1} of ${data.matches.length}`));
     fill(top, citation(fields, data.meta), context(match, data.sentences));
-    fill(asking, data.asked?.length && folded("questions", [`If it is a yes: ${data.asked.map(({ name }) => name).join(", ")} `, el("kbd", {}, "a")],
+    fill(asking, data.asked?.length && folded(opened, "questions", [`If it is a yes: ${data.asked.map(({ name }) => name).join(", ")} `, el("kbd", {}, "a")],
       questions(data, fields, answers), saveYes && button("Save as a yes", saveYes, ".primary")));
-    fill(bottom, isBlind ? [drawing, grounds && folded("grounds", "What the pack thinks", resolved, grounds)] : [resolved, drawing, grounds]);
+    fill(bottom, isBlind ? [drawing, grounds && folded(opened, "grounds", "What the pack thinks", resolved, grounds)] : [resolved, drawing, grounds]);
   }
   function nextRival() {
     place = (place + 1) % data.matches.length;

@@ -2,16 +2,17 @@
 
 import { bind, go, state } from "./address.js";
 import { $, button, counted, el, fill, fillIfChanged, number, problem } from "./dom.js";
-import { project } from "./project.js";
+import { project, shortName } from "./project.js";
 import { follower } from "./server.js";
 
 const PER_WORDS = 10_000;
 const NOT_PARTS = ["meta.text", "meta.sent_id", "meta.newdoc_id", "meta.newpar_id"];
+const files = new Set(project.vocabulary.files);
 // The search that is on show: its `ask`, the server's `page`, and the `versions` that it was made from.
 let found = null;
 
 function bar(tag, attributes, name, share, figure) {
-  return el(`${tag}.count`, attributes, el("span.value", {}, el("bdi", {}, name || "(empty)")),
+  return el(`${tag}.count`, attributes, el("span.value", {}, el("bdi", {}, (files.has(name) ? shortName(name) : name) || "(empty)")),
     el("span", {}, el("i", { style: { width: `${100 * share}%` } })), el("span", {}, figure));
 }
 
@@ -63,4 +64,4 @@ export function show(search) {
 bind($("by"), "by", { value: null, page: 0 });
 bind($("per"), "per", {});
 const metadata = project.vocabulary.attributes.filter((name) => name.startsWith("meta.") && !NOT_PARTS.includes(name));
-fill($("per-chips"), ["file", ...(metadata.length ? ["document"] : []), ...metadata.slice(0, 6)].map((per) => button(per, () => go({ per }), ".chip")));
+fill($("per-chips"), ["file", "document", ...metadata.slice(0, 6)].map((per) => button(per, () => go({ per }), ".chip")));

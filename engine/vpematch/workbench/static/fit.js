@@ -36,7 +36,7 @@ const use = (rule) => rule && (rule.could_go ? el("span.soft", {}, "could go") :
 function scope({ partial, folds, candidates, kept, stages: [stage] }) {
   const figures = `${folds}-fold cross-validation on ${counted(stage.sites, "labelled candidate")}, ${number(stage.gold)} of them yes.`;
   const caution = ` The figures are of these, and not of all ${number(candidates)} in the corpus: unlabelled ones are left out, and hard ones were offered first.`;
-  return el("p.scope", {}, figures, partial && caution, kept.length && ` Not fitted now, and kept from the saved model: ${kept.join(", ")}.`);
+  return el("p.scope", {}, figures, partial && stage.sites < candidates && caution, kept.length && ` Not fitted now, and kept from the saved model: ${kept.join(", ")}.`);
 }
 
 function earlierThreshold({ threshold_before: before, stages: [{ threshold }] }) {

@@ -29,6 +29,7 @@ function claim(spot) {
 const asking = follower({
   busy: $("label"),
   inputs: () => [rules.text(), versions(), project.status.labels.version],
+  toil: rules.text,
   async work(call) {
     if (!project.gold) {
       return show(null, notice("To label, name a pack and a new file for the labels: vpematch serve CORPUS --patterns mine.vpm --gold labels.tsv"));

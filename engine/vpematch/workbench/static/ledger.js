@@ -6,7 +6,7 @@ import { act, project, tally } from "./project.js";
 import * as rules from "./rules.js";
 
 const ENOUGH = 5;
-const { path, writable } = project.pack;
+const { name, path, writable } = project.pack;
 const [RULES, MODEL] = path ? [baseName(path), baseName(path).replace(/\.vpm$/i, ".model")] : [];
 const attempt = (text, work) => button(text, () => work().catch((error) => complain(sentence(error.message))));
 
@@ -21,7 +21,7 @@ function ofRules() {
   }
   if (!writable) return [rules.isUnsaved() ? "unsaved" : "none", "To save rules, start with --patterns and a name of your own."];
   if (rules.isBlank()) return ["none", `${RULES} is not written yet.`];
-  return [rules.isUnsaved() ? "unsaved" : "saved", RULES];
+  return [rules.isUnsaved() ? "unsaved" : "saved", RULES === "pack.vpm" ? `${name}/${RULES}` : RULES];
 }
 
 function ofModel() {
@@ -44,7 +44,7 @@ function ofModel() {
 
 function ofLabels() {
   const { problem } = project.status.labels, { yes, no, unsure } = tally();
-  const counts = `${number(yes)} yes, ${number(no)} no, ${number(unsure)} unsure`;
+  const counts = `${number(yes)} yes, ${number(no)} no${unsure ? `, ${number(unsure)} unsure` : ""}`;
   if (problem) return ["faulty", problem];
   if (!project.gold) return ["none", yes + no ? `${counts}. ` : "", "To label, start with --gold and a new file."];
   return [yes + no + unsure ? "saved" : "none", `${baseName(project.gold)}: ${counts}`];
@@ -61,9 +61,9 @@ function nextStep() {
 
 export function show() {
   const rows = { rules: ofRules(), model: ofModel(), labels: ofLabels() };
-  for (const [name, [state, ...parts]] of Object.entries(rows)) {
+  for (const [thing, [state, ...parts]] of Object.entries(rows)) {
     const buttons = parts.filter((part) => part instanceof Node);
-    fillIfChanged($(`${name}-state`), el(`span.state.${state}`, {}, state), el("span", {},
+    fillIfChanged($(`${thing}-state`), el(`span.state.${state}`, {}, state), el("span", {},
       parts.filter((part) => !(part instanceof Node)), buttons.length && el("span.group", {}, buttons)));
   }
   const step = nextStep();

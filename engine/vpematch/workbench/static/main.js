@@ -48,5 +48,5 @@ $("save").onclick = () => ledger.save();
 sources.start(() => search.outcome);
 document.addEventListener("keydown", onKey);
 document.addEventListener("changed", render);
-window.onbeforeunload = (event) => void (project.pack.writable && rules.isUnsaved() && event.preventDefault());
+window.onbeforeunload = (event) => void (rules.isUnsaved() && event.preventDefault());
 render();

@@ -1,8 +1,8 @@
 // Saving a label.
 
 import { recorded } from "./answers.js";
-import { baseName, say } from "./dom.js";
-import { act, project, shortName } from "./project.js";
+import { say } from "./dom.js";
+import { act, shortName } from "./project.js";
 
 export const LABELS = { y: "yes", n: "no", u: "unsure" };
 export const placeOf = (file, sentence) => `${shortName(file)}, sentence ${sentence}`;
@@ -12,5 +12,5 @@ export async function saveLabel(candidate, label, rival = candidate.matches[0], 
   const [file, sentence, token] = candidate.spot, { end, gold } = rival.fields;
   const word = end >= token ? candidate.sentences[sentence][token] : "";
   await act("label", { file, sentence, token, word, label, gold: { ...gold, ...answers }, which: candidate.which }, then);
-  say(`Saved “${label}” for ${word ? `“${word}” in ` : ""}${placeOf(file, sentence)} in ${baseName(project.gold)}.`);
+  say(`Saved “${label}” for ${word ? `“${word}” in ` : ""}${placeOf(file, sentence)}.`);
 }

@@ -14,6 +14,7 @@ export const tally = () => ({ yes: 0, no: 0, unsure: 0, ...project.status.labels
 
 function take(status) {
   const before = project.status;
+  if (status.setup !== before.setup) throw new Error("The workbench was restarted with other files. Reload this page to work on those.");
   if (status.run === before.run && status.tick < before.tick) return; // It was overtaken on the way.
   const hasReturned = status.run !== before.run || project.away;
   Object.assign(project, { status, away: "", returns: project.returns + Boolean(hasReturned) });
@@ -23,6 +24,8 @@ function take(status) {
 // A call that changes something. `then` sees the answer before the page hears of the new status.
 export async function act(action, fields, then = () => {}) {
   try {
+    // After a restart, what the page holds may be meant for other files.
+    if (project.away) take(await call("status"));
     const answer = await call(action, fields);
     then(answer);
     if (answer.status) take(answer.status);

@@ -19,6 +19,7 @@ function opinion({ score, accepted }) {
 const reviewing = follower({
   busy: $("review"),
   inputs: () => [choice(), rules.text(), versions(), labelsChangedOutside(), visits],
+  toil: rules.text,
   async work(call) {
     const page = await call("review", { text: rules.text(), choice: choice() });
     const basis = page.held_out ? "Each score is from a model that had not seen that label, unless the label is newer than the fit."

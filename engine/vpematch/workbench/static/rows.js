@@ -4,7 +4,7 @@ import { card } from "./card.js";
 import { complain, el, fill, problem } from "./dom.js";
 import { plainKey } from "./keys.js";
 import { LABELS, saveLabel } from "./marks.js";
-import { project, shortName, versions } from "./project.js";
+import { project, shortName, tally, versions } from "./project.js";
 import * as rules from "./rules.js";
 import { call, follower } from "./server.js";
 
@@ -83,8 +83,9 @@ export function list(element, onMarks = () => {}) {
   };
   const { renew } = follower({
     inputs: () => [serial, rules.text(), versions(), project.status.labels.version],
+    toil: rules.text,
     async work(call) {
-      const isOfUse = rows.length && (project.gold || project.status.labels.tally?.yes) && (!rules.isBlank() || project.status.labels.tally?.yes);
+      const isOfUse = rows.length && ((project.gold && !rules.isBlank()) || tally().yes);
       show(isOfUse ? (await call("marks", { text: rules.text(), spots: rows.map(({ spot }) => spot) })).marks : []);
     },
     failed: () => show([]),

@@ -34,13 +34,13 @@ const searching = follower({
     const { text } = ask(), isInText = error.diagnostics?.some(({ file }) => file !== "expression");
     if (!isInText) return clear([problem(error), /^stopped/.test(error.message) && button("Search again", () => searching.renew(true))], { text });
     // While a pattern is half typed, its last results are of use, as long as they do not pass for its own.
-    $("search").classList.add("stale");
-    fill($("notes"), $("matches").firstChild && notice("The text has an error, so these are the results of an earlier one."));
+    $("search").classList.toggle("stale", Boolean($("total").firstChild));
     changed(([found, outcome] = [null, { text, error }]));
   },
 });
 
 function clear(message, result) {
+  $("search").classList.remove("stale");
   for (const id of ["total", "time", "pages"]) fill($(id));
   fill($("notes"), message);
   matches.show([]);

@@ -28,13 +28,14 @@ const PATIENCE = 1200;
 
 // Keeps a part of the page in step with `inputs()`. `renew` runs `work` if they have changed, one run
 // at a time. `work` is given a `call` that gives up on an answer that is out of date by the time that
-// it comes, and that stops a slow one. The element `busy` is marked as such until the newest run ends.
-export function follower({ inputs, work, failed, busy }) {
-  let wanted, ticket, running = null, started = 0, timer;
+// it comes. A slow run is stopped, unless the next has the same `toil()` to do and would only begin it
+// again. The element `busy` is marked as such until the newest run ends.
+export function follower({ inputs, toil = inputs, work, failed, busy }) {
+  let wanted, done, ticket, running = null, started = 0, timer;
   const stop = () => call("stop", { ticket }).catch(() => {});
 
   async function run() {
-    for (let done; done !== wanted; ) {
+    while (done !== wanted) {
       const mine = (done = wanted);
       [ticket, started] = [crypto.randomUUID(), performance.now()];
       const newest = async (action, fields) => {
@@ -52,10 +53,10 @@ export function follower({ inputs, work, failed, busy }) {
   function renew(evenIfSame = false) {
     const key = JSON.stringify(inputs());
     if (key === wanted?.key && !evenIfSame) return running;
-    wanted = { key };
+    wanted = { key, toil: JSON.stringify(toil()) };
     busy?.setAttribute("aria-busy", true);
     clearTimeout(timer);
-    if (running) timer = setTimeout(stop, started + PATIENCE - performance.now());
+    if (running && wanted.toil !== done?.toil) timer = setTimeout(stop, started + PATIENCE - performance.now());
     return (running ??= Promise.resolve().then(run));
   }
   return { renew, stop };
