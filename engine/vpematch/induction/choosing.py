@@ -12,12 +12,12 @@ from vpematch.induction.mending import mending_rules
 from vpematch.induction.places import EXISTS, Aspect, Conjunction
 from vpematch.induction.verdict import verdict_rules
 
-MOST_TICKS = 100
+MOST_TICKS = 110
 """About how often one search calls its `tick`."""
 MOST_MENDING = 8
-PROBES = ((3, 30), (1, 40))
+PROBES = ((3, 30), (1, 50))
 """So many clues in each of so many rules, which are grown only to find clues and features."""
-LEAST_GAIN = 0.003
+LEAST_GAIN = 0.001
 """The share of the loss that a rule must remove."""
 LEAST_LOSS = 1.5
 """The same as an amount, which matters where labels are few."""
@@ -29,8 +29,10 @@ SETTINGS = {
     "column_share": 0.25,
     "smallest_leaf": 4,
     "smallest_string_group": 5,
+    "threshold": 0.3,
 }
-"""For a pack that has none. Much of the evidence says the same, so the trees should vary."""
+"""For a pack that has none. Much of the evidence says the same, so the trees should vary. The
+rules flatter a fit's own cross-validation, which would set the threshold too high."""
 
 Tick = Callable[[], None]
 
@@ -94,7 +96,7 @@ def selected(evidence: Evidence, labels: Targets, needs_verdict: bool, tick: Tic
     for size, count in PROBES:
         rules = islice(mending_rules(table, own.labels, tick, size, lists=False), count)
         parts += [clue for rule in rules for clue in rule.clues]
-    features = own.explored.features(own.least / 3 * own.labels.loss)
+    features = own.explored.features(own.least / 2 * own.labels.loss)
     singles: list[Conjunction] = []
     for clue in parts:
         if table.is_wide[table.aspects.index(clue.aspect)]:

@@ -60,7 +60,7 @@ class _Features:
         table = self.table
         for _ in range(rounds * bool(table.aspects)):
             worth, steps = self.worths()
-            totals = self.by_aspect(worth) * ~table.is_wide * FAR_DISCOUNT**table.lengths
+            totals = self.by_aspect(worth) * ~table.is_wide * FAR_DISCOUNT**table.intricacy
             if totals[best := int(totals.argmax())] <= 0:
                 return
             rows, cells = table.entries[best]

@@ -14,14 +14,21 @@ import numpy as np
 
 from vpematch.arrays import Floats, Ints, Mask, end_to_end, run_starts
 from vpematch.induction.labels import FOLDS
-from vpematch.induction.places import EXISTS, Clue, Conjunction, Place
+from vpematch.induction.places import EXISTS, Clue, Conjunction, Place, intricacy
 from vpematch.induction.tallying import ClueTable
 
 RATES = [(1 - exp(-step), exp(step) - 1) for step in (0.4, 1.0, 1.8)]
 """For each size of step: what a sought candidate gains by it, and what another loses."""
 VALUE_COST = 0.6
 """What a value must be worth to join a set."""
-CLUE_COST = 0.75
+CLUE_COST = 0.2
+DISCOUNT = 0.97
+"""A clue pays both for each step of its `intricacy`. So the plainer of two good ones is taken."""
+DOUBT = 0.15
+"""So much of its standard error over the folds is taken off a worth."""
+ROTE_SHARE = 0.3
+"""If this much of a set's worth comes from values of one fold alone, such as the names in one
+story, those are left out."""
 FEW = 15
 """With fewer labels of either kind, the costs shrink, so that a dozen can teach a rule."""
 
@@ -90,59 +97,58 @@ class Grower:
                 yield from (versions := [rest, *self._longer(rest, 1)])
                 rule = max([rule, *versions], key=self.worth)
 
-    def weights(self, fires: Mask) -> tuple[float, float]:
-        """Of the candidates that are sought there, and of the others."""
-        others, sought = np.bincount(self.is_sought, self.weight * fires, 2).tolist()
-        return sought, others
+    def weights(self, fires: Mask) -> Floats:
+        """In each fold: of the candidates that are sought there, and of the others."""
+        side = self.table.fold + FOLDS * ~self.is_sought
+        return np.bincount(side, self.weight * fires, 2 * FOLDS).astype(float).reshape(2, FOLDS)
 
     def worth(self, rule: Grown) -> float:
         """By cross-validation, and less the cost of its clues."""
-        return _worth(*self.weights(rule.unseen)) - self.cost(rule)
+        return float(assured(_worths(*self.weights(rule.unseen)))) - self.cost(rule)
 
     def cost(self, rule: Grown) -> float:
-        return CLUE_COST * self.scale * len(rule.clues)
+        return sum(CLUE_COST * self.scale * intricacy(clue.aspect) for clue in rule.clues)
 
     def _longer(self, rule: Grown, count: int) -> Iterator[Grown]:
         sought, others = self.weights(rule.fires)
-        if not (sought and others):
+        if not (sought.any() and others.any()):
             return
         # While the others outweigh what is sought, any move towards it counts.
-        balance = min(1.0, sought / others)
+        balance = min(1.0, float(sought.sum() / others.sum()))
         sums = self.table.sums(self.weight * rule.fires)
         hits, misses = sums[int(self.sought)], sums[int(not self.sought)] * balance
-        so_far = _worth(sought, others * balance)
-        options = self._options(hits, misses, sought, others * balance, so_far, count)
         best: dict[Place, _Option] = {}
+        options = self._options(hits, misses, sought, others * balance, 4 * count)
         for option in sorted(options, key=lambda option: -option.worth):
-            place = self.table.aspects[self.table.owner[option.cells[0]]].place
-            if option.worth > CLUE_COST * self.scale and len(best) < count:
-                best.setdefault(place, option)
+            if option.worth > 0 and len(best) < count:
+                best.setdefault(self.table.aspects[self.table.owner[option.cells[0]]].place, option)
         yield from (self._with(rule, option) for option in best.values())
 
     def _options(
-        self, hits: Floats, misses: Floats, sought: float, others: float, so_far: float, count: int
+        self, hits: Floats, misses: Floats, sought: Floats, others: Floats, count: int
     ) -> Iterator[_Option]:
         """The best few sets of values to ask for, and to forbid, at each size of step."""
-        table, hit, miss = self.table, hits.sum(axis=0), misses.sum(axis=0)
-        suits = table.plainness.take(table.owner) > 0
+        table, so_far = self.table, _worths(sought, others)
+        hit, miss = (own.sum(axis=0) * table.suits_rules for own in (hits, misses))
         for (gain, loss), negated in product(RATES, (False, True)):
             sign, cost = (-1, loss) if negated else (1, gain)
             cost *= VALUE_COST * self.scale
             # Not by their worth, which would let each fold see itself.
-            cells = np.flatnonzero(suits & ((loss * miss if negated else gain * hit) > cost))
+            cells = np.flatnonzero((loss * miss if negated else gain * hit) > cost)
             if not len(cells):
                 continue
             worth = sign * (gain * hits.take(cells, 1) - loss * misses.take(cells, 1))
             merit = worth.sum(axis=0) - cost
-            unseen = ((worth - cost / FOLDS) * (merit > worth)).sum(axis=0)
             # Where a candidate has several values, their worths do not add up.
             owner = table.owner.take(cells)
             starts = np.flatnonzero(run_starts(owner) | self.is_single.take(owner))
-            totals = np.add.reduceat(unseen, starts) + negated * (gain * sought - loss * others)
-            totals = (totals - so_far) * table.plainness.take(owner.take(starts))
+            gains = np.add.reduceat((worth - cost / FOLDS) * (merit > worth), starts, axis=1)
+            gains += (negated * (gain * sought - loss * others) - so_far)[:, None]
+            prices = table.intricacy.take(owner.take(starts))
+            totals = assured(gains) * DISCOUNT**prices - CLUE_COST * self.scale * prices
             totals *= np.maximum.reduceat(merit, starts) > 0
-            stops = end_to_end(starts[1:], len(cells))
-            for at in np.argsort(-totals, kind="stable")[: 4 * count].tolist():
+            stops, useful = end_to_end(starts[1:], len(cells)), np.flatnonzero(totals > 0)
+            for at in useful.take(np.argsort(-totals.take(useful), kind="stable")[:count]).tolist():
                 own = slice(starts[at], stops[at])
                 merits = np.vstack([merit[own] - worth[:, own], merit[own]])
                 yield _Option(float(totals[at]), negated, cells[own], merits)
@@ -150,13 +156,23 @@ class Grower:
     def _with(self, rule: Grown, option: _Option) -> Grown:
         table, cells = self.table, option.cells
         aspect = table.aspects[table.owner[cells[0]]]
-        order = np.argsort(-option.merits[-1], kind="stable")
-        ranked = cells.take(order[option.merits[-1].take(order) > 0]).tolist()
+        merit, is_local = option.merits[-1].clip(0), option.merits.min(axis=0) <= 0
+        if ROTE_SHARE < merit[is_local].sum() / merit.sum() < 1:
+            merit = merit * ~is_local
+        ranked = cells.take(np.argsort(-merit, kind="stable")[: np.count_nonzero(merit)]).tolist()
         values = () if aspect.attribute == EXISTS else tuple(table.values[at] for at in ranked)
         clue = Clue(aspect, values, option.negated)
         unseen = table.having(cells, option.merits[:-1] > 0) != option.negated
         return rule.joined(clue, table.evidence.fires(clue), unseen)
 
 
-def _worth(sought: float, others: float) -> float:
-    return max(0.0, *(gain * sought - loss * others for gain, loss in RATES))
+def _worths(sought: Floats, others: Floats) -> Floats:
+    """In each fold, at the best size of step."""
+    worths: list[Floats] = [np.zeros(FOLDS), *(g * sought - loss * others for g, loss in RATES)]
+    return max(worths, key=np.sum)
+
+
+def assured(by_fold: Floats) -> Floats:
+    """Their sum, which counts for less where the folds disagree."""
+    total: Floats = by_fold.sum(axis=0) - DOUBT * FOLDS**0.5 * by_fold.std(axis=0, ddof=1)
+    return total

@@ -1,6 +1,7 @@
 """The places around a candidate that the search can look at, and what it can ask of each."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 WORD, PHRASE = "word", "phrase"
@@ -97,6 +98,22 @@ def length(place: Place) -> int:
     return sum(bool(hop.wording) for hop in place)
 
 
+def intricacy(aspect: Aspect) -> float:
+    """How hard it is to read, and how likely to seem telling by chance. A word's own tag has 1."""
+    place, attribute = aspect
+    turns = len(_legs(place)) > 1
+    is_loose = any(hop.is_wide and hop != DEPENDENT for hop in place)
+    is_bag = any(hop.is_wide for hop in place) and attribute in LEXICAL
+    is_odd = attribute.startswith("feat.") + (attribute in ("word", "label", "upos")) / 4
+    return 1 + length(place) + turns + is_loose + is_bag + is_odd
+
+
+def _legs(place: Place) -> list[int]:
+    """How many hops it makes of each kind in turn: by arcs, by word order, or among phrases."""
+    kinds = ((hop.is_arc, hop.is_sequence, hop.reaches) for hop in place if hop.wording)
+    return [len(list(run)) for _, run in groupby(kinds)]
+
+
 def suits_rules(aspect: Aspect) -> bool:
     """A rule about the tagger's second choice would tell a reader nothing."""
     return aspect.attribute not in ("second_tag", *FOR_FEATURES[WORD], *FOR_FEATURES[PHRASE])
@@ -133,5 +150,6 @@ def onward(place: Place, reaches: str, relations: Sequence[str]) -> Iterator[Pla
         hops += [] if length(place) else [HIGHER]
     for hop in hops:
         goes_back = last and (UNDOES.get(last) == hop or (last.label and hop == GOVERNOR))
-        if not goes_back:
+        # A path that keeps changing its kind of hop says nothing that a reader could follow.
+        if not goes_back and _legs((*place, hop))[1:] in ([], [1], [2]):
             yield (*place, hop)

@@ -10,7 +10,14 @@ from scipy import sparse
 from vpematch.arrays import NONE, Floats, Ints, Mask, marks, places_in, run_starts
 from vpematch.induction.evidence import Evidence
 from vpematch.induction.labels import FOLDS
-from vpematch.induction.places import DEPENDENT, LEXICAL, Aspect, Place, length, suits_rules
+from vpematch.induction.places import (
+    LEXICAL,
+    Aspect,
+    Place,
+    intricacy,
+    length,
+    suits_rules,
+)
 
 RAREST = 3
 """A value that fewer candidates have is left out."""
@@ -18,7 +25,6 @@ UNFIT, UNFIT_LABEL = re.compile(r"\s|^$"), re.compile(r"\s|[-=]\d+$")
 """No pattern can name a value with a space in it, and an index, as in `NP-2`, means nothing."""
 SAME_PLACE = 0.8
 SINGLE_SHARE = 0.95
-HOP_DISCOUNT = 0.93
 
 
 class ClueTable:
@@ -47,11 +53,11 @@ class ClueTable:
                         self._add(aspect)
         self.owner = np.repeat(np.arange(len(self.aspects)), self._sizes)
         """Each cell's aspect."""
-        self.lengths = np.array([length(aspect.place) for aspect in self.aspects], int)
         self.is_wide = np.array(self._is_wide, bool)
         """Whether candidates often have several values of the aspect."""
         self.is_lexical = np.array([a.attribute in LEXICAL for a in self.aspects], bool)
-        self.plainness = np.array(list(map(_plainness, self.aspects)))
+        self.intricacy = np.array(list(map(intricacy, self.aspects)))
+        self.suits_rules = np.array(list(map(suits_rules, self.aspects)), bool).take(self.owner)
         self._matrix = self._stacked()
 
     def _is_roundabout(self, place: Place) -> bool:
@@ -107,11 +113,3 @@ class ClueTable:
         place = places_in(cells, len(self.values)).take(own)
         rows, place = rows[place != NONE], place[place != NONE]
         return marks(rows[chosen[self.fold.take(rows), place]], len(self.right))[:-1]
-
-
-def _plainness(aspect: Aspect) -> float:
-    """A clue's worth is multiplied by this, so that of two good ones the plainer is taken."""
-    place, attribute = aspect
-    hops: float = length(place) + any(hop.is_wide and hop != DEPENDENT for hop in place)
-    hops += attribute.startswith("feat.") + (attribute in ("word", "label", "upos")) / 4
-    return float(HOP_DISCOUNT**hops) * suits_rules(aspect)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from vpematch.arrays import Floats, Mask
-from vpematch.induction.growing import Grower, Grown
+from vpematch.induction.growing import Grower, Grown, assured
 from vpematch.induction.tallying import ClueTable
 
 MOST_RULES = 12
@@ -57,11 +57,14 @@ class _VerdictSearch:
         return [max(options, key=lambda option: option[0])[1]] if options else []
 
     def _grower(self, rules: list[Signed], speaks_for: bool) -> Grower:
-        """It weighs only the candidates whose verdict such a rule would change."""
+        """It weighs only the candidates whose verdict such a rule would change.
+
+        One that a list of words has learnt by heart is still open, as its like will be in new text.
+        """
 
         def any_fires(side: bool) -> Mask:
             none = np.zeros(len(self.weight), bool)
-            fires: Mask = np.any([none, *(own.fires for own, its in rules if its == side)], axis=0)
+            fires: Mask = np.any([none, *(own.unseen for own, its in rules if its == side)], axis=0)
             return fires
 
         undecided = ~any_fires(False) & (any_fires(True) != speaks_for)
@@ -71,7 +74,7 @@ class _VerdictSearch:
         options = []
         for rule in rules:
             sought, others = grower.weights(rule.unseen)
-            gain = sought - others - grower.cost(rule) / 2
+            gain = float(assured(sought - others)) - grower.cost(rule)
             lost = 0 if grower.sought else self.weight @ (rule.fires & self.table.right)
             if gain > LEAST_GAIN * self.all_right and lost <= VETO_LOSS * self.all_right:
                 options.append((gain, (rule, grower.sought)))
