@@ -103,13 +103,16 @@ class PackComponent:
         return next(self.pipe([doc], 1))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 500) -> Iterator[Doc]:
+        from vpematch.api.query import Search
+        from vpematch.api.texts import results_in_batches
+
         for batch in _batches(iter(docs), batch_size):
             if not all(map(_is_parsed, batch)):
                 raise vpematch.VpematchError(NO_PARSE)
-            for pack in self.packs:
-                for doc, results in zip(
-                    batch, pack.pipe(batch, batch_size=len(batch)), strict=True
-                ):
+            searches = [Search(pack.program, pack=pack.judge) for pack in self.packs]
+            rows = results_in_batches(searches, iter(batch), len(batch))
+            for doc, row in zip(batch, rows, strict=bool(searches)):
+                for pack, results in zip(self.packs, row, strict=True):
                     label = pack.name if pack.has_candidates else None
                     doc.spans[pack.name] = [_span(doc, own.to_dict(), label) for own in results]
             yield from batch

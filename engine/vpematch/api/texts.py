@@ -37,16 +37,21 @@ def each_text(pack: Search, texts: Iterable[Any], size: int, parser: str) -> Ite
     is_one = isinstance(texts, str | bytes | Searched) or _annotated_kind(texts)
     if is_one or not isinstance(texts, Iterable):
         raise InputError("pipe takes an iterable of texts; for one text or a corpus, call the pack")
-    return _in_batches(pack, one_by_one(texts, "the texts of a pipe"), size, parser)
+    rows = results_in_batches([pack], one_by_one(texts, "the texts of a pipe"), size, parser)
+    return (results for (results,) in rows)
 
 
-def _in_batches(pack: Search, texts: Iterator[Any], size: int, parser: str) -> Iterator[Results]:
+def results_in_batches(
+    packs: Sequence[Search], texts: Iterator[Any], size: int, parser: str = ReadOptions.parser
+) -> Iterator[Sequence[Results]]:
+    """Each text's results from each pack. A batch is read once for all of them."""
     while batch := list(_next_batch(texts, size)):
         for (is_corpus, _), alike in groupby(batch, _kind):
             if is_corpus:
-                yield from (results_of(corpus, [pack]) for corpus in alike)
+                yield from ([results_of(corpus, [pack]) for pack in packs] for corpus in alike)
             else:
-                yield from _by_file(pack, _shard(list(alike), parser))
+                shard = _shard(list(alike), parser)
+                yield from zip(*(_by_file(pack, shard) for pack in packs), strict=True)
 
 
 def _kind(text: object) -> tuple[bool, str | None]:
