@@ -18,6 +18,8 @@ from vpematch.learn.matrix import Matrix
 from vpematch.stream.cache import STATES, Cache
 
 T = TypeVar("T")
+Stored = tuple[str, int, int, int]
+"""A window's entry, and the start, size and checksum of its numbers."""
 WINDOWS_AN_ENTRY = 256
 """A few seconds of work, which is all that an interrupted fit loses."""
 
@@ -46,20 +48,11 @@ class StateCache:
             yield from (np.frombuffer(found[key], np.float32) for key in keys)
 
     @cached_property
-    def _places(self) -> dict[str, tuple[str, int, int, int]]:
-        """Each window's entry, start, size and checksum. The latest entry wins."""
-        places = {}
-        for path, _ in self._cache.entries() if self._cache else ():
-            if self._cache and path.suffix == STATES:
-                with suppress(OSError), self._cache.opened(path.name, is_use=False) as file:
-                    line = file.readline().decode(errors="replace")
-                    start = file.tell()
-                    for key, size, checksum in (
-                        json.loads(line) if _digest(line) == path.stem else ()
-                    ):
-                        places[key] = path.name, start, size, checksum
-                        start += size
-        return places
+    def _places(self) -> dict[str, Stored]:
+        """Where two entries hold a window, the one used last wins."""
+        cache = self._cache
+        names = [path.name for path, _ in cache.entries() if path.suffix == STATES] if cache else []
+        return dict(pair for name in names if cache for pair in _listed(cache, name))
 
     def _load(self, key: str) -> bytes | None:
         if self._cache and key in self._places:
@@ -72,12 +65,20 @@ class StateCache:
 
     def _store(self, made: dict[str, bytes]) -> dict[str, bytes]:
         if self._cache:
-            line = (
-                json.dumps([(key, len(own), zlib.crc32(own)) for key, own in made.items()]) + "\n"
-            )
+            listing = [(key, len(own), zlib.crc32(own)) for key, own in made.items()]
+            line = json.dumps(listing) + "\n"
             parts = line.encode(), *made.values()
             self._cache.write(_digest(line) + STATES, lambda stream: stream.writelines(parts))
         return made
+
+
+def _listed(cache: Cache, name: str) -> Iterator[tuple[str, Stored]]:
+    """An entry is named by the digest of its first line, so a damaged one lists nothing."""
+    with suppress(OSError), cache.opened(name, is_use=False) as file:
+        line, start = file.readline().decode(errors="replace"), file.tell()
+        for key, size, checksum in json.loads(line) if _digest(line) + STATES == name else ():
+            yield key, (name, start, size, checksum)
+            start += size
 
 
 def _digest(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from vpematch.learn.matrix import encode
 from vpematch.learn.measures import accepted_rows
 from vpematch.learn.model import StageModel
 from vpematch.learn.tables import Table
-from vpematch.match.columns import take
+from vpematch.match.columns import taken
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def rule_uses(examples: Examples, model: StageModel) -> list[RuleUse]:
 def _silent(examples: Examples, rule: str) -> Table:
     """The rule's columns, for one row on which it does not fire."""
     names = rule, *(f"{rule}: {title}" for title in examples.program.rules[rule].emits)
-    return {name: take(examples.columns[name], np.array([NONE])) for name in names}
+    return cast("Table", taken({name: examples.columns[name] for name in names}, np.array([NONE])))
 
 
 def _named_elsewhere(first: Program) -> set[str]:
