@@ -249,9 +249,9 @@ class Loader(NamedTuple):
         shard = loaded.shard
         if before:
             shard.first_sentence, shard.open_document = before.sentence, before.document
-        after = Handover(
-            shard.first_sentence + shard.tree_count, shard.document_before(shard.tree_count)
-        )
+        trees = shard.tree_count
+        document = shard.document_before(trees) if shard.has_documents else DocumentTable()
+        after = Handover(shard.first_sentence + trees, document)
         earlier = before.earlier if before and before.sentence > 1 else None
         return loaded._replace(shard=self._described(shard), earlier=earlier), after
 
