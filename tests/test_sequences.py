@@ -5,6 +5,10 @@ import pytest
 
 from vpematch.language.load import load_pattern
 from vpematch.match.matcher import Matcher
+from vpematch.match.sequences.edges import Jumps, Shifts
+from vpematch.match.sequences.runner import Runner
+from vpematch.match.sequences.tracks import WordTrack
+from vpematch.match.sequences.trellis import Trellis
 from vpematch.readers.formats import read_text
 
 WORD_CLASSES = [("%word(A)", "a"), ("%word(B)", "b"), ("%word(A|C)", "[ac]")]
@@ -40,14 +44,22 @@ def random_item(rng, depth, names):
     return f"({f' {joint} '.join(ours)})", f"(?:{joint.join(f'(?:{t})' for t in theirs)})"
 
 
+@pytest.fixture(params=[False, True], ids=["round by round", "all at once"])
+def rounds(request, monkeypatch):
+    """These trees are too short for a repeat to be taken for a long one."""
+    for module in ("runner", "trellis") if request.param else ():
+        monkeypatch.setattr(f"vpematch.match.sequences.{module}.MANY_ROUNDS", 0)
+    return request.param
+
+
 @pytest.mark.parametrize("captures", [False, True])
 @pytest.mark.parametrize("operator", [".", ",", "$+", "$-", "<"])
-def test_quantifiers_and_captures_agree_with_re(operator, captures):
-    rng = random.Random(f"{operator}{captures}")
+def test_quantifiers_and_captures_agree_with_re(operator, captures, rounds):
+    rng = random.Random(f"{operator}{captures}{rounds}")
     sentences = ["".join(rng.choices("aabbc", k=rng.randint(1, 8))) for _ in range(12)]
     shard = read_text("\n".join(f"(S {' '.join(f'(T {w})' for w in s)})" for s in sentences))
     matcher, leftwards = Matcher(shard), operator in (",", "$-")
-    for _ in range(120):
+    for _ in range(60):
         ours, theirs = random_item(rng, 0, [] if captures else None)
         if operator[0] in "$<":
             ours = re.sub(r"%word\((.*?)\)", lambda m: m[1].lower(), ours)
@@ -103,11 +115,43 @@ TREES = """
         ("VB .{ (_*)* RP=x }", "all", ["down"]),
     ],
 )
-def test_sequences_over_phrases(pattern, ways, expected):
+def test_sequences_over_phrases(pattern, ways, expected, rounds):
     shard = read_text(TREES)
     nodes = Matcher(shard).find(load_pattern(pattern).rules["pattern"], ways).captures["x"]
     words = shard.label.take(shard.words).tolist()
     assert [" ".join(words[a:b]) for a, b in zip(*shard.word_span(nodes), strict=True)] == expected
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        'A .{ _* Z=z skipping "," }',
+        "A=a .{ [!~a]* Z=z }",
+        "A .{ %lemma(w|v)* Z=z }",
+        "A .{ (X Y)* Z=z }",
+        "A $+{ (X Y)* Z=z }",
+        "A $+{ X|Y* Z=z }",
+    ],
+)
+def test_a_repeat_takes_no_more_rounds_in_a_longer_sentence(pattern, monkeypatch):
+    rule, calls = load_pattern(pattern).rules["pattern"], []
+
+    def count(owner, name):
+        method = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given: calls.append(name) or method(*given))
+
+    def rounds_for(pairs):
+        middle = "(X w) (Y v) " * pairs
+        shard = read_text(f"(S (A a) {middle} (Z z)) (S (A a) {middle} (B a) {middle})")
+        calls.clear()
+        assert Matcher(shard).find(rule).captures["z"].tolist() == [3 + 4 * pairs]
+        return len(calls)
+
+    for owner, name in [(Runner, "_arrows"), (WordTrack, "fitting"), (Trellis, "leave")]:
+        count(owner, name)
+    for owner in (Shifts, Jumps):
+        count(owner, "before")
+    assert rounds_for(200) == rounds_for(400)
 
 
 STEPS = ["_", "NP", "DT", "%tag(NN|DT)", "%lemma(the)", "[%word(the) .{ NN }]", "[!%tag(VB)]"]
@@ -132,5 +176,5 @@ def test_shifting_all_positions_at_once_gives_what_listing_each_edge_does(operat
 
     shifted = found()
     assert sum(bool(nodes) for nodes, _ in shifted) > 20
-    monkeypatch.setattr("vpematch.match.sequences.runner.Runner._shifts", lambda *_: False)
+    monkeypatch.setattr(Runner, "_shifts", lambda *_: False)
     assert found() == shifted

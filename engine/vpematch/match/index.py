@@ -33,7 +33,7 @@ class LabelIndex:
             return
         new = np.flatnonzero(~marks(recoding, len(vocabulary))[:-1])
         labels = Strings(new, [vocabulary[code] for code in new.tolist()])
-        for own, known in earlier._code_sets.items():
+        for own, known in earlier._code_sets.copy().items():  # Another thread may be adding some.
             more = new.take(fitting_codes(own.test, labels, own.basic))
             codes = np.sort(end_to_end(recoding.compress(known.table[:-1]), more), kind="stable")
             self._code_sets[own] = CodeSet(codes, len(vocabulary))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import Ints, Mask, distinct, end_to_end
+from vpematch.arrays import NONE, Ints, Mask, distinct, places_in
 from vpematch.match.relations.links import Links
 from vpematch.match.sequences.bits import Bits, bits_of, flooded, moved, packed, slots_of, unpacked
 from vpematch.once import once
@@ -58,14 +58,7 @@ class Jumps:
         arrows, found = self._all, unpacked(ends, self._size)
         if not repeated:
             return bits_of(arrows.sources.compress(found.take(arrows.ends)), self._size)
-        found[arrows.sources.compress(found.take(arrows.ends))] = True
-        _along_chains(arrows, found)
-        frontier = arrows.sources.compress(found.take(arrows.ends) > found.take(arrows.sources))
-        while len(frontier):
-            found[frontier] = True
-            _, earlier = self._leading_to(distinct(frontier)).pairs()
-            frontier = earlier.compress(~found.take(earlier))
-        return packed(found)
+        return packed(leading_to(found, arrows.sources, arrows.ends))
 
     def into(self, ends: Bits) -> Arrows | None:
         return self._all.where(unpacked(ends, self._size).take(self._all.ends))
@@ -75,16 +68,22 @@ class Jumps:
         first, *others = self._parts
         return Arrows(*map(np.concatenate, zip(*self._parts, strict=True))) if others else first
 
-    @once
-    def _leading_to(self) -> Callable[[Ints], Links]:
-        return Links.keyed(self._all.ends, self._all.sources)
 
-
-def _along_chains(arrows: Arrows, found: Mask) -> None:
-    """Where each arrow leads to the next one's source, a find passes back along the whole chain."""
-    for sources, ends in (arrows[:2], (arrows.sources[::-1], arrows.ends[::-1])):
-        linked = end_to_end(False, ends[1:] == sources[:-1])
-        if linked.any():
-            places = np.arange(1, len(sources) + 1)
-            last_found = np.maximum.accumulate(places * found.take(sources))
-            found[sources.compress(last_found >= np.maximum.accumulate(places * ~linked))] = True
+def leading_to(found: Mask, sources: Ints, ends: Ints) -> Mask:
+    """Adds to `found` the vertices from which any number of these edges lead to it."""
+    # Most vertices have one edge, and strides that double get along a chain of those quickly.
+    hits, onward = found.take(ends), places_in(sources, len(found)).take(ends)
+    edges = np.flatnonzero(~hits & (onward != NONE))
+    while len(edges):
+        following = onward.take(edges)
+        hits[edges], onward[edges] = hits.take(following), onward.take(following)
+        edges = edges.compress(~hits.take(edges) & (onward.take(edges) != NONE))
+    found[sources.compress(hits)] = True
+    frontier = sources.compress(found.take(ends) > found.take(sources))
+    if len(frontier):
+        back = Links.keyed(ends, sources)
+        while len(frontier):
+            found[frontier] = True
+            _, earlier = back(distinct(frontier)).pairs()
+            frontier = earlier.compress(~found.take(earlier))
+    return found

@@ -47,8 +47,8 @@ class Sequences:
         first, sizes = track.tree_start.take(trees), np.diff(track.tree_start).take(trees)
         check_rows(int(sizes.sum()), shrinks=True)
         row, place = spread(sizes)
-        lanes = Lanes(row, first.take(row) + place, bindings)
-        return Runner(self.binder, track, runner.skips, lanes), offsets(sizes)[:-1] + starts - first
+        lanes = Lanes(row, first.take(row) + place, bindings, offsets(sizes))
+        return Runner(self.binder, track, runner.skips, lanes), lanes.start[:-1] + starts - first
 
     def _runner(self, operator: str, skipping: p.Item | None) -> Runner:
         operator = "$+" if operator == "<" else operator

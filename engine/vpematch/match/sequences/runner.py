@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, distinct, spread
+from vpematch.arrays import NONE, Ints, Mask, distinct, ranges
 from vpematch.language import patterns as p
 from vpematch.language.term import for_each_term
 from vpematch.match.binder import FIRST, Binder
@@ -13,7 +13,7 @@ from vpematch.match.sequences.automaton import State, Transition, first_state
 from vpematch.match.sequences.bits import Bits, bits_of, flooded, moved, packed, slots_of, unpacked
 from vpematch.match.sequences.edges import Arrows, Jumps, Shifts
 from vpematch.match.sequences.tracks import Track
-from vpematch.match.sequences.trellis import Passage, Trellis
+from vpematch.match.sequences.trellis import MANY_ROUNDS, Passage, Trellis
 from vpematch.match.ways import Bindings, Ways, take_bindings
 from vpematch.once import once
 
@@ -24,6 +24,8 @@ class Lanes(NamedTuple):
     row: Ints
     position: Ints
     bindings: Bindings
+    start: Ints
+    """Each row's first slot, and then the number of slots."""
 
 
 class Runner:
@@ -33,7 +35,8 @@ class Runner:
         self, binder: Binder, track: Track, skips: "Skips | None", lanes: Lanes | None = None
     ) -> None:
         self.binder, self.track, self.skips, self.lanes = binder, track, skips, lanes
-        self.size = len(lanes.row if lanes else track)
+        self._tree_start = lanes.start if lanes else track.tree_start
+        self.size = int(self._tree_start[-1])
         self._looks: dict[p.Item, Bits] = {}
         self._last_listed: tuple[Bits, Ints] = 0, np.zeros(0, np.intp)
 
@@ -46,10 +49,21 @@ class Runner:
         trellis, starts = self.run(item, slots)
         return unpacked(trellis.matched(), self.size).take(starts)
 
+    def whole_trees(self, slots: Ints) -> Ints:
+        """All the slots of the trees that these are in."""
+        following = distinct(self._tree_start.searchsorted(slots, "right"))
+        return ranges(self._tree_start.take(following - 1), self._tree_start.take(following))
+
+    def _widened(self, slots: Bits) -> Bits:
+        """For a repeat that goes on and on. A slot that it never gets to changes no match."""
+        return bits_of(self.whole_trees(slots_of(slots)), self.size)
+
     def _run(self, item: p.Item, starts: Bits) -> Trellis:
         trellis = Trellis(self.size, first_state(item), starts)
         while state := trellis.next_state():
-            if state.loop:
+            if trellis.rounds.get(state, 0) >= MANY_ROUNDS:
+                trellis.arrive(state, self._widened(trellis.waiting_at(state)))
+            elif state.loop:
                 trellis.arrive(state, self._along_loop(state.loop, trellis.waiting_at(state)))
             self._leave(state, trellis)
         return trellis
@@ -121,15 +135,19 @@ class Runner:
         """At least the slots that a loop reaches, so that the state's other ways are tried once."""
         if self._shifts(loop):
             track, fresh = self.track, slots
-            while fresh := moved(track.fitting(loop, fresh), track.stride):
+            for _ in range(MANY_ROUNDS):
+                if not (fresh := moved(track.fitting(loop, fresh), track.stride)):
+                    return slots
                 both = slots | flooded(fresh, track.known_to_fit(loop), track.stride)
                 slots, fresh = both, both ^ slots
-            return slots
+            return slots | self._widened(fresh)
         seen, frontier = unpacked(slots, self.size), self._listed(slots)
-        while len(frontier):
+        for _ in range(MANY_ROUNDS):
             ends = self._arrows(loop, frontier).ends
-            frontier = distinct(ends.compress(~seen.take(ends)))
+            if not len(frontier := distinct(ends.compress(~seen.take(ends)))):
+                return packed(seen)
             seen[frontier] = True
+        seen[self.whole_trees(frontier)] = True
         return packed(seen)
 
     def _allowed(self, guard: p.Look | p.Edge, slots: Bits) -> Bits:
@@ -183,10 +201,7 @@ class Skips:
     def jumps(self, positions: Ints) -> Ints:
         known = self._known.take(positions)
         if not known.all():
-            bounds = self._runner.track.tree_start
-            trees = distinct(bounds.searchsorted(positions.compress(~known), "right") - 1)
-            rows, offset = spread(bounds.take(trees + 1) - bounds.take(trees))
-            self._find(bounds.take(trees).take(rows) + offset)
+            self._find(self._runner.whole_trees(positions.compress(~known)))
         return self._jumps.take(positions)
 
     def _find(self, positions: Ints) -> None:

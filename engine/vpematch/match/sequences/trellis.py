@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints
+from vpematch.arrays import NONE, Ints, distinct, end_to_end
 from vpematch.language import patterns as p
 from vpematch.match.sequences.automaton import State, Transition
-from vpematch.match.sequences.bits import Bits, slots_of, unpacked
-from vpematch.match.sequences.edges import Jumps, Shifts
+from vpematch.match.sequences.bits import Bits, bits_of, slots_of, unpacked
+from vpematch.match.sequences.edges import Jumps, Shifts, leading_to
 from vpematch.match.sequences.routes import DONE, routes
+
+MANY_ROUNDS = 16
+"""A round of a repeat takes time in proportion to the shard, so their number must be bounded."""
 
 
 class Passage(NamedTuple):
@@ -26,6 +29,8 @@ class Trellis:
         self.edges: dict[Passage, Shifts | Jumps] = {}
         self._reached, self._waiting, self._order = {first: starts}, {first: starts}, {first: 0}
         self._finished: dict[Transition, Bits] = {}
+        self.rounds: dict[State, int] = {}
+        """How often each state has been left."""
 
     def arrive(self, state: State, slots: Bits) -> None:
         """Those at which the state is new wait to be left."""
@@ -45,6 +50,7 @@ class Trellis:
         return self._waiting[state]
 
     def leave(self, state: State) -> Bits:
+        self.rounds[state] = self.rounds.get(state, 0) + 1
         return self._waiting.pop(state)
 
     def finish(self, transition: Transition, slots: Bits) -> None:
@@ -104,7 +110,9 @@ class Trellis:
             own = arriving.setdefault(after, [])
             own.insert(0 if transition.state is after else len(own), (transition.state, edges))
         waiting = dict(alive)
-        while waiting:
+        for _ in range(MANY_ROUNDS * len(self._order)):
+            if not waiting:
+                return alive
             # Edges mostly lead to later states, so going backwards visits most of them once.
             fresh = waiting.pop(state := max(waiting, key=self._order.__getitem__))
             for place, (source, edges) in enumerate(arriving.get(state, ())):
@@ -115,4 +123,21 @@ class Trellis:
                         fresh |= both ^ old
                     else:
                         waiting[source] = waiting.get(source, 0) | both ^ old
-        return alive
+        return self._alive_by_listing(alive) if waiting else alive
+
+    def _alive_by_listing(self, alive: dict[State, Bits]) -> dict[State, Bits]:
+        """From those known so far: the rest at once, however often a repeat goes round."""
+        sources = [self._vertices(state, slots_of(slots)) for state, slots in alive.items()]
+        ends = [np.full_like(own, DONE) for own in sources]
+        for (transition, after, _), edges in self.edges.items():
+            if arrows := edges.into(self._reached[after]):
+                sources.append(self._vertices(transition.state, arrows.sources))
+                ends.append(self._vertices(after, arrows.ends))
+        vertices = distinct(end_to_end(DONE, *sources, *ends))
+        numbered = (vertices.searchsorted(np.concatenate(own)) for own in (sources, ends))
+        vertices = vertices.compress(leading_to(vertices == DONE, *numbered))
+        numbers, slots = np.divmod(vertices - self._vertices(self._first, 0), self._size)
+        return {
+            state: bits_of(slots.compress(numbers == number), self._size)
+            for state, number in self._order.items()
+        }
