@@ -47,12 +47,17 @@ class Ensemble:
 
     def predict(self, matrix: Matrix) -> Floats:
         starts = range(0, len(matrix), ROWS_AT_ONCE)
-        odds = [self._log_odds(matrix[start : start + ROWS_AT_ONCE]) for start in starts]
+        odds = [self._added(matrix[start : start + ROWS_AT_ONCE])[0] for start in starts]
         with np.errstate(over="ignore"):
             scores: Floats = 1 / (1 + np.exp(-end_to_end(np.zeros(0), *odds)))
         return scores
 
-    def _log_odds(self, matrix: Matrix) -> Floats:
+    def trees_used(self, matrix: Matrix) -> Ints:
+        """How many trees each row's score comes from, which is fewer once it is settled."""
+        return self._added(matrix)[1]
+
+    def _leaves(self, matrix: Matrix) -> Ints:
+        """For each tree, the leaf that each candidate reaches. They are padded to fill the bits."""
         goes_left = self._tests.on(matrix.T)
         reached = np.zeros((self._size, goes_left.shape[1]), np.uint64)
         reached[self._roots] = ~np.uint64(0)
@@ -65,17 +70,20 @@ class Ensemble:
         for digit in reversed(self._digits):
             leaves += leaves
             leaves += np.unpackbits(digit.of(reached).view(np.uint8), axis=1)
-        return self._added(leaves)[: len(matrix)]
+        return leaves
 
-    def _added(self, leaves: Ints) -> Floats:
+    def _added(self, matrix: Matrix) -> tuple[Floats, Ints]:
         """Tree by tree, as LightGBM adds them, so that the sums are rounded alike."""
-        odds = np.zeros(leaves.shape[1])
+        leaves = self._leaves(matrix)
+        odds, used = np.zeros(leaves.shape[1]), np.zeros(leaves.shape[1], int)
         for start in range(0, len(leaves), SETTLED_EVERY):
             some = slice(start, start + SETTLED_EVERY)
             values = self._values.take(leaves[some] + self._first_leaf[some, None])
             values[0] += odds
-            np.copyto(odds, values.sum(axis=0), where=abs(odds) <= self._margin / 2)
-        return odds
+            is_open = abs(odds) <= self._margin / 2
+            np.copyto(odds, values.sum(axis=0), where=is_open)
+            np.copyto(used, start + len(values), where=is_open)
+        return odds[: len(matrix)], used[: len(matrix)]
 
 
 class _Unions:

@@ -211,8 +211,7 @@ class Judge:
         if self.model and np.isfinite(list(said.values())).any():
             model, network = self.model.stages[NEURAL], np.nan
         columns = take_rows({**judged.columns, **judged.opinions}, np.array([place]))
-        shares = model.contributions(columns, 1) if model else {}
-        return blended_shares({name: float(share[0]) for name, share in shares.items()}, network)
+        return blended_shares(model.contributions(columns) if model else {}, network)
 
     def stage_model(self, stage: Program) -> StageModel | None:
         return self.model.stages.get(stage_key(stage, self.program)) if self.model else None

@@ -63,15 +63,15 @@ class StageModel:
         score = _ensemble(self.trees, len(self.columns)).predict(matrix)
         return shifted(score, votes(verdict, self.vote)) if self.vote else score
 
-    def contributions(self, columns: Table, size: int) -> dict[str, Floats]:
-        """What each column adds to each row's log-odds."""
-        names = [*self.columns, "(base)"]
-        if not size:
-            return dict.fromkeys(names, np.zeros(0))
-        matrix = encode(columns, self.columns, self.categories, size)
-        shares = np.asarray(_booster(self.trees).predict(matrix, pred_contrib=True, num_threads=1))
-        added = {VERDICT: votes(columns[VERDICT], self.vote)} if self.vote else {}
-        return dict(zip(names, shares.T, strict=True)) | added
+    def contributions(self, columns: Table) -> dict[str, float]:
+        """What each column adds to the log-odds, for a table of one row."""
+        matrix = encode(columns, self.columns, self.categories, 1)
+        [used] = _ensemble(self.trees, len(self.columns)).trees_used(matrix).tolist()
+        shares = _booster(self.trees).predict(
+            matrix, num_iteration=used, pred_contrib=True, num_threads=1
+        )
+        added = {VERDICT: votes(columns[VERDICT], self.vote).item()} if self.vote else {}
+        return dict(zip([*self.columns, "(base)"], np.ravel(shares).tolist(), strict=True)) | added
 
 
 @dataclass(frozen=True, repr=False)
