@@ -8,7 +8,6 @@ import os
 import sys
 import tempfile
 import time
-import traceback
 from pathlib import Path
 
 from bench.speed import rewriting, texts, trees
@@ -53,31 +52,28 @@ def _choice(text):
 
 
 def _rows(bench, chosen):
-    """A group that fails does not stop the others."""
     for name in dict(chosen):
         parts, began = {part for group, part in chosen if group == name}, time.perf_counter()
         bench.parts = set() if "" in parts else parts
-        try:
-            for row in GROUPS[name](bench):
-                print(row, flush=True)
-                yield row
-        except Exception:
-            bench.failures.append(f"{name}: {traceback.format_exc()}")
+        with bench.attempt(name):
+            yield from GROUPS[name](bench)
         print(f"{name} took {time.perf_counter() - began:.0f} s", file=sys.stderr)
 
 
 def main():
-    options = _arguments()
+    options, rows = _arguments(), []
     with tempfile.TemporaryDirectory() as work:
         os.environ["VPEMATCH_CACHE"] = str(Path(work, "cache"))
         bench = Bench(options, Path(work))
-        rows = list(_rows(bench, options.only or [(name, "") for name in GROUPS]))
-    if options.write:
-        write_table(rows, options.write, has_plot=bool(bench.plotted))
-        if bench.plotted:
-            write_plot(*bench.plotted)
+        for row in _rows(bench, options.only or [(name, "") for name in GROUPS]):
+            print(row, flush=True)
+            rows.append(row)
+            if options.write:  # At once, so that a run that is stopped loses nothing.
+                write_table(rows, options.write, has_plot=bool(bench.plotted))
+    if options.write and bench.plotted:
+        write_plot(*bench.plotted)
     if bench.failures:
-        sys.exit("\n".join(bench.failures))
+        sys.exit("\n".join(["FAILED:", *bench.failures]))
 
 
 if __name__ == "__main__":

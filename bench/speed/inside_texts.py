@@ -28,13 +28,16 @@ def _paragraphs(file):
 
 
 def stock(file, output):
-    """Writes each paragraph's words, tags, lemmas and arcs, which is a hundredth of the work."""
-    parses = []
+    """Writes each paragraph's words, tags, lemmas and arcs, and gives the time that that took."""
+    parses, writing = [], 0
     for doc in _stock_pipeline().pipe(_paragraphs(file)):
+        began = time.process_time()
         rows = doc.to_array(["ORTH", "TAG", "LEMMA", "DEP", "HEAD"])
         columns = [list(map(doc.vocab.strings.__getitem__, own)) for own in rows[:, :-1].T.tolist()]
-        parses.append([*columns, rows[:, -1].view("int64").tolist()])
-    Path(output).write_text(json.dumps(parses))
+        parses.append(json.dumps([*columns, rows[:, -1].view("int64").tolist()]))
+        writing += time.process_time() - began
+    Path(output).write_text(f"[{','.join(parses)}]")
+    return writing
 
 
 def ours(file, output):

@@ -1,6 +1,10 @@
 """What the groups of rows share: the corpora, the peers' commands, and the checks that failed."""
 
 import os
+import subprocess
+import sys
+import traceback
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +23,24 @@ class Bench:
 
     def wants(self, part):
         return not self.parts or part in self.parts
+
+    def fail(self, message):
+        print(message, file=sys.stderr)
+        self.failures.append(message)
+
+    @contextmanager
+    def attempt(self, name):
+        """What fails in here costs no other row."""
+        try:
+            yield
+        except Exception:
+            self.fail(f"{name}: {traceback.format_exc()}")
+
+    def python_with(self, module):
+        """Ours if it will do, so that a peer is no more slowed by other packages than we are."""
+        probe = f"import importlib.util as util, sys; sys.exit(not util.find_spec({module!r}))"
+        pythons = self.options.python, sys.executable
+        return next((own for own in pythons if not subprocess.call([own, "-c", probe])), None)
 
     def _corpus(self, copies, for_peers=False):
         folder = self.work / f"{'peers' if for_peers else 'ours'}-{copies}"
@@ -49,7 +71,7 @@ class Bench:
 
     def agree(self, what, ours, theirs):
         if int(ours) != int(theirs):
-            self.failures.append(f"counts disagree: {what}: {int(ours)} here, {int(theirs)} there")
+            self.fail(f"counts disagree: {what}: {int(ours)} here, {int(theirs)} there")
 
     def against_tregex(self, work, ours, theirs, note=""):
         return Row(work, ours.seconds, "Tregex", theirs and theirs.seconds, note)

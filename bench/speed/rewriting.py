@@ -27,19 +27,19 @@ def _tokens(file):
 
 
 def rewrite(bench):
-    """two scripts over 1.37M words, against Tsurgeon; parts: typical, tags"""
+    """Two scripts over 1.37M words, against Tsurgeon. Parts: typical, tags."""
     corpus = tools.joined(bench.corpus(1, True), bench.work / "to-rewrite.mrg")
     script, outputs = bench.work / "script.ts", [bench.work / name for name in ("ours", "theirs")]
     into = [["sh", "-c", 'exec "$@" > "$0"', output] for output in outputs]
-    for name, (work, text) in SCRIPTS.items():
-        if not bench.wants(name):
-            continue
+    for name in filter(bench.wants, SCRIPTS):
+        work, text = SCRIPTS[name]
         script.write_text(text)
-        arguments = ["rewrite", corpus, "--script", script, "--no-cache"]
-        ours, theirs = bench.time([*into[0], bench.command, *arguments], 1), None
-        if jar := bench.options.tregex:
-            arguments = ["-s", "-encoding", "UTF-8", "-treeFile", corpus, script]
-            theirs = bench.time([*into[1], "java", "-cp", jar, TSURGEON, *arguments], 1).seconds
-            if _tokens(outputs[0]) != _tokens(outputs[1]):
-                bench.failures.append(f"trees disagree: {work}")
-        yield Row(f"{work}, 1.37M words, no cache", ours.seconds, "Tsurgeon", theirs, "one run")
+        with bench.attempt(name):
+            arguments = ["rewrite", corpus, "--script", script, "--no-cache"]
+            ours, theirs = bench.time([*into[0], bench.command, *arguments], 1), None
+            if jar := bench.options.tregex:
+                arguments = ["-s", "-encoding", "UTF-8", "-treeFile", corpus, script]
+                theirs = bench.time([*into[1], "java", "-cp", jar, TSURGEON, *arguments], 1).seconds
+                if _tokens(outputs[0]) != _tokens(outputs[1]):
+                    bench.fail(f"trees disagree: {work}")
+            yield Row(f"{work}, 1.37M words, no cache", ours.seconds, "Tsurgeon", theirs, "one run")

@@ -30,32 +30,38 @@ INFORMAL = (
 def text(bench):
     """Both packs on 125,000 words of raw text, against spaCy's parse alone."""
     words, sentences = WORDS // bench.options.shrink, _sentences(bench, "ewt-train")
-    runs = range(min(bench.options.repeat, 3))
     sizes = accumulate(len(sentence.split()) for sentence in sentences)
     count = len(list(takewhile(lambda size: size < words, sizes))) + 1
     file = _paragraphs(sentences[:count], bench.work / "prose.txt")
     _start_up(bench)
-    ours = statistics.median(bench.ours(file, *BOTH_PACKS, repeat=1).seconds for _ in runs)
-    theirs, _ = _inside(bench, "stock", file, bench.work / "stock.json")
+    ours, theirs, note = [], [], ""
+    for _ in range(min(bench.options.repeat, 3)):
+        ours.append(bench.ours(file, *BOTH_PACKS, repeat=1).seconds)
+        stock, writing = _inside(bench, "stock", file, bench.work / "stock.json")
+        theirs.append(stock.seconds - writing)
+    with bench.attempt("the comparison of parses"):
+        note = _compared_with_stock(bench, file)
+    work = f"both packs on {words:,} words of raw text, one core, no cache"
+    yield Row(work, statistics.median(ours), "spaCy's parse alone", statistics.median(theirs), note)
+
+
+def _compared_with_stock(bench, file):
     _inside(bench, "ours", file, bench.work / "ours.json")
     parses = (json.loads((bench.work / f"{own}.json").read_bytes()) for own in ("ours", "stock"))
     paragraphs = zip(file.read_text("utf-8").split("\n\n"), *parses, strict=True)
     are_same = [own == stock for one, own, stock in paragraphs if not re.search(INFORMAL, one)]
-    note = f"same parse in {sum(are_same):,} of {len(are_same):,} paragraphs"
+    note = f"same parse in {sum(are_same):,} of the {len(are_same):,} paragraphs compared"
     if are_same.count(False) > MOST_DIFFERING * len(are_same):
-        bench.failures.append(f"raw text: {note}")
-    work = f"both packs on {words:,} words of raw text, one core, no cache"
-    yield Row(work, ours, "spaCy's parse alone", theirs.seconds, note)
+        bench.fail(f"raw text: {note}")
+    return note
 
 
 def records(bench):
     """Both packs on short rows of a CSV file, against the same words in paragraphs."""
     short = [own for own in _sentences(bench, "ewt-train") if len(own.split()) <= LONGEST_RECORD]
     texts = list(islice(cycle(short), RECORDS // bench.options.shrink))
-    start_up, files = (
-        _start_up(bench),
-        (_table(own, bench.work) for own in (texts[: len(texts) // 5], texts)),
-    )
+    start_up = _start_up(bench)
+    files = (_table(own, bench.work) for own in (texts[: len(texts) // 5], texts))
     fifth, whole = (bench.ours(file, *BOTH_PACKS, repeat=1).seconds for file in files)
     prose = bench.ours(_paragraphs(texts, bench.work / "records.txt"), *BOTH_PACKS, repeat=1)
     words = sum(len(own.split()) for own in texts) / len(texts)
@@ -71,7 +77,8 @@ def calls(bench):
     file.write_text(json.dumps(sentences))
     _, found = _inside(bench, "calls", file, bench.options.clock, *filter(bench.wants, ways))
     seconds, many = found["seconds"], f"{len(sentences):,}"
-    bench.failures += [f"calls: {way} finds other matches" for way in found["disagreeing"]]
+    for way in found["disagreeing"]:
+        bench.fail(f"calls: {way} finds other matches")
     for pack in PACKS if bench.wants("single") else ():
         own, spacy = (seconds[name] / len(sentences) for name in (f"single {pack}", "single spacy"))
         yield Row(f"`{pack}(doc)`, mean over {many} sentences", own, "spaCy's parse of it", spacy)

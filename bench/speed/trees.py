@@ -5,7 +5,6 @@ import re
 import shutil
 import statistics
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 from bench.speed import tools
@@ -47,12 +46,18 @@ def peers(bench):
     """The same beside other tools. Parts: nltk, pytregex, tgrep2."""
     ours = bench.ours(bench.corpus(1), "-e", QUERY, "--count", "--no-cache")
     for module, name in [("nltk", "nltk.tgrep"), ("pytregex", "pytregex")]:
-        if find_spec(module) and bench.wants(module):
-            theirs = bench.time([sys.executable, INSIDE, module, bench.corpus(1, True), QUERY], 1)
-            bench.agree(name, ours.output, theirs.output)
-            yield Row("1.37M words, no cache", ours.seconds, name, theirs.seconds)
+        if bench.wants(module) and (python := bench.python_with(module)):
+            command = [python, INSIDE, module, bench.corpus(1, True), QUERY]
+            yield from _beside(bench, "1.37M words, no cache", ours, name, command)
     if bench.options.tgrep2 and bench.wants("tgrep2"):
         yield _tgrep2(bench)
+
+
+def _beside(bench, work, ours, peer, command):
+    with bench.attempt(peer):
+        theirs = bench.time(command)
+        bench.agree(peer, ours.output, theirs.output)
+        yield Row(work, ours.seconds, peer, theirs.seconds)
 
 
 def _tgrep2(bench):
@@ -74,17 +79,15 @@ def dependencies(bench):
     ours = bench.ours(file, *query, "--count", "--no-cache")
     work = "a dependency query, 1.02M words of CoNLL-U, no cache"
     commands = {
-        name: [sys.executable, INSIDE, module, file, *ARC]
+        name: [python, INSIDE, module, file, *ARC]
         for module, name in [("udapi", "udapi"), ("spacy", "spaCy's DependencyMatcher")]
-        if find_spec(module) and bench.wants(module)
+        if bench.wants(module) and (python := bench.python_with(module))
     }
     if bench.options.tregex and bench.wants("semgrex"):
         pattern = "{{tag:{}}} >{} {{tag:{}}}".format(*ARC)
         commands["Semgrex"] = [*bench.java("Semgrex"), file, pattern]
     for name, command in commands.items():
-        theirs = bench.time(command)
-        bench.agree(name, ours.output, theirs.output)
-        yield Row(work, ours.seconds, name, theirs.seconds)
+        yield from _beside(bench, work, ours, name, command)
     if bench.wants("files"):
         folder.mkdir()
         for number, text in enumerate(re.split(rb"(?m)^(?=# newdoc)", file.read_bytes())[1:]):
@@ -115,11 +118,12 @@ def rules(bench):
 def packs(bench):
     """The packs on 1.37M words of trees. Parts: vpe, vpc, fit."""
     for pack in filter(bench.wants, ("vpe", "vpc")):
-        # A pack's very first run compiles it.
-        bench.ours(bench.data / "masc-test/trees", "--patterns", pack, "--count", repeat=1)
-        ours = bench.ours(bench.corpus(1), "--patterns", pack, "--to", "jsonl", "--no-cache")
-        work = f"the {pack} pack, 1.37M words, no cache"
-        yield bench.against_tregex(work, ours, _one_query(bench), "Tregex on one query")
+        with bench.attempt(pack):
+            # A pack's very first run compiles it.
+            bench.ours(bench.data / "masc-test/trees", "--patterns", pack, "--count", repeat=1)
+            ours = bench.ours(bench.corpus(1), "--patterns", pack, "--to", "jsonl", "--no-cache")
+            work = f"the {pack} pack, 1.37M words, no cache"
+            yield bench.against_tregex(work, ours, _one_query(bench), "Tregex on one query")
     if bench.wants("fit"):
         masc = bench.data / "masc-train"
         gold = ["--gold", masc / "vpe.tsv", "-o", bench.work / "fitted.model"]
@@ -140,14 +144,11 @@ def readers(bench):
     }
     for name in filter(bench.wants, inputs):
         search = [*inputs[name], "--from", name, "-e", "__ !< __", "--count"]
-        try:
+        with bench.attempt(name):
             words = int(bench.ours(*search, repeat=1).output)
-        except RuntimeError as error:
-            print(f"left out: {error}", file=sys.stderr)  # The parser is an extra.
-            continue
-        cold = bench.ours(*search, "--no-cache")
-        note = f"{bench.ours(*search).seconds:.2f} s cached"
-        yield Row(f"reading `{name}`, {words / 1000:.0f}k words", cold.seconds, note=note)
+            cold = bench.ours(*search, "--no-cache")
+            note = f"{bench.ours(*search).seconds:.2f} s cached"
+            yield Row(f"reading `{name}`, {words / 1000:.0f}k words", cold.seconds, note=note)
 
 
 def outputs(bench):
@@ -158,9 +159,10 @@ def outputs(bench):
     if theirs:
         bench.agree(MANY_MATCHES, matches, theirs.lines)
     for name in filter(bench.wants, OUTPUTS):
-        ours = bench.ours(*search, "--to", name, repeat=1)
-        work = f"{matches / 1e6:.1f}M matches `--to {name}`, cached"
-        yield bench.against_tregex(work, ours, theirs if name == "brackets" else None)
+        with bench.attempt(name):
+            ours = bench.ours(*search, "--to", name, repeat=1)
+            work = f"{matches / 1e6:.1f}M matches `--to {name}`, cached"
+            yield bench.against_tregex(work, ours, theirs if name == "brackets" else None)
 
 
 def queries(bench):
@@ -178,19 +180,20 @@ def queries(bench):
     whole = [command.seconds for command in commands]
     bench.plotted = names, {"Python API": api, "command, cached": whole}
 
-    def row(work, times, pick):
-        """Tregex spends its time on reading, so it is timed only on the queries that are shown."""
-        place = times.index(pick(times))
-        theirs = bench.tregex(translations[place], bench.corpus(8, True), 1)
-        if theirs:
-            bench.agree(names[place], counts[place], theirs.output)
-        return Row(work, times[place], "Tregex", theirs and theirs.seconds, names[place])
+    def row(work, seconds, pattern, note):
+        theirs = bench.tregex(pattern, bench.corpus(8, True), 1)
+        return Row(work, seconds, "Tregex", theirs and theirs.seconds, note)
 
-    median = f"median of {len(names)} queries"
+    def median(work, times):
+        """Tregex spends its time on reading, and no query takes it much less than this one."""
+        work = f"{work}: median of {len(names)} queries"
+        return row(work, statistics.median(times), QUERY, f"Tregex on `{QUERY}`")
+
     for work, times in [("11M words, cached", whole), ("11M words, in a running Python", api)]:
-        yield row(f"{work}: {median}", times, statistics.median_high)
-        yield row(f"{work}: the slowest of them", times, max)
-    yield row(f"the same, asked again: {median}", again, statistics.median_high)
+        yield median(work, times)
+        place = times.index(max(times))
+        yield row(f"{work}: the slowest of them", times[place], translations[place], names[place])
+    yield median("the same, asked again", again)
 
 
 def scale(bench):
@@ -205,10 +208,11 @@ def scale(bench):
             bench.agree(f"11M words in {shape}", once.output, theirs.output)
         yield bench.against_tregex(f"11M words in {shape}, no cache", once, theirs)
         if bench.wants("110M"):
-            tenfold = bench.time([bench.command, *[path] * 10, *search], 1, memory_every=0.25)
-            bench.agree(f"110M words in {shape}", tenfold.output, 10 * int(once.output))
-            work, note = f"110M words in {shape}, no cache", f"{tenfold.megabytes:.0f} MB"
-            yield Row(work, tenfold.seconds, "11 × the row above", 11 * once.seconds, note)
+            with bench.attempt(work := f"110M words in {shape}, no cache"):
+                tenfold = bench.time([bench.command, *[path] * 10, *search], 1, memory_every=0.25)
+                bench.agree(work, tenfold.output, 10 * int(once.output))
+                note = f"{tenfold.megabytes:.0f} MB"
+                yield Row(work, tenfold.seconds, "11 × the row above", 11 * once.seconds, note)
     yield Row("11M words in one file, no cache", times[1], "in small files", times[0])
 
 
@@ -228,6 +232,7 @@ def _one_query(bench):
 def _check_counts(bench, patterns, counts, copies=1):
     """Against Tregex's, for which one copy of the corpus is read once."""
     if bench.options.tregex:
-        theirs = bench.time([*bench.java("Counts"), bench.corpus(1, True), *patterns], 1)
-        for pattern, ours, count in zip(patterns, counts, theirs.output.split(), strict=True):
-            bench.agree(pattern, ours, copies * int(count))
+        with bench.attempt("Tregex's counts"):
+            theirs = bench.time([*bench.java("Counts"), bench.corpus(1, True), *patterns], 1)
+            for pattern, ours, count in zip(patterns, counts, theirs.output.split(), strict=True):
+                bench.agree(pattern, ours, copies * int(count))
