@@ -80,8 +80,15 @@ def test_a_folders_choice_of_files_stands_until_one_changes(cache, tmp_path, mon
     with monkeypatch.context() as patch:
         patch.setattr(opened, "sample", lambda *_: pytest.fail("a file was opened"))
         assert listed() == first
+    before = (folder / "c.txt").stat()
     (folder / "c.txt").write_text("(S (X c c))")
+    os.utime(folder / "c.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert listed() == (3, [])
+    (below := folder / "more").mkdir()
+    (below / "d.txt").write_text("(S (X d))")
+    assert listed() == (4, [])
+    below.rename(folder / "backup")
+    assert listed()[0] == 3
 
 
 @pytest.mark.parametrize("waits", [False, True])

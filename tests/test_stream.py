@@ -104,6 +104,18 @@ def test_workers_read_a_long_files_bytes_and_number_its_sentences(
         streamed(path, jobs=3)
 
 
+def test_a_long_file_that_is_saved_anew_while_it_is_read(small_shards, tmp_path):
+    """Places to cut are found in the old file, so the new one would be read only in part."""
+    path, draft = tmp_path / "long.mrg", tmp_path / "draft"
+    path.write_text(TREE * 500)
+    draft.write_text(TREE * 600)
+    sizes = ShardStream([path], cache=False, jobs=1).map(len)
+    next(sizes)
+    draft.replace(path)
+    with pytest.raises(InputError, match=r"long\.mrg: this file changed while it was read"):
+        list(sizes)
+
+
 @pytest.mark.parametrize("suffix", [".gz", ".BZ2", ".xz"])
 def test_compressed_files(small_shards, tmp_path, suffix):
     path, text = tmp_path / f"x.txt{suffix}", treebank(3, 100)

@@ -1,10 +1,11 @@
 """A file's bytes as blocks of text that each hold whole sentences."""
 
 import codecs
+import os
 import threading
 import weakref
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
 from io import BytesIO
@@ -104,16 +105,19 @@ class ByteRange(NamedTuple):
     block: Block
     """Its `first_char` counts bytes."""
     size: int
+    inode: int
+    """Of the file that was cut. An editor saves by giving another file its name."""
 
     def decoded(self) -> Block:
+        with _reported(self.source), open(self.source.name, "rb") as file:  # noqa: PTH123
+            file.seek(self.block.first_char)
+            content = file.read(self.size)
+            if (len(content), os.fstat(file.fileno()).st_ino) != (self.size, self.inode):
+                raise changed_meanwhile(self.source)
         try:
-            with open(self.source.name, "rb") as file:  # noqa: PTH123
-                file.seek(self.block.first_char)
-                text = file.read(self.size).decode()
+            text = content.decode()
         except UnicodeError:
             raise undecodable(self.source, "utf-8") from None
-        except OSError as error:
-            raise InputError(f"{self.source.name}: {error.strerror or error}") from None
         return replace(self.block, text=text if self.block.first_char else text.lstrip(MARK))
 
 
@@ -125,14 +129,12 @@ def has_byte_ranges(source: InputFile, encoding: str) -> bool:
 
 def byte_ranges(source: InputFile, reader: Reader) -> Iterator[tuple[ByteRange, int]]:
     """Each with where it ends. Latin-1 has a character for each byte, and takes no decoding."""
-    with closing(_chunks(source, 4 * OPENING_CHARS)) as chunks:
-        start, _ = next(chunks, (b"", 0))
+    with _reported(source), open(source.name, "rb") as file:  # noqa: PTH123
+        start, inode = file.read(4 * OPENING_CHARS), os.fstat(file.fileno()).st_ino
     opening = start.decode("utf-8-sig", "replace")[:OPENING_CHARS]
     for block, position, _ in blocks(source, reader, "utf-8", as_bytes=True):
-        yield (
-            ByteRange(source, replace(block, text="", file_opening=opening), len(block.text)),
-            position,
-        )
+        bare = replace(block, text="", file_opening=opening)
+        yield ByteRange(source, bare, len(block.text), inode), position
 
 
 def blocks(
@@ -207,6 +209,18 @@ def undecodable(source: InputFile, encoding: str) -> InputError:
     )
 
 
+def changed_meanwhile(source: InputFile) -> InputError:
+    return InputError(f"{source.name}: this file changed while it was read")
+
+
+@contextmanager
+def _reported(source: InputFile) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{source.name}: {error.strerror or error}") from None
+
+
 def _decoder(encoding: str, errors: str) -> codecs.IncrementalDecoder:
     try:
         "".encode(encoding)  # Refuses codecs that are not for text, such as zip.
@@ -217,7 +231,7 @@ def _decoder(encoding: str, errors: str) -> codecs.IncrementalDecoder:
 
 def _chunks(source: InputFile, size: int) -> Generator[tuple[bytes, int], None, None]:
     """Bytes, decompressed, each with the position reached in the file."""
-    try:
+    with _reported(source):
         if source.pipe:
             offset = 0
             while chunk := source.pipe.read_at(offset, size):
@@ -230,8 +244,6 @@ def _chunks(source: InputFile, size: int) -> Generator[tuple[bytes, int], None, 
                 return
             while chunk := file.read(min(size, source.size + 4096)):
                 yield chunk, file.tell()
-    except OSError as error:
-        raise InputError(f"{source.name}: {error.strerror or error}") from None
 
 
 def _decompressed(name: str, file: BinaryIO, module: str, size: int) -> Iterator[tuple[bytes, int]]:

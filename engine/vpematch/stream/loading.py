@@ -11,12 +11,11 @@ import numpy as np
 from vpematch.corpus.schema import DocumentTable
 from vpematch.corpus.select import concatenate, last_trees
 from vpematch.corpus.shard import Shard
-from vpematch.errors import InputError
 from vpematch.readers.base import Block, FileText, ReadOptions
 from vpematch.readers.formats import flat_reader_for
 from vpematch.stream import memory
 from vpematch.stream.cache import PARSED, SHARD, Cache, content_key, recipe, status_key
-from vpematch.stream.decoding import ByteRange
+from vpematch.stream.decoding import ByteRange, changed_meanwhile
 from vpematch.stream.executor import Executor
 from vpematch.stream.parts import FileGroup, Part, parts
 
@@ -215,7 +214,7 @@ class Loader(NamedTuple):
         """For a listed shard that proves damaged, or has just been removed."""
         for _, texts in islice(parts(piece.batch), piece.number, None):
             return texts
-        raise InputError(f"{piece.batch.sources[-1].name}: this file changed while it was read")
+        raise changed_meanwhile(piece.batch.sources[-1])
 
     def _finish(self, begun: Iterable[Begun]) -> Iterator[Loaded]:
         before = None
