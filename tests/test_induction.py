@@ -14,7 +14,7 @@ from vpematch.language.printer import printed
 from vpematch.match.matcher import Matcher
 
 TIMES = ["noon", "dawn", "dusk", "night", "midday", "sunrise", "#9"]
-THINGS = ["home", "school", "sea", "work", "table", "church", '"x"']
+THINGS = ["home", "sea", "church", '"x"', "a|b", "\\", "{", "%x", "__"]
 PREPOSITIONS = "rule found\n  match IN\ncandidates found\n"
 
 

@@ -31,8 +31,8 @@ Progress = Callable[[int, int], None]
 FEWEST_TO_SUGGEST, FEWEST_TO_INDUCE = 3, 5
 """Of right candidates, and of wrong ones."""
 HEADING = """\
-# Written by `vpematch induce`. Edit it as you like, and then run `vpematch fit` again.
-# The counts are of the labelled candidates that the rules were chosen on.
+# What follows was written by `vpematch induce`. After an edit, run `vpematch fit` again.
+# Counts are of the candidates that the rules were chosen on, and a gain is of the log loss.
 """
 
 
@@ -48,6 +48,8 @@ class Induced:
     text: str
     model: Model
     proposals: list[Proposal]
+    features: dict[str, float]
+    """The new columns of values, each with its gain."""
     scores: Scores
     """Of documents that trials set aside before choosing and fitting rules in the same way."""
     before: Scores | None
@@ -75,8 +77,9 @@ class Induced:
         """
         from vpematch.report import induction
 
-        before = self.before.stages[0].final.f1 if self.before else None
-        return induction.text(self.proposals, self.scores.as_data(), before, self.neural_gain)
+        rules = [own._asdict() for own in self.proposals]
+        before = self.before.as_data() if self.before else None
+        return induction.text(rules, self.features, self.scores.as_data(), before, self.neural_gain)
 
 
 def induce(
@@ -98,7 +101,8 @@ def induce(
     jobs, given = known_jobs(jobs), None if pack is None else load(pack, rules_only=True)
     if output is not None:
         _checked_folder(output, corpora)
-        _ = given and companions(given)
+        if given:
+            companions(given)
     start = Start(given, corpora, FEWEST_TO_INDUCE)
     task, base, quiet = start.task, start.pack, start.corpora
     folds = held_out_folds(task)
@@ -126,14 +130,14 @@ def induce(
     assert scores
     annotator = Annotator(task, fitted.matrix())
     proposals = {rule.name: annotator.proposal(rule) for rule in new.every_rule}
-    text = start.text(annotator) + "\n" + HEADING * bool(given and proposals)
-    text = text.rstrip("\n") + "\n" + new.text(lambda rule: proposals[rule.name].text)
+    added = new.text(lambda rule: proposals[rule.name].text)
+    text = start.text(annotator) + (f"\n{HEADING}{added}" if given and added else added)
+    features = {name: 100 * gain for name, gain in new.features.gains.items()}
     meter.finish()
     model, gain = _final_model(fitted, scores, neural, jobs)
     ruled = [proposals[rule.name] for rule in (*new.verdict, *new.rules)]
-    result = Induced(
-        HEADING * (not given) + text, model, ruled, scores, before, gain, base, corpora
-    )
+    text = text if given else HEADING + text
+    result = Induced(text, model, ruled, features, scores, before, gain, base, corpora)
     if output is not None:
         result.save(output)
     return result

@@ -17,7 +17,14 @@ from vpematch.arrays import Mask
 from vpematch.errors import InputError
 from vpematch.escapes import counted
 from vpematch.induction.choosing import SETTINGS, Selection
-from vpematch.induction.drafting import Drafter, DraftRule, settings_text, verdict_text, wrapped
+from vpematch.induction.drafting import (
+    Drafter,
+    DraftFeatures,
+    DraftRule,
+    settings_text,
+    verdict_text,
+    wrapped,
+)
 from vpematch.induction.illustrating import Illustration, Illustrator
 from vpematch.induction.task import InductionTask
 from vpematch.language.printer import printed
@@ -66,21 +73,19 @@ def drafter_for(pack: Pack | None) -> Drafter:
 class Additions:
     verdict: list[DraftRule]
     rules: list[DraftRule]
-    emitting: list[DraftRule]
-    features: list[str]
-    settings: bool
+    features: DraftFeatures
+    needs_settings: bool
 
     @classmethod
     def of(cls, chosen: Selection, pack: Pack) -> Additions:
         drafter, own = drafter_for(pack), pack.program
         verdict, rules = ([drafter.rule(*rule) for rule in part] for part in chosen[:2])
-        lines, emitting = drafter.features(chosen.features)
         is_bare = not (own.rules or own.emits or own.settings)
-        return cls(verdict, rules, emitting, list(map(wrapped, lines)), is_bare)
+        return cls(verdict, rules, drafter.features(chosen.features), is_bare)
 
     @property
     def every_rule(self) -> list[DraftRule]:
-        return [*self.verdict, *self.rules, *self.emitting]
+        return [*self.verdict, *self.rules, *self.features.rules]
 
     def text(self, written: Callable[[DraftRule], str] = DraftRule.text) -> str:
         parts = []
@@ -91,10 +96,11 @@ class Additions:
             parts += map(written, self.verdict)
         if self.rules:
             parts += ["# Further evidence, for the reranker to weigh.\n", *map(written, self.rules)]
-        if self.features or self.emitting:
-            lines = ["# Facts from which the reranker learns words and tags.", *self.features]
-            parts += ["\n".join(lines) + "\n", *map(written, self.emitting)]
-        parts += [settings_text(SETTINGS)] if parts and self.settings else []
+        if self.features.gains:
+            lines = "".join(f"{wrapped(line)}\n" for line in self.features.lines)
+            parts += [f"# Facts from which the reranker learns words and tags.\n{lines}"]
+            parts += map(written, self.features.rules)
+        parts += [settings_text(SETTINGS)] if parts and self.needs_settings else []
         return "".join(f"\n{part}" for part in parts)
 
     def added_to(self, pack: Pack) -> Pack:
@@ -120,6 +126,7 @@ class Annotator:
         right, wrong = (int((fires & own).sum()) for own in (self.task.right, ~self.task.right))
         yes, no = (next(self._examples(rule, fires, wanted), None) for wanted in (True, False))
         counts = f"Fires on {right:,} right and {counted(wrong, 'wrong candidate')}."
+        counts += f" Gain: {100 * rule.gain:.1f}%." if rule.gain else ""
         lines = [ExampleLine(word, own.tree) for word, own in (("yes", yes), ("no", no)) if own]
         return Proposal(
             rule.name,

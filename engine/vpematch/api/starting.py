@@ -12,12 +12,13 @@ from vpematch.arrays import Mask
 from vpematch.corpus.categories import basic_category
 from vpematch.errors import InputError
 from vpematch.escapes import counted
-from vpematch.induction.candidates import candidate_clues, root_clue
+from vpematch.induction.candidates import candidate_clues, covered, root_clue
 from vpematch.induction.drafting import DraftRule
 from vpematch.induction.evidence import Evidence
 from vpematch.induction.places import Aspect, Clue
 from vpematch.induction.task import InductionTask
 from vpematch.induction.trials import same_sentences
+from vpematch.language.printer import printed
 from vpematch.learn.examples import Labelled
 from vpematch.learn.folds import blocks
 
@@ -29,29 +30,33 @@ BLOCKS = 10
 class Start:
     def __init__(self, given: Pack | None, corpora: Sequence[Labelled], fewest: int) -> None:
         """It needs the `fewest` right candidates, and as many wrong ones."""
-        self.corpora = list(corpora)
+        self.corpora, self._fewest = list(corpora), fewest
         self._words: tuple[InductionTask, Evidence] | None = None
         self._rule: DraftRule | None = None
         self._needs = ""
-        self.pack = given or self._candidates_alone(fewest)
+        self.pack = given or self._candidates_alone()
         self.task = self._task(self.pack)
         right = self.task.right
+        if self._rule and (~right).sum() < fewest and not any(c.gold.partial for c in corpora):
+            pattern = printed(self._rule.pattern)
+            raise InputError(f"there is nothing to learn: the pattern {pattern} finds the labels")
         _check_enough(int(right.sum()), int((~right).sum()), fewest, self.task, corpora)
 
-    def _task(self, pack: Pack | str) -> InductionTask:
+    def _task(self, pack: Pack) -> InductionTask:
         task = InductionTask(matrix(pack, *self.corpora), self.corpora)
         # Every later pass would tell the same notes.
-        self.corpora = [replace(own, tell=len) for own in self.corpora]  # type: ignore[arg-type]
+        self.corpora = [replace(own, tell=lambda _: None) for own in self.corpora]
         return task
 
-    def _candidates_alone(self, fewest: int) -> Pack:
+    def _candidates_alone(self) -> Pack:
         words = self._task(load(EVERY_WORD, name=NAME))
         if any(own.gold.expression_files for own in self.corpora):
             raise InputError(
                 "a multiword expression is no single word or phrase, so give a pack whose "
                 "candidates capture its words, with --patterns"
             )
-        _check_enough(int(words.matrix.examples.sites.wanted.sum()), fewest, fewest, None, ())
+        right = int(words.matrix.examples.sites.wanted.sum())
+        _check_enough(right, int((~words.right).sum()), self._fewest, None, self.corpora)
         evidence, drafter = Evidence(words.matcher, words.nodes), drafter_for(None)
         if not (clues := _phrase_clues(self.corpora)):
             self._words = words, evidence
@@ -78,7 +83,8 @@ class Start:
         trees = shard.tree_of.take(words.nodes)
         is_partial &= np.bincount(trees).take(trees) < np.diff(shard.tree_word_start).take(trees)
         known = kept[words.has_node]
-        return candidate_clues(evidence, words.right | is_partial, known, blocks(sites, BLOCKS))
+        wanted, block = words.right | is_partial, blocks(sites, BLOCKS)
+        return candidate_clues(evidence, wanted, words.right, known, block, self._fewest)
 
     def candidates_without(self, held: Mask) -> Mask:
         """The sites that would be candidates if the rule had been chosen without these."""
@@ -89,12 +95,12 @@ class Start:
             ~same_sentences(words.matrix.examples.sites, sites.take(np.flatnonzero(held)))
         )
         evidence, found = Evidence(self.task.matcher, self.task.nodes), self.task.has_node.copy()
-        found[self.task.has_node] = np.any([evidence.fires(clue) for clue in clues], axis=0)
+        found[self.task.has_node] = covered(evidence, clues)
         return found
 
     def text(self, annotator: Annotator | None = None) -> str:
         if self._rule is None:
-            return self.pack.program.text.rstrip("\n")
+            return self.pack.program.text.rstrip("\n") + "\n"
         rule = annotator.candidates(self._rule) if annotator else self._rule.text()
         return f"\n{self._needs}candidates {self._rule.name}\n{rule}"
 
@@ -113,7 +119,7 @@ def _check_enough(
     right: int, wrong: int, fewest: int, task: InductionTask | None, corpora: Sequence[Labelled]
 ) -> None:
     lacking = [
-        f"{counted(fewest - count, f'more {kind} label')}"
+        counted(fewest - count, f"more {kind} label")
         for kind, count in (("`yes`", right), ("`no`", wrong))
         if count < fewest
     ]

@@ -13,17 +13,38 @@ CLUE_COST = 0.003
 """Of all the labels, which a further value must bring in."""
 
 
-def candidate_clues(evidence: Evidence, wanted: Mask, known: Mask, block: Ints) -> list[Clue]:
+def candidate_clues(
+    evidence: Evidence, wanted: Mask, right: Mask, known: Mask, block: Ints, fewest: int
+) -> list[Clue]:
     """Any one of these makes a candidate. Of the words of `evidence`, the `known` ones count.
 
-    A value must be wanted in two blocks of text, or it would only learn a list by heart.
+    A rule that lets in less than the `fewest` wrong words leaves a model nothing to learn from.
+    Its attributes are then kept for the verdict, and a wider rule is made of the others.
     """
+    clues, attributes = list[Clue](), list(ATTRIBUTES)
+    while wider := _covering(evidence, wanted, known, block, attributes):
+        clues = wider
+        if (covered(evidence, clues) & known & ~right).sum() >= fewest:
+            break
+        attributes = [own for own in attributes if Aspect((), own) not in [c.aspect for c in clues]]
+    return clues
+
+
+def covered(evidence: Evidence, clues: list[Clue]) -> Mask:
+    found: Mask = np.any([np.zeros(len(evidence), bool), *map(evidence.fires, clues)], axis=0)
+    return found
+
+
+def _covering(
+    evidence: Evidence, wanted: Mask, known: Mask, block: Ints, attributes: list[str]
+) -> list[Clue]:
+    """A value must be wanted in two blocks of text, or it would only learn a list by heart."""
     chosen: dict[Aspect, list[str]] = {}
     left, wanted = known.copy(), wanted & known
     price = min(1 / WORDS_A_LABEL, wanted.sum() / max(known.sum(), 1) / 4)
     while True:
         best: tuple[float, Aspect, str] | None = None
-        for aspect in (Aspect((), name) for name in ATTRIBUTES):
+        for aspect in (Aspect((), name) for name in attributes):
             rows, values = evidence.findings(aspect)
             codes, rows = values.codes[left.take(rows)], rows[left.take(rows)]
             own, size = wanted.take(rows), len(values.vocabulary) + 1

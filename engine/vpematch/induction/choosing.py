@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vpematch.arrays import Mask
 from vpematch.induction.evidence import Evidence
-from vpematch.induction.exploring import Exploration, thinned
+from vpematch.induction.exploring import Exploration, feature_gains, thinned
 from vpematch.induction.labels import Targets
 from vpematch.induction.mending import mending_rules
 from vpematch.induction.places import EXISTS, Aspect, Conjunction
@@ -47,7 +47,8 @@ class Chosen(NamedTuple):
 class Selection(NamedTuple):
     verdict: list[Chosen]
     rules: list[Chosen]
-    features: list[Aspect]
+    features: dict[Aspect, float]
+    """Each with its gain."""
 
 
 class _Chooser:
@@ -80,7 +81,7 @@ class _Chooser:
 
 
 def suggested(evidence: Evidence, labels: Targets, most: int, tick: Tick) -> Selection:
-    return Selection([], _Chooser(evidence, labels, tick).mending(2 * most)[:most], [])
+    return Selection([], _Chooser(evidence, labels, tick).mending(2 * most)[:most], {})
 
 
 def selected(evidence: Evidence, labels: Targets, needs_verdict: bool, tick: Tick) -> Selection:
@@ -104,4 +105,4 @@ def selected(evidence: Evidence, labels: Targets, needs_verdict: bool, tick: Tic
         elif clue.aspect.attribute != EXISTS:
             features.append(clue.aspect)
     further = own.worthwhile((clues, own.evidence.fires(*clues)) for clues in singles)
-    return Selection(verdict, leading + further, list(dict.fromkeys(features)))
+    return Selection(verdict, leading + further, feature_gains(table, own.labels, features))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from vpematch.induction import terms, wording
-from vpematch.induction.places import PHRASE, Aspect, Clue, Conjunction, Place
+from vpematch.induction.places import LEXICAL, PHRASE, Aspect, Clue, Conjunction, Place
 from vpematch.language import patterns as p
 from vpematch.language import syntax as s
 from vpematch.language.expressions import Call, Constant, Expression, Name
@@ -45,6 +45,13 @@ class DraftRule(NamedTuple):
         return "\n".join([*sets, heading, *([f"  # {comment}"] if comment else []), *own]) + "\n"
 
 
+class DraftFeatures(NamedTuple):
+    lines: list[s.FieldsLine]
+    rules: list[DraftRule]
+    gains: dict[str, float]
+    """By the name of the column."""
+
+
 def wrapped(line: s.Statement, indent: str = "") -> str:
     """It breaks before a bracket or a relation, after a comma, or between the words of a set."""
     text = printed(line)
@@ -69,7 +76,8 @@ class Drafter:
     def name(self, wanted: str) -> str:
         return wording.free_name(wanted, self._taken)
 
-    def rule(self, clues: Conjunction, speaks_for: bool, gain: float = 0.0) -> DraftRule:
+    def rule(self, clues: Conjunction, speaks_for: bool, gain: float) -> DraftRule:
+        clues = tuple(map(_plain, clues))
         name, (sets, lines) = wording.rule_name(clues, self._taken), self._word_sets(clues)
         line, plain = _match(terms.pattern_of(clues, sets)), terms.pattern_of(clues, {})
         said, places = wording.description(clues), tuple(clue.aspect.place for clue in clues)
@@ -90,28 +98,32 @@ class Drafter:
         sets = {
             clue.values: self.name(f"like_{wording.slug(clue.values[0])}")
             for clue in clues
-            if clue.aspect.attribute in ("word", "lemma") and len(clue.values) >= LISTED_FROM
+            if clue.aspect.attribute in LEXICAL and len(clue.values) >= LISTED_FROM
         }
         return sets, tuple(s.WordSet(name, tuple(map(Constant, own))) for own, name in sets.items())
 
-    def features(self, aspects: Sequence[Aspect]) -> tuple[list[s.FieldsLine], list[DraftRule]]:
+    def features(self, gains: Mapping[Aspect, float]) -> DraftFeatures:
         """A line for each place. One that no expression can reach gets a rule that emits."""
-        by_place: dict[Place, list[str]] = {}
-        for place, attribute in aspects:
-            by_place.setdefault(place, []).append(attribute)
-        lines, rules, there = [], [], self.name("there")
-        for place, attributes in by_place.items():
+        fields: dict[Place, dict[Place, dict[s.Field, float]]] = {}
+        there = self.name("there")
+        for place in dict.fromkeys(aspect.place for aspect in gains):
             far = max((at + 1 for at, hop in enumerate(place) if not hop.attribute), default=0)
             node = terms.path(place[far:], Name(there) if far else terms.THIS)
-            fields = tuple(s.Field(None, terms.value_of(node, name)) for name in attributes)
-            if far:
-                rules.append((place[:far], fields))
+            fields.setdefault(place[:far], {})[place] = {
+                s.Field(None, terms.value_of(node, aspect.attribute)): gain
+                for aspect, gain in gains.items()
+                if aspect.place == place
+            }
+        drafted = DraftFeatures([], [], {})
+        for start, groups in fields.items():
+            own = {field: gain for group in groups.values() for field, gain in group.items()}
+            if start:
+                drafted.rules.append(self._emitting(start, there, list(own)))
             else:
-                lines.append(s.FieldsLine("feature", fields))
-        return lines, [
-            self._emitting(place, there, [f for own, more in rules if own == place for f in more])
-            for place in dict.fromkeys(place for place, _ in rules)
-        ]
+                drafted.lines.extend(s.FieldsLine("feature", (*each,)) for each in groups.values())
+            owner = drafted.rules[-1].name if start else "feature"
+            drafted.gains.update({f"{owner}: {printed(field)}": own[field] for field in own})
+        return drafted
 
     def _emitting(self, place: Place, there: str, fields: Sequence[s.Field]) -> DraftRule:
         pattern = terms.captured(place, there)
@@ -120,6 +132,13 @@ class Drafter:
         return DraftRule(
             name, f"facts about {wording.place_wording(place)}", (), lines, pattern, (place,)
         )
+
+
+def _plain(clue: Clue) -> Clue:
+    """To ask that an object be an object is to ask that there be one."""
+    place, attribute = clue.aspect
+    is_idle = attribute == "dep" and place and place[-1].is_arc and place[-1].label
+    return Clue(Aspect(place), (), clue.negated) if is_idle else clue
 
 
 def _match(pattern: p.Node) -> s.PatternLine:

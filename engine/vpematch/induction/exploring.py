@@ -63,11 +63,20 @@ class _Features:
             totals = self.by_aspect(worth) * ~table.is_wide * FAR_DISCOUNT**table.intricacy
             if totals[best := int(totals.argmax())] <= 0:
                 return
-            rows, cells = table.entries[best]
-            moves = np.bincount(rows, steps[table.fold.take(rows), cells], len(table.right))
-            self.labels = self.labels._replace(odds=self.labels.odds + moves).centred()
-            aspect = table.aspects[best]
+            self.labels, aspect = self.moved(best, steps), table.aspects[best]
             self.gains[aspect] = self.gains.get(aspect, 0) + totals[best]
+
+    def moved(self, aspect: int, steps: Floats) -> Targets:
+        table, (rows, cells) = self.table, self.table.entries[aspect]
+        moves = np.bincount(rows, steps[table.fold.take(rows), cells], len(table.right))
+        return self.labels._replace(odds=self.labels.odds + moves).centred()
+
+
+def feature_gains(table: ClueTable, labels: Targets, chosen: list[Aspect]) -> dict[Aspect, float]:
+    """The share of the loss that each removes on its own, by cross-validation."""
+    start = _Features(table, labels)
+    steps, loss = start.worths()[1], start.labels.loss
+    return {own: 1 - start.moved(table.aspects.index(own), steps).loss / loss for own in chosen}
 
 
 class Exploration:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from vpematch.induction.places import (
     DEPENDENT,
     EXISTS,
+    LEXICAL,
     NEXT,
     ROOT,
     WORD,
@@ -134,7 +135,7 @@ def _described(clue: Clue, sets: WordSets) -> p.Node:
     name, _, key = clue.aspect.attribute.partition(".")
     if name in ("category", "label"):
         return p.Node(p.Description(_test(clue.values), basic=name == "category"))
-    is_listed = name in ("word", "lemma") and clue.values in sets
+    is_listed = name in LEXICAL and clue.values in sets
     test = p.Reference(sets[clue.values]) if is_listed else _test(clue.values)
     return p.Node(p.Description(p.Attribute(name, test, key)))
 

@@ -11,6 +11,7 @@ from vpematch.induction.places import (
     EARLIER,
     EXISTS,
     LATER,
+    LEXICAL,
     NEXT,
     PARENT,
     PREVIOUS,
@@ -20,7 +21,7 @@ from vpematch.induction.places import (
 )
 
 VALUES_SHOWN = 3
-LONGEST_NAME = 44
+LONGEST_NAME = 48
 ORDINALS = ("", "", "second ", "third ", "fourth ")
 GLOSSED = {"category": ("category", "tag"), "label": ("category", "tag")}
 SIDES: dict[Place, str] = {
@@ -59,7 +60,7 @@ def _said(clue: Clue) -> str:
         having = f"no {_listed(list(map(_bare, glosses)))}" if negated else _listed(glosses)
         return f"{place_wording(place[:-1])} has {having}"
     where = place_wording(place)
-    where = "the word" if where == "it" and attribute in ("word", "lemma") else where
+    where = "the word" if where == "it" and attribute in LEXICAL else where
     if attribute == EXISTS:
         owner, thing = re.findall(r"^(?:(its.*)'s|its|the) (.*)", where)[0]
         opening = "there is" if where.startswith("the ") else f"{owner or 'it'} has"
@@ -68,7 +69,9 @@ def _said(clue: Clue) -> str:
         where, negated = none, False
     if attribute.startswith("feat."):
         return f"{where} {'lacks' if negated else 'has'} {attribute[5:]}={_listed(values)}"
-    if attribute in ("word", "lemma"):
+    if attribute == "dep":
+        return f"{where} {'does not serve' if negated else 'serves'} as {_listed(glosses)}"
+    if attribute in LEXICAL:
         glosses = [f"'{value}'" for value in values]
     return f"{where} is {'not ' * negated}{_listed(glosses)}"
 
@@ -104,14 +107,19 @@ def _hop_name(hop: Hop) -> str:
 def place_name(place: Place) -> str:
     """By its last two hops, as `governor_object`."""
     runs = [(hop, len(list(run))) for hop, run in groupby(hop for hop in place if hop.wording)]
-    return "_".join(_hop_name(hop) + (str(times) if times > 1 else "") for hop, times in runs[-2:])
+    names = (_hop_name(hop) + (str(times) if times > 1 else "") for hop, times in runs[-2:])
+    return "_".join(names).replace("parent2", "grandparent")
 
 
 def clue_name(clue: Clue) -> str:
     (place, attribute), values, negated = clue
     if attribute == EXISTS:
         return f"{'no' if negated else 'has'}_{place_name(place)}"
-    what = slug(_bare(_gloss(attribute, values[0]))) + "_etc" * (len(values) > 1)
+    what, *others = dict.fromkeys(slug(_bare(_gloss(attribute, value))) for value in values)
+    if len(others) == 1 and len(what + others[0]) <= LONGEST_NAME // 2:
+        what += f"_or_{others[0]}"
+    elif others:
+        what += "_etc"
     what = f"{slug(attribute[5:])}_{what}" if attribute.startswith("feat.") else what
     if place[-1:] == (DEPENDENT,):
         parts = [place_name(place[:-1]), "lacks" if negated else "has", what]
@@ -123,9 +131,12 @@ def clue_name(clue: Clue) -> str:
 
 
 def rule_name(clues: Sequence[Clue], taken: set[str]) -> str:
-    """After as many of its first clues as make a short name that is still free."""
-    names = list(map(clue_name, clues))
-    joined = ["_and_".join(names[:size]) for size in range(len(names), 0, -1)]
+    """After its first clue, and another if the name is then still short."""
+    lists = [own for own in clues if own.aspect.attribute in LEXICAL and not own.negated]
+    # A long list of words says most about a rule.
+    longest = sorted((own for own in lists if own.values[2:]), key=lambda own: -len(own.values))
+    names = list(dict.fromkeys(map(clue_name, [*longest[:1], *clues])))
+    joined = [*(f"{names[0]}_and_{other}" for other in names[1:]), *names]
     short = [name for name in joined if len(name) <= LONGEST_NAME] or names[:1]
     return free_name(next((name for name in short if name not in taken), short[0]), taken)
 
