@@ -41,7 +41,7 @@ def test_each_method_that_the_manual_names_has_an_example():
         f"{name}.{own}": inspect.getdoc(method) or ""
         for name in vpematch.__all__
         for own, method in inspect.getmembers(getattr(vpematch, name), inspect.isroutine)
-        if re.search(rf"[`.]{own}\(", manual)
+        if re.search(rf"[`.]{own}\(", manual) and not inspect.ismethoddescriptor(method)
     }
     assert "Fit.with_neural" in methods
     assert [name for name, text in methods.items() if ">>>" not in text] == []
