@@ -21,7 +21,7 @@ COLUMNS = {
     **{"word": "FORM", "governor": "HEAD", "dep": "DEPREL"},
 }
 """What `set` can change, by its name in CoNLL-U or in expressions. TAG is XPOS, or else UPOS."""
-KEYED_COLUMNS = {"feat": "FEATS", "feats": "FEATS", "misc": "MISC"}
+KEYED_COLUMNS = {"feat": "FEATS", "misc": "MISC"}
 
 
 class NewTree(Term):

@@ -110,13 +110,13 @@ class Scope(NamedTuple):
     def assignment(self, written: Assignment, place: str) -> Assignment:
         """With the node alone as its target, and a head as its number."""
         target = lowered(written.target)
-        path: list[str] = []
-        while isinstance(target, Call) and len(target.arguments) == 1 and len(path) < 2:
-            path.append(target.function)
-            target = target.arguments[0]
-            if not (isinstance(target, Call) and target.function in KEYED_COLUMNS):
-                break
-        key, name = ["", "", *path][-2:]
+        name = key = ""
+        if isinstance(target, Call) and (keyed := self._keyed(target)):
+            name, (target, item) = keyed.function, keyed.arguments
+            assert isinstance(item, Constant)
+            key = str(item.value)
+        elif isinstance(target, Call) and len(target.arguments) == 1:
+            name, target = target.function, target.arguments[0]
         if not (column := (KEYED_COLUMNS if key else COLUMNS).get(name)):
             hint = f"set one of {', '.join(COLUMNS)}, feat.NAME or misc.NAME, as in x.lemma"
             raise error_at(name or place, "this cannot be set", suggest(name, COLUMNS, hint))
@@ -125,7 +125,7 @@ class Scope(NamedTuple):
             value, kind = Call("token", (Call("head", (value,)),)), NUMBER
         if column == "HEAD" or kind != NUMBER:
             value = _converted((value, kind), NUMBER if column == "HEAD" else TEXT, name)
-        return Assignment(_converted(self.check(target), NODE, name), value, column, str(key))
+        return Assignment(_converted(self.check(target), NODE, name), value, column, key)
 
     def _reworded(self, call: Call) -> Expression:
         span, *rules = call.arguments
