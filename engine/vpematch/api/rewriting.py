@@ -107,6 +107,8 @@ class Rewriting(Searched):
     def counts(self) -> dict[str, int]:
         """How often each rule matched and made its edits. A script's rules go by file and line.
 
+        A second rule of the same name has `(2)` after it.
+
         >>> Corpus.sample().rewrite("rule aux match MD=m\\n edit relabel m AUX").counts()
         {'aux': 17}
         """
@@ -173,17 +175,18 @@ class Rewriting(Searched):
             own = [rule for rule in pack.program.checked if rule.edits]
             tallies = rule_search(pack.program, own, stream).tallies
             rules += [(rule, tallies) for rule in own]
-        counts, notes = Counter[str](), Counter[str]()
+        names = _told_apart(rule.name for rule, _ in rules)
+        counts, notes = dict.fromkeys(names, 0), Counter[str]()
         work = partial(_revised, revision_by(rules))
         with closing(stream.quoting().map(work, last=True)) as shards:
             for files, matches, own_notes in shards:
-                for (rule, _), count in zip(rules, matches, strict=True):
-                    counts[rule.name] += count
+                for name, count in zip(names, matches, strict=True):
+                    counts[name] += count
                 notes.update(own_notes)
                 yield from map(RevisedText._make, files)
         for message, count in notes.items() if self._counts is None else ():
             self.tell(f"{message}: {count:,}")
-        self._counts = {rule.name: counts[rule.name] for rule, _ in rules}
+        self._counts = counts
 
     def _files(self) -> Iterator[tuple[RevisedText, Iterator[RevisedText]]]:
         """Each file's first stretch, and all of its stretches."""
@@ -219,6 +222,15 @@ def revision_by(rules: Sequence[tuple[Rule, Mapping[str, Tally] | None]]) -> Rev
         return [rule.query, *(part for own in assignments for part in own.parts)]
 
     return Revision(rules, {rule for rule, _ in rules if looks_at_phrases(terms(rule))})
+
+
+def _told_apart(names: Iterable[str]) -> list[str]:
+    """Rules of several files may share a name, and a file may be given twice."""
+    seen, told = Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        told.append(f"{name} ({seen[name]})" if seen[name] > 1 else name)
+    return told
 
 
 def _loaded(spec: PackSpec) -> list[Pack]:
