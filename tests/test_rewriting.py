@@ -8,8 +8,7 @@ import pytest
 from nltk import Tree
 
 import vpematch
-from vpematch import Corpus, VpematchError
-from vpematch.editing.forest import Forest
+from vpematch import Corpus, VpematchError, limits
 
 T = "(A (B (X 1) (Y 2)) (C (Z 3)) (D (W 4) (V 5)))"
 B, C, D = "(B (X 1) (Y 2))", "(C (Z 3))", "(D (W 4) (V 5))"
@@ -150,13 +149,22 @@ def test_a_script_as_people_write_it(tmp_path):
     ],
 )
 def test_a_rule_that_never_ends_is_stopped(operations, message, monkeypatch):
-    monkeypatch.setattr(Forest, "patience", 20)
+    monkeypatch.setattr(limits, "GROWING_ROUNDS", 20)
     with pytest.raises(VpematchError, match=f"script:1: .* tree 2 of <text>: .*{message}"):
         rewritten(f"(S a)\n{T * 50}", f"B=b <1 __=x\n\n{operations}")
 
 
+def test_a_long_tree_is_given_rounds_only_while_the_rule_gets_on(monkeypatch):
+    monkeypatch.setattr(limits, "GROWING_ROUNDS", 30)
+    wide = f"(S{' (A a)' * 60})"
+    with pytest.raises(VpematchError, match="still grows after 32 matches"):
+        rewritten(wide, "A=a\n\ninsert (B b) $+ a")
+    script = "S < A=a\n\nreplace a (B b)\n\nS < B=b\n\nrelabel b LONGER"
+    assert rewritten(wide, script) == f"(S{' (LONGER b)' * 60})"
+
+
 def test_long_runs_that_end_are_left_to(monkeypatch):
-    monkeypatch.setattr(Forest, "patience", 0)
+    monkeypatch.setattr(limits, "GROWING_ROUNDS", 0)
     unsorted = f"(S{' b' * 12}{' a' * 12})\n"
     assert (
         rewritten(unsorted * 5, "b=b $+ a=a\n\nmove b $- a") == f"(S{' a' * 12}{' b' * 12})\n" * 5
@@ -258,6 +266,11 @@ def test_patterns_see_edited_trees_as_a_search_does(tmp_path):
     [match] = corpus.search("V $+ PRO")
     assert (match.file, match.sentence, match.text) == (str(file), 2, "leit")
     assert corpus.rewrite("V=v\n\nrelabel v W").search("W").count() == 1
+
+
+def test_rules_of_the_same_name_are_counted_apart():
+    corpus = Corpus("(S (A a) (B b))").rewrite("A=n\n\nrelabel n B", "B=n\n\nrelabel n C")
+    assert corpus.counts() == {"script:1": 1, "script:1 (2)": 2}
 
 
 def test_check_tries_the_outcome_of_examples():

@@ -40,6 +40,10 @@ def rewritten(rules, text=TEXT):
             'match %upos(NOUN)=w == !%feat(Case) edit set w.feat.Case = "Nom"',
             {"Number": "Case=Nom|Number", "cat NOUN _ _": "cat NOUN _ Case=Nom"},
         ),
+        (
+            'match Dogs=w == !%feat(Number[psor]) edit set w.feat.Number[psor] = "Sing"',
+            {"Number=Plur": "Number=Plur|Number[psor]=Sing"},
+        ),
         ('match %misc(SpaceAfter)=w edit set w.misc.SpaceAfter = ""', {"SpaceAfter=No": "_"}),
         (
             'match __=v -[aux]-> __=x\n edit set x.head = v.governor\n edit set x.dep = "root"\n'
@@ -70,6 +74,7 @@ def test_edits_change_their_cells_alone(rule, changes):
         ('set w.root.lemma = "a"', "is a phrase"),
         ("delete w", "has words and no phrases"),
         ('set w.lemma = "dog"', "never ends"),
+        ('set w.lemma = w.lemma + "s"', "still grows after 102 matches"),
     ],
 )
 def test_what_would_spoil_the_file_is_refused(edit, message):

@@ -9,7 +9,7 @@ from itertools import accumulate
 import numpy as np
 
 from vpematch import limits
-from vpematch.arrays import NONE, Ints, end_to_end, marks, offsets
+from vpematch.arrays import NONE, Ints, end_to_end, marks, offsets, only
 from vpematch.corpus.build import with_empty_trees
 from vpematch.corpus.labels import overlay, passing
 from vpematch.corpus.shard import Shard
@@ -94,6 +94,12 @@ class WordLines:
         header = f"# global.columns = {' '.join(self.layout(lines[0]))}\n" * self._has_layouts
         return header + "".join(map(self._lines.__getitem__, lines)).rstrip("\r\n")
 
+    def first_words(self, shard: Shard, nodes: Ints) -> Ints:
+        """Their numbers among all the words, for nodes of a shard that has only some sentences."""
+        trees = shard.tree_start.searchsorted(nodes, "right") - 1
+        shift = self.shard.tree_word_start.take(trees) - shard.tree_word_start.take(trees)
+        return only(shard.words_before.take(nodes) + shift, nodes != NONE)
+
     def heads(self, tree: int) -> list[str]:
         words = self.word_line[slice(*self.shard.tree_word_start[tree : tree + 2])]
         return [self.get(line, "HEAD") for line in words.tolist()]
@@ -120,11 +126,18 @@ class EditedSentences:
     trees: Ints
     rehung: dict[int, Rule]
     """The sentences in which a head was set, each with the last rule that did so."""
-    patience = limits.GROWING_ROUNDS_IN_CONLLU
 
     @property
     def sizes(self) -> Ints:
         return np.diff(self.lines.shard.tree_start).take(self.trees)
+
+    @property
+    def input_size(self) -> int:
+        return len(self.lines.word_line)
+
+    @property
+    def patience(self) -> Ints:
+        return np.full(len(self.trees), limits.GROWING_ROUNDS_IN_CONLLU)
 
     def take(self, rows: Ints) -> "EditedSentences":
         return replace(self, trees=self.trees.take(rows))
@@ -155,6 +168,10 @@ class EditedSentences:
         spaced = with_empty_trees(shard, marks(trees, source.tree_count)[:-1], source.file_start)
         own_columns = ("label", "parent", "end", "tree_start", "word_table")
         return replace(source, **{name: getattr(spaced, name) for name in own_columns})
+
+    def origins(self, shard: Shard, nodes: Ints) -> Ints:
+        """Each one's first word, since phrases change with the heads."""
+        return self.lines.first_words(shard, nodes)
 
     def edited(self, rows: Ints, rule: Rule, matcher: Matcher, found: Rows) -> "EditedSentences":
         """These of its sentences, each with the edits made at its match."""
@@ -214,8 +231,7 @@ class WordEditor(Editor):
         is_tag = end_to_end(shard.is_leaf[1:], False).take(nodes) & (shard.end[nodes] == nodes + 2)
         is_phrase = ~shard.is_leaf.take(nodes) & ~is_tag
         self.refuse(rows, is_phrase, "this node is a phrase, and only words have columns")
-        place = shard.words_before.take(nodes) - shard.tree_word_start.take(trees)
-        own_lines = lines.word_line.take(lines.shard.tree_word_start.take(trees) + place).tolist()
+        own_lines = lines.word_line.take(lines.first_words(shard, nodes)).tolist()
         sizes = np.diff(shard.tree_word_start).take(trees).tolist()
         for row, line, value, size in zip(rows.tolist(), own_lines, values, sizes, strict=True):
             own, own_key = _column(lines, line, column, key)

@@ -17,6 +17,7 @@ from vpematch.language.program import Rule
 from vpematch.match.index import LabelIndex, index_of
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Rows
+from vpematch.once import once
 from vpematch.readers.brackets.families import divide_leaves
 
 
@@ -41,7 +42,6 @@ class Forest:
     nodes: EditedNodes
     parent: Ints
     end: Ints
-    patience = limits.GROWING_ROUNDS
 
     @classmethod
     def of(cls, shard: Shard) -> "Forest":
@@ -58,6 +58,16 @@ class Forest:
     @property
     def sizes(self) -> Ints:
         return np.diff(self.bounds)
+
+    @property
+    def input_size(self) -> int:
+        return len(self.shared.shard)
+
+    @once
+    def patience(self) -> Ints:
+        """A match on what an earlier rule has made or copied counts as idle, so that adds to it."""
+        made = offsets((self.nodes.origin == NONE) | self.nodes.is_moved).take(self.bounds)
+        return limits.GROWING_ROUNDS + 2 * np.diff(made)
 
     def take(self, rows: Ints) -> "Forest":
         starts, stops = self.bounds.take(rows), self.bounds.take(rows + 1)
@@ -115,6 +125,9 @@ class Forest:
         for table, is_own in shard.families:
             words = np.flatnonzero(~is_same & is_own.take(shard.tree_of.take(shard.words)))
             divide_leaves(shard, words, table)
+
+    def origins(self, shard: Shard, nodes: Ints) -> Ints:
+        return pick(self.nodes.origin, nodes)
 
     def edited(self, rows: Ints, rule: Rule, matcher: Matcher, found: Rows) -> "Forest":
         """These of its trees, each with the edits made at its match."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, Protocol, Self, TypeVar
 import numpy as np
 
 from vpematch import limits
-from vpematch.arrays import Ints, marks, run_starts
+from vpematch.arrays import NONE, Ints, marks, run_starts
 from vpematch.corpus.shard import Shard
 from vpematch.editing.editor import EditFault
 from vpematch.language.program import Rule
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 USUAL_GROWTH = 4
 USUAL_NEW_NODES = 100
+USUAL_IDLE_ROUNDS = 8
 MOST_WATCHED = 255
 ADVICE = "a rule must undo its own match, so add a condition that its outcome fails"
 
@@ -33,10 +34,17 @@ class Draft(Protocol):
     @property
     def sizes(self) -> Ints: ...
     @property
-    def patience(self) -> int: ...
+    def input_size(self) -> int: ...
+    @property
+    def patience(self) -> Ints:
+        """How many idle matches in a row each may have, while it grows."""
+
     def take(self, rows: Ints) -> Self: ...
     def updated(self, parts: Sequence[Self]) -> Self: ...
     def shard(self, rule: Rule) -> Shard: ...
+    def origins(self, shard: Shard, nodes: Ints) -> Ints:
+        """What each node of `shard` was in the input, as a number below `input_size`."""
+
     def edited(self, rows: Ints, rule: Rule, matcher: Matcher, found: Rows) -> Self: ...
     def states(self) -> list[tuple[int, int, int]]:
         """For each: a digest of it, how long it is as text, and how deep."""
@@ -48,23 +56,27 @@ D = TypeVar("D", bound=Draft)
 class RuleLoop(Generic[D]):
     """One rule on all of a shard's trees.
 
-    A rule that ends seldom takes more rounds than a tree has nodes, or multiplies its size. Trees
-    where it does are run to their end a few at a time, and watched. So a rule that never ends is
-    stopped at the cost of one tree, and not of thousands.
+    A match is idle if it names no node of the input that the rule has not named before. A rule
+    that ends seldom has many idle matches in a row, or multiplies a tree's size. Trees where it
+    does are run to their end a few at a time, and watched. So a rule that never ends is stopped
+    at the cost of one tree and not of thousands, and after as few rounds in a long one as in any.
     """
 
     def __init__(self, draft: D, rule: Rule, tallies: Mapping[str, "Tally"] | None) -> None:
         self._whole, self._rule, self._tallies = draft, rule, tallies
         self._sizes = draft.sizes
         self.matches = np.zeros(len(draft.trees), np.int64)
-        """For each tree."""
+        self._idle = np.zeros_like(self.matches)
+        """For each tree: all its matches, and the idle ones since the last other."""
+        self._is_named = np.zeros(draft.input_size + 1, bool)
+        self._is_named[NONE] = True
         self._finished: list[D] = []
 
     def run(self) -> D:
         draft, watched = self._round(self._whole), 0
         while draft is not None:
             sizes = self._sizes.take(draft.trees)
-            is_overdue = (self.matches.take(draft.trees) > sizes) | (
+            is_overdue = (self._idle.take(draft.trees) > USUAL_IDLE_ROUNDS) | (
                 draft.sizes > USUAL_GROWTH * sizes + USUAL_NEW_NODES
             )
             if is_overdue.any():
@@ -87,12 +99,19 @@ class RuleLoop(Generic[D]):
             self._finished.append(finished)
         if not len(rows):
             return None
-        self.matches[draft.trees.take(rows)] += 1
-        return draft.edited(rows, self._rule, matcher, found.take(firsts))
+        found, trees = found.take(firsts), trees.take(firsts)
+        self.matches[trees] += 1
+        self._idle[trees] += 1
+        for nodes in (found.nodes, *found.captures.values()):
+            origins = draft.origins(matcher.shard, found.shard.original(nodes)[1])
+            self._idle[trees.compress(~self._is_named.take(origins))] = 0
+            self._is_named[origins] = True
+        return draft.edited(rows, self._rule, matcher, found)
 
     def _watch(self, draft: D | None) -> None:
         seen: set[tuple[int, int]] = set()
         longest: dict[int, int] = {}
+        patience = self._whole.patience
         while draft is not None:
             trees = zip(draft.trees.tolist(), draft.sizes.tolist(), draft.states(), strict=True)
             for tree, size, (digest, length, depth) in trees:
@@ -104,7 +123,8 @@ class RuleLoop(Generic[D]):
                 if (
                     size > limits.GROWTH * nodes + limits.GROWTH_FREE_NODES
                     or depth > 2 * nodes + limits.GROWTH_FREE_LEVELS
-                    or rounds > (2 * nodes + draft.patience if grows else nodes**2 + limits.ROUNDS)
+                    or rounds > nodes**2 + limits.ROUNDS
+                    or (grows and self._idle[tree] > patience[tree])
                 ):
                     problem = f"the tree still {'grows' if grows else 'changes'} after {rounds:,}"
                     problem = f"it seems never to end: {problem} matches, past the limit"
