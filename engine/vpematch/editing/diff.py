@@ -6,15 +6,14 @@ from difflib import SequenceMatcher
 
 CONTEXT = 3
 LONGEST_COMPARED = 2_000
-Lines = list[str]
 
 
 def unified(name: str, stretches: Iterable[tuple[str, str]]) -> Iterator[str]:
     """`stretches` is all of the file, in pieces as they are and as they will be."""
     name += "\t" * (" " in name)  # Or `patch` would end it at the space.
     heading = f"--- {name}\n+++ {name}\n"
-    hunk: Lines = []
-    same: Lines = []
+    hunk: list[str] = []
+    same: list[str] = []
     """The unchanged lines since the last change, or as many of them as could be shown."""
     old_line = new_line = 0
     starts = 0, 0
@@ -36,7 +35,7 @@ def unified(name: str, stretches: Iterable[tuple[str, str]]) -> Iterator[str]:
         yield heading + _hunk(starts, hunk + _marked(" ", same[:CONTEXT]))
 
 
-def _compared(stretches: Iterable[tuple[str, str]]) -> Iterator[tuple[Lines, Lines]]:
+def _compared(stretches: Iterable[tuple[str, str]]) -> Iterator[tuple[list[str], list[str]]]:
     """Runs of old and new lines. One that has not changed is the same list twice."""
     for before, after in _whole_lines(stretches):
         old = _lines(before)
@@ -49,8 +48,8 @@ def _compared(stretches: Iterable[tuple[str, str]]) -> Iterator[tuple[Lines, Lin
 
 
 def _whole_lines(stretches: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-    olds: Lines = []
-    news: Lines = []
+    olds: list[str] = []
+    news: list[str] = []
     for old, new in stretches:
         if old == new and "\n" in old:
             first, last = old.index("\n") + 1, old.rindex("\n") + 1
@@ -66,15 +65,15 @@ def _whole_lines(stretches: Iterable[tuple[str, str]]) -> Iterator[tuple[str, st
     yield "".join(olds), "".join(news)
 
 
-def _lines(text: str) -> Lines:
+def _lines(text: str) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
-def _marked(mark: str, lines: Lines) -> Lines:
+def _marked(mark: str, lines: list[str]) -> list[str]:
     return [mark + line for line in lines]
 
 
-def _hunk(starts: tuple[int, int], lines: Lines) -> str:
+def _hunk(starts: tuple[int, int], lines: list[str]) -> str:
     sizes = (sum(line[0] != other for line in lines) for other in "+-")
     old, new = (f"{start + bool(size)},{size}" for start, size in zip(starts, sizes, strict=True))
     ended = (own if own[-1] == "\n" else f"{own}\n\\ No newline at end of file\n" for own in lines)

@@ -1,7 +1,6 @@
 """A line of operations to its terms, for Tsurgeon's scripts and for `edit` lines alike."""
 
 import re
-import zlib
 from functools import cache
 from typing import Any
 
@@ -11,10 +10,11 @@ from lark.visitors import Transformer_NonRecursive, v_args
 
 from vpematch import limits
 from vpematch.language import edits as e
+from vpematch.language.lalr import lalr_parser
 from vpematch.language.regexes import compiled
-from vpematch.language.source import Located, count, error_at, suggest
+from vpematch.language.source import TOO_DEEP, Located, count, error_at, suggest
 from vpematch.language.term import Term
-from vpematch.resources import GRAMMARS, pickle_file
+from vpematch.resources import GRAMMARS
 
 PLACES = "a place is $+ n (before n), $- n (after n), or >1 n or >-1 n (its first or last child)"
 USAGE = {
@@ -71,7 +71,7 @@ class _EditBuilder(Transformer_NonRecursive[Token, Any]):
 
     def _shallow(self, term: Term) -> Term:
         if term.depth > limits.PATTERN_NESTING:
-            raise error_at(self._line, f"nested past the limit of {limits.PATTERN_NESTING} levels")
+            raise error_at(self._line, TOO_DEEP)
         return term
 
     def edits(self, *edits: e.Edit) -> tuple[e.Edit, ...]:
@@ -134,6 +134,4 @@ class _EditBuilder(Transformer_NonRecursive[Token, Any]):
 
 @cache
 def _parser() -> Lark:
-    grammar = (GRAMMARS / "edits.lark").read_text("utf-8")
-    tables = pickle_file(f"edits-{zlib.crc32(grammar.encode()):x}", "tables")
-    return Lark(grammar, parser="lalr", start="edits", cache=str(tables) if tables else False)
+    return lalr_parser((GRAMMARS / "edits.lark").read_text("utf-8"), "edits")

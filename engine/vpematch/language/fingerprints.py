@@ -29,7 +29,7 @@ IMPLICIT = ("is_bound", "as_number")
 
 def fingerprints(stage: Program) -> dict[str, str]:
     """A digest for each column and for each thing that columns read, by what users call it."""
-    parts = _Parts(stage)
+    parts = _Parts()
     for name, rule in stage.rules.items():
         parts.add(f"rule {name}", stage, [rule.query])
         for title, value in rule.emits.items():
@@ -57,7 +57,7 @@ def _digest(text: str) -> str:
 
 
 class _Parts:
-    def __init__(self, stage: Program) -> None:
+    def __init__(self) -> None:
         self.digests: dict[str, str] = {}
         self._printers: dict[Program, _Canonical] = {}
 

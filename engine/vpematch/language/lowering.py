@@ -9,7 +9,7 @@ from vpematch.language import syntax as s
 from vpematch.language.diagnostics import each_of
 from vpematch.language.expressions import Call, Constant
 from vpematch.language.regexes import compiled
-from vpematch.language.source import REFERENCE, count, error_at, placed, unquote
+from vpematch.language.source import REFERENCE, TOO_DEEP, count, error_at, placed, unquote
 from vpematch.language.term import Term
 
 SYNONYMS = {
@@ -76,9 +76,7 @@ def _lowered(term: Term) -> Term:
 def _check_depth(new: Term, written: Term) -> None:
     """A shorthand stands for several levels, so the parser's own check is not enough."""
     if new.depth > limits.PATTERN_NESTING:
-        raise error_at(
-            written.last(""), f"nested past the limit of {limits.PATTERN_NESTING} levels"
-        )
+        raise error_at(written.last(""), TOO_DEEP)
 
 
 def _check_count(number: int, limit: int, place: str) -> None:

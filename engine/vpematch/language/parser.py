@@ -1,7 +1,6 @@
 """Text to syntax trees, through the Lark grammar. A syntax error costs only its own line."""
 
 import re
-import zlib
 from bisect import bisect_right
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,11 +18,12 @@ from vpematch.language.builder import Builder
 from vpematch.language.diagnostics import MOST_ERRORS
 from vpematch.language.expressions import Expression
 from vpematch.language.hints import likely_keyword, syntax_error
+from vpematch.language.lalr import lalr_parser
 from vpematch.language.patterns import Node
 from vpematch.language.signatures import WORD_STRINGS
-from vpematch.language.source import Located, Source, Span
+from vpematch.language.source import TOO_DEEP, Located, Source, Span
 from vpematch.language.term import Term
-from vpematch.resources import GRAMMARS, pickle_file
+from vpematch.resources import GRAMMARS
 
 YIELDING_TESTS = (*LISTS, "multiword")
 """In a file that defines one of these names, `%misc(A)` is the file's own `%misc`, and then A."""
@@ -114,9 +114,7 @@ class _Reading:
     """One run of the parser, from `start` to the end of the text or to the first error."""
 
     def __init__(self, source: Source, goal: str, start: int = 0) -> None:
-        if len(source.text) > limits.PATTERN_CHARACTERS:
-            problem = f"longer than the limit of {limits.PATTERN_CHARACTERS:,} characters"
-            raise source.error(0, problem)
+        source.check_length()
         self.source, self.goal, self.start = source, goal, start
         defined = re.findall(r"(?m)^[ \t]*(?:words|let|rule)\s+(\w+)", source.text)
         parser = _parser(goal, *(name for name in YIELDING_TESTS if name in defined))
@@ -161,8 +159,7 @@ class _Reading:
             self.line_start = self.end
         # Checked as the tree grows from below, since everything after this recurses.
         elif term.depth > limits.PATTERN_NESTING and not isinstance(term, s.Field):
-            problem = f"nested past the limit of {limits.PATTERN_NESTING} levels"
-            raise self.source.error(self.fault, problem)
+            raise self.source.error(self.fault, TOO_DEEP)
 
     def _syntax_error(self) -> PatternError:
         text = self.source.text
@@ -233,12 +230,4 @@ def _parser(goal: str, *defined: str) -> Lark:
     for blank, names in (("WORD_STRINGS", WORD_STRINGS), ("WORD_LISTS", LISTS)):
         left = "|".join(name for name in names if name not in defined)
         grammar = grammar.replace(blank, left or "(?!)")
-    # Two versions that shared one file would each rebuild it at every turn.
-    tables = pickle_file(f"{goal}-{zlib.crc32(grammar.encode()):x}", "tables")
-    return Lark(
-        grammar,
-        parser="lalr",
-        start=goal,
-        transformer=type("Callbacks", (Transformer,), methods)(),
-        cache=str(tables) if tables else False,
-    )
+    return lalr_parser(grammar, goal, type("Callbacks", (Transformer,), methods)())

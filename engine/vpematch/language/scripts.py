@@ -15,7 +15,7 @@ from vpematch.language.edit_parser import parse_edits
 from vpematch.language.edits import NewLabel
 from vpematch.language.parser import parse_pattern
 from vpematch.language.program import Program
-from vpematch.language.source import Located, Source, error_at
+from vpematch.language.source import Located, Source, error_at, line_of
 from vpematch.language.substitution import substituted
 
 LAYOUT = "a rule is a pattern, one blank line, and then its operations, one a line"
@@ -50,8 +50,7 @@ def macros_in(source: Source) -> Macros:
 
 def script_program(source: Source, macros: Macros = ()) -> Program:
     """Each rule is called by its file and line."""
-    if len(source.text) > limits.PATTERN_CHARACTERS:
-        raise source.error(0, f"longer than the limit of {limits.PATTERN_CHARACTERS:,} characters")
+    source.check_length()
     found, rules = Diagnostics(), []
     for pattern, operations in _rules(_without_comments(source), found):
         lines: list[s.Statement] = []
@@ -60,7 +59,7 @@ def script_program(source: Source, macros: Macros = ()) -> Program:
         for line in operations:
             with found:
                 lines.append(s.EditLine(line.rewritten("edit"), parse_edits(line)))
-        name = f"{source.file}:{pattern[0].source.line_at(pattern[0].offset)}"
+        name = f"{source.file}:{line_of(pattern[0])[1]}"
         rules.append(s.RuleBlock(pattern[0].rewritten(name), lines=tuple(lines)))
     found.check()
     program = Assembler(list(rules), found, {}, is_script=True).program(source.file, None)
@@ -101,11 +100,8 @@ def _pattern(lines: list[Located], macros: Macros) -> p.Node:
     text = source.text[start : lines[-1].offset + len(lines[-1])].replace("\0", "")
     for macro in macros:
         text = substituted(macro, text)
-        if len(text) > limits.PATTERN_CHARACTERS:
-            problem = (
-                f"its macros expand past the limit of {limits.PATTERN_CHARACTERS:,} characters"
-            )
-            raise error_at(lines[0], problem)
+        if len(text) > (limit := limits.PATTERN_CHARACTERS):
+            raise error_at(lines[0], f"its macros expand past the limit of {limit:,} characters")
     above = "\n" * (source.line_at(start) - 1)
     try:
         return parse_pattern(Source(source.file, above + text))

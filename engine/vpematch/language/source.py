@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from vpematch import limits
 from vpematch.errors import Diagnostic, PatternError
 
 CONTEXT = 70
+TOO_DEEP = f"nested past the limit of {limits.PATTERN_NESTING} levels"
 REFERENCE = re.compile(r"%[^\W\d]\w*")
 
 
@@ -18,6 +20,10 @@ class Source(NamedTuple):
     def typed(cls, name: str, text: str) -> "Source":
         """Text that comes from no file, and so may have any line ends."""
         return cls(name, text.replace("\r\n", "\n").replace("\r", "\n"))
+
+    def check_length(self) -> None:
+        if len(self.text) > (limit := limits.PATTERN_CHARACTERS):
+            raise self.error(0, f"longer than the limit of {limit:,} characters")
 
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
