@@ -98,6 +98,17 @@ def test_a_file_of_many_shards(jobs, monkeypatch):
         Corpus("long.mrg", jobs=jobs, cache=False).rewrite("w30=w\n\nrelabel w w30").counts()
 
 
+@pytest.mark.parametrize(
+    ("script", "removed", "added"),
+    [(SCRIPT, 1000, 1000), ("JJ=n\n\ndelete n", 1, 0)],
+)
+def test_the_diff_of_a_long_tree_shows_only_what_changes(script, removed, added):
+    half = "\n  (NN a)\n  (VB b)" * 500
+    lines = Corpus(f"(S{half}\n  (JJ c){half})\n").rewrite(script).diff().splitlines()[2:]
+    marks = [line[0] for line in lines]
+    assert (marks.count("-"), marks.count("+")) == (removed, added)
+
+
 def test_treebanks_come_back_byte_for_byte(data):
     for name in ("wsj", "icepahc", "ewt-dev"):
         corpus = Corpus(data / name / "trees", cache=False, tell=len)

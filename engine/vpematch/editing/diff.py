@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 
 CONTEXT = 3
-LONGEST_COMPARED = 2_000
+LONGEST_COMPARED = 200
 
 
 def unified(name: str, stretches: Iterable[tuple[str, str]]) -> Iterator[str]:
@@ -39,12 +41,33 @@ def _compared(stretches: Iterable[tuple[str, str]]) -> Iterator[tuple[list[str],
     """Runs of old and new lines. One that has not changed is the same list twice."""
     for before, after in _whole_lines(stretches):
         old = _lines(before)
-        new = old if before == after else _lines(after)
-        if old is new or max(len(old), len(new)) > LONGEST_COMPARED:
-            yield old, new
-            continue
-        for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-            yield (own := old[a:b]), own if tag == "equal" else new[c:d]
+        if before == after:
+            yield old, old
+        else:
+            for own, new in _runs(old, _lines(after)):
+                yield own, own if own == new else new
+
+
+def _runs(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """Lines that repeat can take `SequenceMatcher` cubic time, so it is given only a few."""
+    first = _shared(old, new)
+    last = _shared(old[first:][::-1], new[first:][::-1])
+    head, tail = old[:first], old[len(old) - last :]
+    old, new = old[first : len(old) - last], new[first : len(new) - last]
+    yield head, head
+    if max(len(old), len(new)) <= LONGEST_COMPARED:
+        for _, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+            yield old[a:b], new[c:d]
+    elif len(old) == len(new):
+        yield from (([one], [other]) for one, other in zip(old, new, strict=True))
+    else:
+        yield old, new
+    yield tail, tail
+
+
+def _shared(old: list[str], new: list[str]) -> int:
+    """How many lines they start with alike."""
+    return sum(takewhile(bool, map(eq, old, new)))
 
 
 def _whole_lines(stretches: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
