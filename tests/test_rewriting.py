@@ -163,6 +163,12 @@ def test_a_long_tree_is_given_rounds_only_while_the_rule_gets_on(monkeypatch):
     assert rewritten(wide, script) == f"(S{' (LONGER b)' * 60})"
 
 
+def test_a_rule_that_passes_another_limit_is_named(monkeypatch):
+    monkeypatch.setattr(limits, "TREE_DEPTH", 10)
+    with pytest.raises(VpematchError, match="script:1: a tree is nested past the limit"):
+        rewritten(T, "B=b\n\ncreateSubtree N b")
+
+
 def test_long_runs_that_end_are_left_to(monkeypatch):
     monkeypatch.setattr(limits, "GROWING_ROUNDS", 0)
     unsorted = f"(S{' b' * 12}{' a' * 12})\n"

@@ -13,7 +13,7 @@ from vpematch.editing.brackets import tree_changes
 from vpematch.editing.editor import EditFault
 from vpematch.editing.forest import Forest
 from vpematch.editing.loop import D, RuleLoop
-from vpematch.errors import VpematchError
+from vpematch.errors import LimitError, VpematchError
 from vpematch.language.program import Rule
 from vpematch.readers.base import FileText
 from vpematch.readers.source import Change
@@ -50,7 +50,10 @@ class Revision(NamedTuple):
     def _run(self, draft: D, matches: list[Ints]) -> D:
         for rule, tallies in self.rules:
             loop = RuleLoop(draft, rule, tallies)
-            draft = loop.run()
+            try:
+                draft = loop.run()
+            except LimitError as error:
+                raise LimitError(f"{rule.file}:{rule.line}: {error}") from None
             matches.append(loop.matches)
         return draft
 
