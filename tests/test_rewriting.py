@@ -136,6 +136,14 @@ def test_a_script_as_people_write_it(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "pattern",
+    ["< NN|\nNNS", "< NN\n% why\n|NNS", "< NN\n| < NNS", "< /^N\nNS$/", "<\n-NONE-|NNS"],
+)
+def test_a_pattern_of_several_lines(pattern):
+    assert rewritten("(NP (NNS a))", f"NP=n {pattern}\n\nrelabel n X") == "(X (NNS a))"
+
+
+@pytest.mark.parametrize(
     ("operations", "message"),
     [
         ("relabel b B", "comes back to a tree"),

@@ -98,6 +98,8 @@ def _rules(source: Source, found: Diagnostics) -> Iterator[tuple[list[Located], 
 def _pattern(lines: list[Located], macros: Macros) -> p.Node:
     source, start = lines[0].source, lines[0].offset
     text = source.text[start : lines[-1].offset + len(lines[-1])].replace("\0", "")
+    # A list of labels may be broken at a bar. With a space there, it would be two patterns.
+    text = re.sub(r"(?<=\S\|)\n+(?=\S)|(?<=\S)\n+(?=\|\S)", "", text)
     for macro in macros:
         text = substituted(macro, text)
         if len(text) > (limit := limits.PATTERN_CHARACTERS):
