@@ -136,8 +136,11 @@ class EditedSentences:
         return len(self.lines.word_line)
 
     @property
-    def patience(self) -> Ints:
-        return np.full(len(self.trees), limits.GROWING_ROUNDS_IN_CONLLU)
+    def patience(self) -> int:
+        return limits.GROWING_ROUNDS_IN_CONLLU
+
+    def made(self) -> Ints:
+        return np.zeros_like(self.trees)
 
     def take(self, rows: Ints) -> "EditedSentences":
         return replace(self, trees=self.trees.take(rows))

@@ -17,7 +17,6 @@ from vpematch.language.program import Rule
 from vpematch.match.index import LabelIndex, index_of
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Rows
-from vpematch.once import once
 from vpematch.readers.brackets.families import divide_leaves
 
 
@@ -63,11 +62,12 @@ class Forest:
     def input_size(self) -> int:
         return len(self.shared.shard)
 
-    @once
-    def patience(self) -> Ints:
-        """A match on what an earlier rule has made or copied counts as idle, so that adds to it."""
-        made = offsets((self.nodes.origin == NONE) | self.nodes.is_moved).take(self.bounds)
-        return limits.GROWING_ROUNDS + 2 * np.diff(made)
+    @property
+    def patience(self) -> int:
+        return limits.GROWING_ROUNDS
+
+    def made(self) -> Ints:
+        return np.diff(offsets((self.nodes.origin == NONE) | self.nodes.is_moved).take(self.bounds))
 
     def take(self, rows: Ints) -> "Forest":
         starts, stops = self.bounds.take(rows), self.bounds.take(rows + 1)

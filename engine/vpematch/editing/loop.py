@@ -15,6 +15,7 @@ from vpematch.editing.editor import EditFault
 from vpematch.language.program import Rule
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Rows
+from vpematch.once import once
 
 if TYPE_CHECKING:
     from vpematch.match.expressions.tallies import Tally
@@ -36,8 +37,11 @@ class Draft(Protocol):
     @property
     def input_size(self) -> int: ...
     @property
-    def patience(self) -> Ints:
-        """How many idle matches in a row each may have, while it grows."""
+    def patience(self) -> int:
+        """How many idle matches in a row a tree may have, while it grows."""
+
+    def made(self) -> Ints:
+        """How many nodes of each are new, copied or moved."""
 
     def take(self, rows: Ints) -> Self: ...
     def updated(self, parts: Sequence[Self]) -> Self: ...
@@ -72,13 +76,17 @@ class RuleLoop(Generic[D]):
         self._is_named[NONE] = True
         self._finished: list[D] = []
 
+    @once
+    def _spare(self) -> Ints:
+        """A match on what an earlier rule has made counts as idle, so such nodes excuse some."""
+        return 2 * self._whole.made()
+
     def run(self) -> D:
         draft, watched = self._round(self._whole), 0
         while draft is not None:
             sizes = self._sizes.take(draft.trees)
-            is_overdue = (self._idle.take(draft.trees) > USUAL_IDLE_ROUNDS) | (
-                draft.sizes > USUAL_GROWTH * sizes + USUAL_NEW_NODES
-            )
+            is_overdue = (self._idle - self._spare).take(draft.trees) > USUAL_IDLE_ROUNDS
+            is_overdue |= draft.sizes > USUAL_GROWTH * sizes + USUAL_NEW_NODES
             if is_overdue.any():
                 # The first tree goes first, as that is the one that a user would look at.
                 rows = np.flatnonzero(is_overdue)[:watched] if watched else np.zeros(1, int)
@@ -111,7 +119,6 @@ class RuleLoop(Generic[D]):
     def _watch(self, draft: D | None) -> None:
         seen: set[tuple[int, int]] = set()
         longest: dict[int, int] = {}
-        patience = self._whole.patience
         while draft is not None:
             trees = zip(draft.trees.tolist(), draft.sizes.tolist(), draft.states(), strict=True)
             for tree, size, (digest, length, depth) in trees:
@@ -124,7 +131,7 @@ class RuleLoop(Generic[D]):
                     size > limits.GROWTH * nodes + limits.GROWTH_FREE_NODES
                     or depth > 2 * nodes + limits.GROWTH_FREE_LEVELS
                     or rounds > nodes**2 + limits.ROUNDS
-                    or (grows and self._idle[tree] > patience[tree])
+                    or (grows and self._idle[tree] > draft.patience + self._spare[tree])
                 ):
                     problem = f"the tree still {'grows' if grows else 'changes'} after {rounds:,}"
                     problem = f"it seems never to end: {problem} matches, past the limit"
