@@ -8,7 +8,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -34,7 +34,9 @@ SHARE = 0.4
 LOWEST_SCORE = 0.02
 """Candidates that the trees put below this, as most are, are not worth reading."""
 
-Weights = dict[str, Floats]
+Numbers: TypeAlias = "np.ndarray[Any, np.dtype[np.floating[Any]]]"
+"""Of 32 bits in fitting, for speed. Searches take 64, so that batches leave no mark on a score."""
+Weights: TypeAlias = dict[str, Numbers]
 
 
 class Places(NamedTuple):
@@ -98,40 +100,40 @@ class Network:
             odds[rows] = self.odds(*self.inputs(columns, places, rows))
         return odds
 
-    def inputs(self, columns: Table, places: Places, rows: Ints) -> tuple[Ints, Floats]:
+    def inputs(self, columns: Table, places: Places, rows: Ints) -> tuple[Ints, Numbers]:
         """For some candidates: each nearby word's row of the vectors, and the rules that fired."""
         around = places.own.take(rows) + np.arange(-BEFORE, AFTER + 1)[:, None]
         inside = (around >= places.start.take(rows)) & (around < places.stop.take(rows))
         words = places.words.take(around[inside]).compact()
         known = [self.words.get(plain(word), UNKNOWN) for word in words.vocabulary]
-        window = np.full(around.shape, EDGE)
+        window: Ints = np.full(around.shape, EDGE)
         window[inside] = np.take(known, words.codes)
-        fired = np.array([np.take(columns[rule], rows) for rule in self.rules], np.float32)
+        fired = np.array([columns[rule].take(rows) for rule in self.rules], np.float32)
         return window, fired.reshape(len(self.rules), len(rows))
 
-    def odds(self, window: Ints, fired: Floats) -> Floats:
+    def odds(self, window: Ints, fired: Numbers) -> Numbers:
         return forward(self.weights, window, fired).odds
 
 
 class Reading(NamedTuple):
     """Each step of one side's LSTM, as fitting needs them."""
 
-    inputs: Floats
+    inputs: Numbers
     """The word's vector, a 1 for the bias, and the state so far."""
-    gates: Floats
+    gates: Numbers
     """How much to let in, to keep and to show, and what to let in."""
-    cells: Floats
+    cells: Numbers
 
 
 class Activations(NamedTuple):
     sides: dict[str, Reading]
-    joined: Floats
-    hidden: Floats
-    odds: Floats
+    joined: Numbers
+    hidden: Numbers
+    odds: Numbers
 
 
 def forward(
-    weights: Weights, window: Ints, fired: Floats, noise: Sequence["Floats | float"] = (1, 1, 1)
+    weights: Weights, window: Ints, fired: Numbers, noise: Sequence["Numbers | float"] = (1, 1, 1)
 ) -> Activations:
     """In fitting, `noise` drops some of the words' vectors, of `joined` and of `hidden`."""
     vectors = weights["vectors"][window].transpose(0, 2, 1) * noise[0]
@@ -142,7 +144,7 @@ def forward(
     return Activations(sides, joined, hidden, (weights["output"] @ hidden)[0])
 
 
-def _read(weights: Floats, vectors: Floats) -> Reading:
+def _read(weights: Numbers, vectors: Numbers) -> Reading:
     (steps, width, size), cell = vectors.shape, len(weights) // 4
     inputs = np.zeros((steps + 1, width + 1 + cell, size), weights.dtype)
     inputs[:-1, :width], inputs[:, width] = vectors, 1

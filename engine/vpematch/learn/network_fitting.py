@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,6 +20,7 @@ from vpematch.learn.network import (
     LOWEST_SCORE,
     SIDES,
     Network,
+    Numbers,
     Places,
     Reading,
     Weights,
@@ -35,9 +37,18 @@ TUNED_WORDS = 400
 """The vectors of the first words are fitted too. Rarer words' stay as they were given."""
 HARD_SCORE, EASY_SHARE = 0.002, 0.05
 """It learns from the candidates that the trees give this score, and from a share of the rest."""
-PRIMING = {"passes": 2, "rate": 0.01, "batch": 256, "dropout": 0.1}
-FITTING = {"passes": 5, "rate": 0.006, "batch": 128, "dropout": 0.25}
 WEIGHT_DECAY = 0.05
+
+
+class Schedule(NamedTuple):
+    passes: int
+    rate: float
+    batch: int
+    dropout: float
+
+
+PRIMING = Schedule(passes=2, rate=0.01, batch=256, dropout=0.1)
+FITTING = Schedule(passes=5, rate=0.006, batch=128, dropout=0.25)
 
 Primer = Iterable[tuple[Sequence[str], int, bool]]
 
@@ -61,7 +72,7 @@ def fit_network(
 
     def train(rows: Ints) -> Network:
         given = window[:, rows], fired[:, rows], first.target[rows], weight[rows]
-        return replace(start, weights=_trained(start.weights, *given, **FITTING))
+        return replace(start, weights=_trained(start.weights, *given, FITTING))
 
     def hold_out(number: int) -> None:
         held = is_listed & (fold == number)
@@ -87,8 +98,9 @@ def fresh(vectors: Mapping[str, Sequence[float]], rules: Sequence[str]) -> Netwo
         raise VpematchError("`vectors` takes some words, each with a list of as many numbers")
     chance, width = np.random.default_rng(0), table.shape[1]
 
-    def drawn(*shape: int) -> Floats:
-        return chance.uniform(-1, 1, shape) / shape[1] ** 0.5
+    def drawn(*shape: int) -> Numbers:
+        bound = shape[1] ** -0.5
+        return chance.uniform(-bound, bound, shape)
 
     weights = {side: drawn(4 * CELLS, width + 1 + CELLS) for side in SIDES}
     weights["vectors"] = np.vstack([drawn(FIRST_WORD, width), table / (table.std() or 1)])
@@ -107,27 +119,23 @@ def _primed(network: Network, primer: Sequence[tuple[Sequence[str], int, bool]])
     places = Places.of_texts(Strings.of(map("\t".join, sentences)), np.array(tokens))
     silent = dict.fromkeys(network.rules, np.zeros(len(primer), bool))
     given = *network.inputs(silent, places, np.arange(len(primer))), np.array(labels, float)
-    weights = _trained(network.weights, *given, np.ones(len(primer)), **PRIMING)
+    weights = _trained(network.weights, *given, np.ones(len(primer)), PRIMING)
     return replace(network, weights=weights)
 
 
 def _trained(
     start: Weights,
     window: Ints,
-    fired: Floats,
+    fired: Numbers,
     target: Floats,
     weight: Floats,
-    *,
-    passes: float,
-    rate: float,
-    batch: float,
-    dropout: float,
+    schedule: Schedule,
 ) -> Weights:
-    chance = np.random.default_rng(0)
-    weights = {name: own.astype(np.float32) for name, own in start.items()}
+    chance, (passes, rate, batch, dropout) = np.random.default_rng(0), schedule
+    weights: Weights = {name: own.astype(np.float32) for name, own in start.items()}
     tuned = weights | {"vectors": weights["vectors"][:TUNED_WORDS]}
     moments = {name: np.zeros((2, *own.shape), np.float32) for name, own in tuned.items()}
-    order = chance.permuted(np.tile(np.arange(len(target)), (int(passes), 1)), axis=1).ravel()
+    order = chance.permuted(np.tile(np.arange(len(target)), (passes, 1)), axis=1).ravel()
     batches = np.array_split(order, max(1, len(order) // batch))
     heights = weights["vectors"].shape[1], weights["hidden"].shape[1], CELLS
     for step, rows in enumerate(batches, 1):
@@ -149,14 +157,16 @@ def _trained(
 def gradients(
     weights: Weights,
     window: Ints,
-    fired: Floats,
-    noise: Sequence[Floats],
+    fired: Numbers,
+    noise: Sequence[Numbers],
     target: Floats,
     weight: Floats,
 ) -> Weights:
     """Of the weighted cross-entropy. Each `at_x` is the gradient at `forward`'s `x`."""
     seen = forward(weights, window, fired, noise)
-    at_odds = (weight * (probability(seen.odds) - target)).astype(seen.odds.dtype)[None]
+    at_odds = (weight * (probability(seen.odds.astype(float)) - target)).astype(seen.odds.dtype)[
+        None
+    ]
     at_hidden = weights["output"].T * at_odds * noise[2] * (seen.hidden > 0)
     at_joined = weights["hidden"].T @ at_hidden * noise[1]
     found = {"output": at_odds @ seen.hidden.T, "hidden": at_hidden @ seen.joined.T}
@@ -170,7 +180,7 @@ def gradients(
     return found | {"vectors": by_word @ at_vectors.transpose(0, 2, 1).reshape(window.size, -1)}
 
 
-def _read_back(weights: Floats, seen: Reading, at_state: Floats) -> tuple[Floats, Floats]:
+def _read_back(weights: Numbers, seen: Reading, at_state: Numbers) -> tuple[Numbers, Numbers]:
     """The gradients at an LSTM's weights and at its inputs, from that at its last state."""
     at_weights, at_inputs = np.zeros_like(weights), np.empty_like(seen.inputs[:-1])
     at_cell = np.zeros_like(at_state)
