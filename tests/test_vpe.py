@@ -96,10 +96,12 @@ def test_accuracy_on_masc(run, data, folder, floor):
     assert antecedents["lines"][-1]["accuracy"] >= 0.7
 
 
-def test_the_verdicts_vote_is_part_of_the_score():
+def test_the_verdicts_vote_and_the_network_are_parts_of_the_score():
     pack = Judge.open(load_file(PATTERNS / "vpe" / "pack.vpm"))
     judged = pack.judge(Matcher(vpematch.Corpus.sample().stream.shards()[0]))
     shares = [pack.contributions(judged, place) for place in range(len(judged.score))]
-    assert {own["(verdict)"] for own in shares} == {-0.75, 0.75}
+    votes = {round(own["(verdict)"] / (0.6 if "(network)" in own else 1), 2) for own in shares}
+    assert votes == {-0.75, 0.75}
+    assert any("(network)" in own for own in shares)
     log_odds = np.array([sum(own.values()) for own in shares])
     assert 1 / (1 + np.exp(-log_odds)) == pytest.approx(judged.score, abs=0.01)

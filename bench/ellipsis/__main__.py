@@ -49,7 +49,7 @@ def reported(data, parsed):
     with tempfile.TemporaryDirectory() as work:
         for name, kind, neural in REPORTED:
             if kind in RETYPED:
-                yield name, kind, neural, retyped(data, Path(work), name, RETYPED[kind])
+                yield name, kind, neural, retyped(data, parsed, Path(work), name, RETYPED[kind])
             else:
                 yield name, kind, neural, labelled(data, parsed, name, kind)
 

@@ -2,17 +2,18 @@
 
 python -m bench.ellipsis.antecedents DATA [--parsed FOLDER] [--teach]
 
-With --teach, the pack's neural pass first labels the antecedents in the books of teach.py anew.
+With --teach, the pack's neural pass first labels the antecedents in the books and reviews anew.
 """
 
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 import vpematch
 from bench.data.corpora import argument_parser
-from bench.data.passages import WRITTEN, write_apart, write_set
-from bench.ellipsis.fit import MODEL, PACK, labelled, passages
-from bench.ellipsis.teach import BOOKS, LABELS, write_taught
+from bench.data.passages import WRITTEN, write_apart
+from bench.ellipsis.fit import MODEL, PACK, from_tokens, labelled, open_tokens, passages, taught
+from bench.ellipsis.teach import LABELS
 
 # As in fit.py, but a second view of a set adds little here, and the papers' cases are all alike.
 MIX = {
@@ -27,14 +28,9 @@ HEADER = "file sentence token word antecedent_sentence antecedent_token antecede
 SURE = 0.5
 
 
-def open_books(work):
-    write_set(write_taught(BOOKS, work / "marked" / "taught"), work / "taught")
-    return vpematch.Corpus(work / "taught" / "tokens", format="tokens")
-
-
-def write_labels(books):
+def write_labels(texts):
     rows = [["# partial"], HEADER.split()]
-    for match in books.run(PACK, neural=True):
+    for match in chain.from_iterable(text.run(PACK, neural=True) for text in texts):
         if (span := match.antecedent) and span["score"] > SURE:
             place = Path(match.file).stem, match.sentence, match.token, match.text
             rows.append([*place, span["sentence"], span["token"], span["end"]])
@@ -46,8 +42,8 @@ def fitting_corpora(data, parsed, work):
     apart = write_apart(WRITTEN.with_name("antecedents"), work / "marked" / "apart")
     return [
         *(labelled(data, parsed, name, kind, MIX[name][kind]) for name, kind in PARTS),
-        passages(WRITTEN, work, weight=0.5),
-        passages(apart, work, weight=1),
+        from_tokens(passages(WRITTEN, work), weight=0.5),
+        from_tokens(passages(apart, work)),
     ]
 
 
@@ -57,11 +53,13 @@ def of_first(phrases, corpora):
 
 def refit(data, parsed=None, teach=False):
     with tempfile.TemporaryDirectory() as work:
-        corpora, books = fitting_corpora(data, parsed, Path(work)), open_books(Path(work))
+        corpora = fitting_corpora(data, parsed, Path(work))
+        texts = [open_tokens(taught(name, Path(work)), parsed) for name in ("taught", "reviews")]
         if teach:
-            write_labels(books)
-        pack, taught = vpematch.load(PACK, rules_only=True), books.labelled(TAUGHT, weight=0.7)
-        plain = vpematch.matrix(pack, *corpora, taught, stage="antecedent").fit()
+            write_labels(texts)
+        lessons = [text.labelled(TAUGHT, weight=0.7, subset=True) for text in texts]
+        pack = vpematch.load(PACK, rules_only=True)
+        plain = vpematch.matrix(pack, *corpora, *lessons, stage="antecedent").fit()
         # The encoder learns nothing from its own labels.
         neural = of_first(plain, len(corpora)).with_neural()
     (vpematch.Model.load(MODEL) | neural.model).save(MODEL)
@@ -72,5 +70,5 @@ def refit(data, parsed=None, teach=False):
 
 if __name__ == "__main__":
     parser = argument_parser(__doc__)
-    parser.add_argument("--teach", action="store_true", help="label the books anew first")
+    parser.add_argument("--teach", action="store_true", help="label the taught text anew first")
     refit(**vars(parser.parse_args()))

@@ -12,7 +12,8 @@ import vpematch
 from bench.data import informal
 from bench.data.corpora import argument_parser, open_set
 from bench.data.passages import WRITTEN, write_set
-from bench.ellipsis.teach import BOOKS, REVIEWS, write_taught
+from bench.ellipsis import primer
+from bench.ellipsis.teach import BOOKS, EXEMPLARS, REVIEWS, write_taught
 
 [PACK] = vpematch.find_packs("vpe")
 MODEL = PACK.with_suffix(".model")
@@ -34,7 +35,9 @@ MIX = {
 }
 CHATTY = {"masc-train": 1, "ewt-train": 1, "ewt-dev": 1}
 """The sets that are also fitted on as they might be typed in chat."""
-PASSAGE_WEIGHT = 0.7
+TAUGHT = {"taught": BOOKS, "exemplars": EXEMPLARS, "reviews": REVIEWS}
+FOLDS = 3
+SPACY = "en_core_web_sm"
 PARTS = [(name, kind) for name, kinds in MIX.items() for kind in kinds]
 REAL = len(PARTS) + len(CHATTY)
 UNTAUGHT = REAL + 2
@@ -47,35 +50,53 @@ def labelled(data, parsed, name, kind, weight=1):
     return corpus.labelled(data / name / "vpe.tsv", view=view, weight=weight)
 
 
-def from_tokens(folder, parser="en_core_web_sm", **options):
-    tokens = vpematch.Corpus(folder / "tokens", format="tokens", parser=parser, keep=False)
-    return tokens.labelled(folder / "vpe.tsv", **options)
+def open_tokens(folder, parsed=None, parser=SPACY):
+    """A set that these scripts made. `parsed` may hold its parses, as NAME-PARSER."""
+    if parsed and (stored := parsed / f"{folder.name}-{parser}").is_dir():
+        return vpematch.Corpus(stored, keep=False)
+    return vpematch.Corpus(folder / "tokens", format="tokens", parser=parser, keep=False)
 
 
-def retyped(data, work, name, style, weight=1):
-    folder = work / style.__name__ / name
+def from_tokens(folder, parsed=None, parser=SPACY, **options):
+    return open_tokens(folder, parsed, parser).labelled(folder / "vpe.tsv", **options)
+
+
+def retyped(data, parsed, work, name, style, weight=1):
+    folder = work / f"{style.__name__}-{name}"
     informal.write_copy(data / name / "tokens", data / name / "vpe.tsv", folder, style)
-    return from_tokens(folder, weight=weight)
+    return from_tokens(folder, parsed, weight=weight)
 
 
-def passages(source, work, parser="en_core_web_sm", weight=PASSAGE_WEIGHT, view=None):
+def passages(source, work):
     write_set(source, work / source.name)
-    return from_tokens(work / source.name, parser, weight=weight, view=view)
+    return work / source.name
+
+
+def taught(name, work):
+    return passages(write_taught(TAUGHT[name], work / "marked" / name), work)
 
 
 def fitting_corpora(data, parsed, work):
     """Those of PARTS and CHATTY, then the written and the taught text, saved under `work`."""
-    books = write_taught(BOOKS, work / "marked" / "taught")
-    reviews = write_taught(REVIEWS, work / "marked" / "reviews")
+    written = passages(WRITTEN, work)
+    books, exemplars, reviews = (taught(name, work) for name in TAUGHT)
     return [
         *(labelled(data, parsed, name, kind, MIX[name][kind]) for name, kind in PARTS),
-        *(retyped(data, work, name, informal.chatty, CHATTY[name]) for name in CHATTY),
-        passages(WRITTEN, work, weight=1.5),
-        passages(WRITTEN, work, view="tags"),
-        passages(books, work),
-        passages(books, work, "charniak"),
-        passages(reviews, work, weight=1.5),
+        *(retyped(data, parsed, work, name, informal.chatty, CHATTY[name]) for name in CHATTY),
+        from_tokens(written, weight=1.5),
+        from_tokens(written, weight=0.7, view="tags"),
+        from_tokens(books, parsed, weight=0.7),
+        from_tokens(books, parsed, "charniak", weight=0.7),
+        from_tokens(exemplars, parsed, weight=0.7),
+        from_tokens(reviews, parsed, weight=1.5),
     ]
+
+
+def with_network(fitted, data, parsed, work):
+    """It is primed on the parsed text that `fitting_corpora` has laid out."""
+    corpora = [open_set(data, parsed, name, "tokens") for name in CHATTY]
+    examples = list(primer.practice([*corpora, *(open_tokens(work / n, parsed) for n in TAUGHT)]))
+    return fitted.with_network(primer.word_vectors(words for words, *_ in examples), examples)
 
 
 def first_stage(work):
@@ -88,7 +109,8 @@ def first_stage(work):
 def refit(data, parsed=None):
     with tempfile.TemporaryDirectory() as work:
         corpora = fitting_corpora(data, parsed, Path(work))
-        fitted, real = vpematch.fit(first_stage(Path(work)), *corpora), corpora[:REAL]
+        fitted, real = vpematch.fit(first_stage(Path(work)), *corpora, folds=FOLDS), corpora[:REAL]
+        fitted = with_network(fitted, data, parsed, Path(work))
         # Passages are easier than real text and richer in ellipses, so they get no say in this.
         # Nor do treebanks' own trees, on which the threshold matters less than on a parser's.
         from_words = [own for own, part in zip(real, PARTS, strict=False) if part[1] == "spaCy"]

@@ -1,20 +1,23 @@
 """Have the shipped pack's neural pass label freely licensed text, for LightGBM to learn from.
 
 python -m nltk.downloader gutenberg state_union movie_reviews product_reviews_1 product_reviews_2
-python -m bench.ellipsis.teach
+python -m nltk.downloader framenet_v17
+python -m bench.ellipsis.teach [SOURCE...]
 
-It rewrites bench/data/labels/taught.tsv, which holds positions; the text stays in NLTK's data.
+It rewrites the sources' rows in bench/data/labels/taught.tsv; the text stays in NLTK's data.
 corrected.tsv overrules it where a language model judged a doubtful candidate by itself. Reviews are
-used whole. Of books, only sentences that might hold an ellipsis are, each after the one before it
-if that is short.
+used whole. Of the rest, only sentences that might hold an ellipsis are; in a book, each after the
+one before it if that is short.
 """
 
+import argparse
 import csv
+import html
 import re
 import sys
 import tempfile
 from fnmatch import fnmatch
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import vpematch
@@ -30,6 +33,10 @@ REVIEWS = {
     "goods": "product_reviews_2/*.txt",
 }
 """These have a sentence on each line, after any notes that end in ##."""
+EXEMPLARS = ("framenet",)
+SOURCES = [*BOOKS, *REVIEWS, *EXEMPLARS]
+# A sentence with a document is from FrameNet's full texts, some of which are MASC's.
+EXEMPLAR = re.compile(r"<sentence sentNo[^>]*>\s*<text>([^<]*)")
 NOISE = re.compile(r"(?m)^.*##|[_\[\]^*|]|(?<=\b[MD]r)\.|(?<=\bMrs)\.")
 """Those notes, the marks of passages.py, and full stops that end no sentence."""
 LONGEST, LONGEST_BEFORE = 40, 20
@@ -58,20 +65,40 @@ def read_texts(files):
             yield stream.read().decode("latin-1")
 
 
+def read_exemplars():
+    """NLTK's own reader would parse all their annotation, which takes many minutes."""
+    from nltk.corpus import framenet
+
+    for path in sorted(Path(framenet.abspath("lu")).glob("*.xml")):
+        for text in EXEMPLAR.findall(path.read_text("utf-8")):
+            yield " ".join(html.unescape(text).replace("`", '"').split())
+
+
 def split_sentences(text):
     return map(TOKEN.findall, SENTENCE_BREAK.split(" ".join(NOISE.sub("", text).split())))
 
 
-def read_sentences(name, text):
+def split_lines(text):
+    return map(TOKEN.findall, NOISE.sub("", text).replace(" n't", "n't").splitlines())
+
+
+def read_sentences(name):
+    if name in EXEMPLARS:
+        return filter(is_promising, split_lines("\n".join(dict.fromkeys(read_exemplars()))))
+    texts = read_texts((BOOKS | REVIEWS)[name])
     if name in REVIEWS:
-        return map(TOKEN.findall, NOISE.sub("", text).replace(" n't", "n't").splitlines())
-    return promising_sentences(split_sentences(text))
+        return chain.from_iterable(map(split_lines, texts))
+    return chain.from_iterable(promising_sentences(split_sentences(text)) for text in texts)
+
+
+def is_promising(words):
+    return len(words) <= LONGEST and PROMISING.search(f" {' '.join(words)} ")
 
 
 def promising_sentences(sentences):
     last = None
     for before, words in pairwise(sentences):
-        if len(words) <= LONGEST and PROMISING.search(f" {' '.join(words)} "):
+        if is_promising(words):
             if before is not last and len(before) <= LONGEST_BEFORE:
                 yield before
             yield words
@@ -79,10 +106,7 @@ def promising_sentences(sentences):
 
 
 def chosen_sentences(sources):
-    return {
-        name: [s for text in read_texts(files) for s in read_sentences(name, text) if s]
-        for name, files in sources.items()
-    }
+    return {name: list(filter(None, read_sentences(name))) for name in sources}
 
 
 def write_lines(chosen, folder):
@@ -112,9 +136,10 @@ def write_taught(sources, folder):
     return write_lines(chosen, folder)
 
 
-def teach(work):
-    corpus = vpematch.Corpus(write_lines(chosen_sentences(BOOKS | REVIEWS), work), format="tokens")
+def teach(sources, work):
+    corpus = vpematch.Corpus(write_lines(chosen_sentences(sources), work), format="tokens")
     rows = [("source", "sentence", "token", "word", "mark")]
+    rows += [(*at, mark) for at, mark in read_marks(LABELS).items() if at[0] not in sources]
     for match in corpus.run("vpe", neural=True, threshold=DOUBTFUL):
         mark = "^" if match.score >= SURE else "^u"
         rows.append((Path(match.file).stem, match.sentence, match.token, match.text, mark))
@@ -122,5 +147,7 @@ def teach(work):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sources", nargs="*", default=SOURCES, help=", ".join(SOURCES))
     with tempfile.TemporaryDirectory() as folder:
-        teach(Path(folder))
+        teach(parser.parse_args().sources, Path(folder))

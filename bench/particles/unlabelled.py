@@ -3,12 +3,10 @@
 They come from NLTK's `gutenberg`, `state_union`, `wordnet` and `framenet_v17` corpora.
 """
 
-import html
 import re
-from pathlib import Path
 
 from bench.data.passages import TOKEN
-from bench.ellipsis.teach import BOOKS, read_texts, split_sentences, write_lines
+from bench.ellipsis.teach import BOOKS, read_exemplars, read_texts, split_sentences, write_lines
 
 LONGEST = 50
 PROMISING = re.compile(
@@ -22,17 +20,6 @@ ALSO_PROMISING = re.compile(
     r"|\b(put|t[ao]k|took|bring|brought|turn|fill|thr[oe]w|pull|let|call|sen[dt]|hand|c[ao]m|go|went"
     r"|get|got|carr|pass|mov|switch|tr[yi])\w* (\w+ )?(in|on) "
 )
-# A sentence with a document is from FrameNet's full texts, some of which are MASC's.
-EXEMPLAR = re.compile(r"<sentence sentNo[^>]*>\s*<text>([^<]*)")
-
-
-def read_exemplars():
-    """NLTK's own reader would parse all their annotation, which takes many minutes."""
-    from nltk.corpus import framenet
-
-    for path in sorted(Path(framenet.abspath("lu")).glob("*.xml")):
-        for text in EXEMPLAR.findall(path.read_text("utf-8")):
-            yield " ".join(html.unescape(text).replace("`", '"').split())
 
 
 def read_examples(text):
