@@ -85,7 +85,8 @@ def dependencies(bench):
     }
     if bench.options.tregex and bench.wants("semgrex"):
         pattern = "{{tag:{}}} >{} {{tag:{}}}".format(*ARC)
-        commands["Semgrex"] = [*bench.java("Semgrex"), file, pattern]
+        with bench.attempt("Semgrex.java"):
+            commands["Semgrex"] = [*bench.java("Semgrex"), file, pattern]
     for name, command in commands.items():
         yield from _beside(bench, work, ours, name, command)
     if bench.wants("files"):
