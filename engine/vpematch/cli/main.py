@@ -25,6 +25,8 @@ def run() -> None:
     # No worker is forked beside a thread. OpenBLAS's would do nothing but slow NumPy's import, and
     # Arrow's, which LightGBM starts if pyarrow is installed, would do nothing at all.
     os.environ.update(OPENBLAS_NUM_THREADS="1", JE_ARROW_MALLOC_CONF="background_thread:false")
+    # PyTorch's threads would spin as they wait, which on a busy machine triples the time.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     gc.set_threshold(200_000)
     for name in ("stdout", "stderr"):  # Python has None for one that was closed, as by `2>&-`.
         setattr(sys, name, getattr(sys, name) or open(os.devnull, "w"))  # noqa: PTH123, SIM115
