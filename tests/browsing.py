@@ -1,6 +1,6 @@
 """What the workbench's browser tests share: one server on a small corpus, and ways to drive a page.
 
-Starting a server or a browser is dear, so each test gets the same ones, with its files put back.
+Starting a server, a browser or a page is dear, so tests share them, and the files are put back.
 """
 
 import csv
@@ -35,6 +35,14 @@ FILES = {
 
 """,
 }
+START_OVER = """async (address) => {
+  await (await import("/static/project.js")).poll();
+  (await import("/static/rules.js")).revert();
+  document.getElementById("said").replaceChildren();
+  document.querySelector("main").focus();
+  history.pushState(null, "", `#${address}`);
+  dispatchEvent(new Event("popstate"));
+}"""
 
 
 def expect(subject):
@@ -45,7 +53,7 @@ def expect(subject):
 
 
 class Lab:
-    """A served folder. Its `page` is the test's own."""
+    """A served folder, and a `page` that shows it."""
 
     def __init__(self, folder):
         self.folder, self.gold = folder, folder / "labels.csv"
@@ -77,10 +85,22 @@ class Lab:
         fitted = vpematch.Corpus.sample().fit(self.pack, self.gold, folds=2)
         fitted.model.with_threshold(threshold).save(self.model)
 
-    def open(self, address=""):
-        self.page.goto(f"{self.bench.url}#{address}")
-        expect(self.page.locator("#rules-state .state")).to_be_visible()
+    def open(self, address="", afresh=False):
+        """Loading the page is most of a test's cost, so one that is there goes to the address."""
+        if afresh:
+            self.page.goto("about:blank")
+        if self.page.url == "about:blank":
+            self.page.goto(f"{self.bench.url}#{address}")
+            expect(self.page.locator("#rules-state .state")).to_be_visible()
+        else:
+            self.page.evaluate(START_OVER, address)
+        expect(self.page.locator("[aria-busy=true]")).to_have_count(0)
         return self.page
+
+    def open_blank(self):
+        """In a new tab, since one that has seen the pack keeps its rules when the file goes."""
+        self.page = self.context.new_page()
+        return self.open()
 
     def notice(self):
         """As when the user comes back from another window. It would notice anyway, but later."""
@@ -145,6 +165,12 @@ def served(tmp_path_factory):
         with open_browser() as browser:
             own.context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
             own.context.set_default_timeout(60_000)
+            own.page, own.faults = own.context.new_page(), []
+            note = own.faults.append
+            own.context.on("weberror", lambda fault: note(fault.error))
+            own.context.on("request", lambda sent: "//127.0.0.1:" in sent.url or note(sent))
+            own.context.on("response", lambda got: got.status in (400, 404, 500) and note(got))
+            own.reset()
             yield own
     finally:
         own.bench.kill()
@@ -152,12 +178,13 @@ def served(tmp_path_factory):
 
 @pytest.fixture
 def lab(served):
-    served.reset()
-    served.page, faults = served.context.new_page(), []
-    served.page.on("pageerror", lambda error: faults.append(error))
-    served.page.on("request", lambda own: "//127.0.0.1:" in own.url or faults.append(own))
-    served.page.on("response", lambda own: own.status in (400, 404, 500) and faults.append(own))
+    served.faults.clear()
     yield served
-    for page in served.context.pages:
+    served.page, *others = served.context.pages
+    for page in others:
         page.close()
-    assert not faults
+    served.page.unroute_all(behavior="ignoreErrors")
+    served.reset()
+    if served.page.url != "about:blank":
+        served.open("text=")
+    assert not served.faults

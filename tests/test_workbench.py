@@ -1,6 +1,5 @@
 """What the workbench can do, in a real browser."""
 
-import json
 import re
 import shutil
 
@@ -94,12 +93,14 @@ def test_a_random_sample_is_the_commands_and_rates_are_charted(lab, monkeypatch)
 def test_clicking_nodes_drafts_a_pattern(lab):
     page = lab.open("text=VP+<+(VBZ+<+bakes)")
     page.click("#matches summary")
-    lab.sees(".context", "She looked up the recipe")
+    lab.sees("#matches .context", "She looked up the recipe")
     for label in ("VBZ", "NP", "PRP$", "bread"):
-        page.locator(f'.node[data-label="{label}"]').first.click()
-    expect(page.locator(".draft code")).to_have_text('@VP < (VBZ $+ (@NP < "PRP$" << bread))')
-    page.click(".draft button")
-    expect(page.locator(".tree")).to_have_count(0)
+        page.locator(f'#matches .node[data-label="{label}"]').first.click()
+    expect(page.locator("#matches .draft code")).to_have_text(
+        '@VP < (VBZ $+ (@NP < "PRP$" << bread))'
+    )
+    page.click("#matches .draft button")
+    expect(page.locator("#matches .tree")).to_have_count(0)
     expect(page.locator("#matches mark")).to_have_text("bakes her own bread")
 
 
@@ -107,14 +108,14 @@ def test_clicking_arcs_drafts_a_pattern_and_a_match_has_its_ids_and_metadata(lab
     page = lab.open("text=sold")
     page.click("#matches summary")
     facts = ["genre <i>blog</i>", "document diary", "sentence_id diary-1"]
-    expect(page.locator(".citation .chip")).to_have_text(facts)
-    page.click(".figure button >> text=Arcs")
-    page.click('.arc[data-label="nsubj"] text')
-    page.click('.node[data-label="old"]')
-    expect(page.locator(".draft code")).to_have_text(
+    expect(page.locator("#matches .citation .chip")).to_have_text(facts)
+    page.click("#matches .figure button >> text=Arcs")
+    page.click('#matches .arc[data-label="nsubj"] text')
+    page.click('#matches .node[data-label="old"]')
+    expect(page.locator("#matches .draft code")).to_have_text(
         "VBD -[nsubj]-> NNP -[obj]-> (NNS -[amod]-> old)"
     )
-    page.click(".draft button")
+    page.click("#matches .draft button")
     expect(page.locator("#matches .c0, #matches .tree")).to_have_count(0)
     expect(page.locator("#matches mark")).to_have_text("sold")
 
@@ -122,21 +123,21 @@ def test_clicking_arcs_drafts_a_pattern_and_a_match_has_its_ids_and_metadata(lab
 def test_resolved_text_is_shown_and_exported(lab):
     page = lab.open("pack=vpe")
     page.locator("#matches summary", has_text="bakes her own bread").first.click()
-    resolved = page.inner_text(".resolved").removeprefix("Resolved: ")
+    resolved = page.inner_text("#matches .resolved").removeprefix("Resolved: ")
     assert resolved.count("own bread") == 2 and resolved in lab.download("Resolved text")
 
 
 def test_corpus_text_stays_text(lab):
     page = lab.open("text=ODD&by=text&per=file")
     page.locator("#matches summary").first.click()
-    for place in ("#matches mark", ".tree", "#chart"):
+    for place in ("#matches mark", "#matches .tree", "#chart"):
         expect(page.locator(place).first).to_contain_text("<script>window.ran=1</script>")
     lab.sees("#rates", "<b>.mrg")
     assert page.locator("body script, body b").count() == 0
     assert '"\'=SUM(A1)"' in lab.download("CSV")
 
 
-def test_label_fit_explain_and_save(lab, run):
+def test_label_fit_explain_and_save(lab):
     page = lab.open("tab=label")
     for left in range(11, 7, -1):
         lab.sees("#left", f"{left} candidates left")
@@ -154,8 +155,7 @@ def test_label_fit_explain_and_save(lab, run):
     lab.sees("#matches .why", re.compile(rf"Accepted.*threshold {threshold}.*no_clause = true"))
     lab.sees("#matches .arrow", "antecedent")
     assert lab.save() == "Saved pack.vpm and pack.model."
-    why = run("--sample", "--patterns", lab.pack, "--why", "mystery:1", "--to", "jsonl").stdout
-    assert f"{json.loads(why)['threshold']:.2f}" == threshold
+    assert f"{vpematch.load(lab.pack).threshold:.2f}" == threshold
 
 
 def test_any_search_shows_its_matches_labels_and_takes_new_ones_by_keyboard(lab):
@@ -186,11 +186,11 @@ def test_later_stages_are_labelled_by_mouse_and_by_keyboard(lab):
     lab.pack.with_name("mood.vpm").write_text(MOOD)
     lab.pack.write_text(RULES + 'then "mood.vpm"\n')
     page = lab.open("tab=review&only=unanswered&words=someone")
-    page.click("#labels summary")
-    page.click("summary >> text=If it is a yes")
+    page.locator("#labels summary").first.click()
+    page.click("#labels summary >> text=If it is a yes")
     for choice in (".words >> text=left", ".words >> text=Someone", "text=not direct"):
-        page.click(choice)
-    lab.sees(".outcome", "“Someone left”")
+        page.locator("#labels").locator(choice).click()
+    lab.sees("#labels .outcome", "“Someone left”")
     page.click("text=Save as a yes")
     lab.sees("#said", "Saved")
     lab.visit("label")
@@ -207,13 +207,13 @@ def test_later_stages_are_labelled_by_mouse_and_by_keyboard(lab):
     lab.sees("#comparison", "later stage")
 
 
-def test_a_newcomer_gets_from_no_pack_to_a_fitted_one_without_writing_a_pattern(lab, run):
+def test_a_newcomer_gets_from_no_pack_to_a_fitted_one_without_writing_a_pattern(lab):
     shutil.rmtree(lab.pack.parent)
     lab.label_first(0)
-    page = lab.open()
+    page = lab.open_blank()
     lab.search("whom", "2 matches")
     page.locator("#matches summary").first.click()
-    page.click('.node[data-label="WP"]')
+    page.click('#matches .node[data-label="WP"]')
     page.click("text=Search for this")
     expect(page.locator("#matches .tree")).to_have_count(0)
     page.click("#adopt")
@@ -234,7 +234,8 @@ def test_a_newcomer_gets_from_no_pack_to_a_fitted_one_without_writing_a_pattern(
     page.click("text=Fit the rules")
     lab.state_is("model", "unsaved")
     assert lab.save() == "Saved pack.vpm and pack.model."
-    assert run("check", lab.pack).returncode == 0 and len(vpematch.load(lab.pack).rules) == 1
+    pack = vpematch.load(lab.pack)
+    assert pack.model and len(pack.rules) == 1 and not vpematch.check(lab.pack)[0].failures
 
 
 def test_the_best_rules_are_added_at_once(lab):
@@ -251,8 +252,8 @@ def test_no_view_is_wider_than_a_phone(lab):
     lab.page.set_viewport_size({"width": 360, "height": 800})
     page = lab.open("text=did+,+actually")
     page.click("#matches summary")
-    page.locator(".drawing").scroll_into_view_if_needed()
-    expect(page.locator(".node.match")).to_be_in_viewport()
+    page.locator("#matches .drawing").scroll_into_view_if_needed()
+    expect(page.locator("#matches .node.match")).to_be_in_viewport()
     lab.fit()
     for tab in ("search", "label", "review", "suggest", "fit"):
         lab.visit(tab)

@@ -128,10 +128,10 @@ def test_nothing_is_written_to_labels_with_a_typo(lab):
 def test_rivals_are_counted_and_a_yes_records_the_one_on_show(lab):
     lab.pack.write_text(RIVALS)
     page = lab.open("tab=label")
-    lab.sees(".rivals", re.compile("Rival 1 of 2.*No rejects them all"))
+    lab.sees("#question .rivals", re.compile("Rival 1 of 2.*No rejects them all"))
     expect(page.locator("#question .c0")).to_have_text("look")
     page.keyboard.press("r")
-    lab.sees(".rivals", "Rival 2 of 2")
+    lab.sees("#question .rivals", "Rival 2 of 2")
     expect(page.locator("#question .c0")).to_have_text("go")
     lab.answer("y")
     lab.sees("#question", "Every candidate has a label")
@@ -147,7 +147,7 @@ def test_back_and_undo_bring_the_earlier_pattern(lab):
     page.go_back()
     expect(text).to_have_value("VP < (VBZ < bakes)")
     page.click("#matches summary")
-    page.click('.node[data-label="bread"]')
+    page.click('#matches .node[data-label="bread"]')
     page.click("text=Search for this")
     expect(text).to_have_value("bread")
     page.keyboard.press("Control+z")
@@ -269,30 +269,16 @@ def test_a_draft_keeps_the_view_of_its_rule(lab, view):
     lab.pack.write_text(f"rule viewed\n view {view}\n match NP < (NN < bread)\n")
     page = lab.open()
     page.locator("#matches summary").first.click()
-    page.locator('.node[data-node="0"]').click()
-    page.locator(".node.match").click()
-    page.click('.node[data-label="bread"]')
+    page.locator('#matches .node[data-node="0"]').click()
+    page.locator("#matches .node.match").click()
+    page.click('#matches .node[data-label="bread"]')
     page.click("text=Search for this")
     expect(page.locator("#view")).to_have_value(view)
     expect(page.locator("#search[aria-busy=false] #matches mark").first).to_contain_text("bakes")
 
 
-def test_a_slow_search_says_so_and_can_be_stopped_or_typed_over(lab):
-    page = lab.open("text=MD")
-    lab.sees("#total", "17 matches")
-    page.fill("#text", RUNAWAY)
-    expect(page.locator("#searching")).to_be_visible()
-    expect(page.locator("#matches")).to_have_css("opacity", "0.35")
-    page.click("#stop")
-    lab.sees("#notes", "stopped")
-    expect(page.locator("#total")).to_be_empty()
-    with page.expect_request("**/api/page"):
-        page.click("text=Search again")
-    lab.search("must", "1 match")
-
-
 def test_the_page_shows_what_the_address_says(lab):
-    page, text = lab.open(), lab.page.locator("#text")
+    page, text = lab.open(afresh=True), lab.page.locator("#text")
     page.click("#sources >> text=vpe")
     expect(text).to_have_value(VPE.read_text())
     lab.search("rule modal\n match MD", "17 matches")
@@ -377,6 +363,20 @@ def test_every_error_has_its_place_and_rules_and_is_relabelled_in_its_tree(lab):
     assert (rows["mystery", 7, 3], rows["kitchen", 14, 1]) == ("yes", "no")
 
 
+def test_a_slow_search_says_so_and_can_be_stopped_or_typed_over(lab):
+    page = lab.open("text=MD")
+    lab.sees("#total", "17 matches")
+    page.fill("#text", RUNAWAY)
+    expect(page.locator("#searching")).to_be_visible()
+    expect(page.locator("#matches")).to_have_css("opacity", "0.35")
+    page.click("#stop")
+    lab.sees("#notes", "stopped")
+    expect(page.locator("#total")).to_be_empty()
+    with page.expect_request("**/api/page"):
+        page.click("text=Search again")
+    lab.search("must", "1 match")
+
+
 def test_an_export_runs_once_shows_progress_lets_searches_by_and_can_be_cancelled(lab):
     page, asked = lab.open("text=MD"), []
 
@@ -426,7 +426,7 @@ def test_escape_leaves_the_editor_and_trees_take_keys(lab):
 
 def test_a_newcomers_first_pattern_meets_no_error(lab):
     lab.pack.unlink()
-    page = lab.open()
+    page = lab.open_blank()
     expect(page.locator("#chart .count").first).to_be_visible()
     lab.search("RP", "13 matches")
     lab.sees("#chart", "up")
@@ -439,6 +439,7 @@ def test_a_newcomers_first_pattern_meets_no_error(lab):
 def test_scripts_load_where_the_system_calls_them_plain_text(lab):
     setup = "import mimetypes; mimetypes.init(); mimetypes.add_type('text/plain', '.js')"
     with Workbench("a/01.mrg", cwd=lab.folder, setup=setup) as bench:
+        lab.page = lab.context.new_page()
         lab.page.goto(f"{bench.url}#text=NX")
         lab.sees("#total", "3 matches")
 
