@@ -145,7 +145,7 @@ def _serve(pipe: Connection) -> None:
 def _outcome(work: Callable[..., Any], *arguments: Any) -> tuple[Exception | None, Any]:
     try:
         return None, work(*arguments)
-    except VpematchError as error:
+    except (VpematchError, OSError) as error:
         return error, None
     except Exception:
         return RuntimeError(traceback.format_exc()), None
