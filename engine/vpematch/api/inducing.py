@@ -128,7 +128,7 @@ def induce(
             earlier.append(judged_unseen(task.matrix, held, task.has_node, jobs))
     scores, before = (_scores(own, fitted) if own else None for own in (trials, earlier))
     assert scores
-    annotator = Annotator(task, fitted.matrix())
+    annotator = Annotator(task, whole)
     proposals = {rule.name: annotator.proposal(rule) for rule in new.every_rule}
     added = new.text(lambda rule: proposals[rule.name].text)
     text = start.text(annotator) + (f"\n{HEADING}{added}" if given and added else added)
@@ -163,7 +163,7 @@ def suggest(
     start = Start(load(pack, rules_only=True), corpora, FEWEST_TO_SUGGEST)
     evidence, labels = start.task.part(np.ones(len(start.task.has_node), bool), jobs)
     new = Additions.of(suggested(evidence, labels, most, meter.next_search()), start.pack)
-    annotator = Annotator(start.task, matrix(new.added_to(start.pack), *start.corpora))
+    annotator = Annotator(start.task, new.added_to(start.pack))
     proposals = [annotator.proposal(rule) for rule in new.rules]
     meter.finish()
     return proposals

@@ -28,11 +28,12 @@ from vpematch.induction.drafting import (
 from vpematch.induction.illustrating import Illustration, Illustrator
 from vpematch.induction.task import InductionTask
 from vpematch.language.printer import printed
-from vpematch.language.program import Program
+from vpematch.language.program import Rule
 from vpematch.language.signatures import FUNCTIONS
 from vpematch.language.syntax import ExampleLine
 from vpematch.language.term import Term
-from vpematch.learn.candidates import OUTCOME, PLACE, CandidateMatrix
+from vpematch.learn.candidates import OUTCOME, PLACE
+from vpematch.match.rows import Rows
 from vpematch.readers.examples import read_example
 
 
@@ -109,14 +110,18 @@ class Additions:
 
 
 class Annotator:
-    def __init__(self, task: InductionTask, matrix: CandidateMatrix) -> None:
-        """`matrix` has a column for each rule, so the counts are the engine's own."""
-        self.task, self.columns = task, matrix.examples.columns
-        self.program: Program = matrix.examples.program
+    def __init__(self, task: InductionTask, pack: Pack) -> None:
+        """`pack` has the rules, so the counts are of their text as it was written."""
+        self.task, self.program = task, pack.program
+        self._candidates = Rows(task.matcher.shard, task.nodes)
         self.illustrator = Illustrator(task.matcher.shard, task.nodes, task.right)
 
     def proposal(self, rule: DraftRule) -> Proposal:
-        return self._proposal(rule, self.task.of_sites(np.asarray(self.columns[rule.name])))
+        fires, _ = self.task.matcher.apply(self._loaded(rule), self._candidates)
+        return self._proposal(rule, fires)
+
+    def _loaded(self, draft: DraftRule) -> Rule:
+        return next(own for own in self.program.checked if own.name == draft.name)
 
     def candidates(self, rule: DraftRule) -> str:
         """It fires on them all, and so has no `no` example."""
@@ -143,8 +148,8 @@ class Annotator:
 
     def _examples(self, draft: DraftRule, fires: Mask, wanted: bool) -> Iterator[Illustration]:
         """Those that `check` passes."""
-        rule = next(own for own in self.program.checked if own.name == draft.name)
-        candidates, right = self.program.candidates, wanted == draft.speaks_for
+        rule, candidates = self._loaded(draft), self.program.candidates
+        right = wanted == draft.speaks_for
         assert candidates
         terms: list[Term] = [rule.query, candidates.query]
         for own in self.illustrator.choices(fires, wanted, right, terms, draft.sees_phrases):

@@ -9,7 +9,7 @@ from vpematch.induction.evidence import Evidence
 from vpematch.induction.exploring import Exploration, feature_gains, thinned
 from vpematch.induction.labels import Targets
 from vpematch.induction.mending import mending_rules
-from vpematch.induction.places import EXISTS, Aspect, Conjunction
+from vpematch.induction.places import EXISTS, LEXICAL, Aspect, Conjunction
 from vpematch.induction.verdict import verdict_rules
 
 MOST_TICKS = 110
@@ -21,15 +21,20 @@ LEAST_GAIN = 0.001
 """The share of the loss that a rule must remove."""
 LEAST_LOSS = 1.5
 """The same as an amount, which matters where labels are few."""
+LEAST_KEPT = 0.8
+LONG_LIST = 9
+"""A rule with so many words is rote if it keeps less than that share of its finds on new text."""
+STAPLES_FROM = 30
+"""With fewer right candidates, features that have not been chosen would only distract."""
 SETTINGS = {
-    "trees": 300,
+    "trees": 350,
     "leaves": 24,
-    "shrinkage": 3,
+    "shrinkage": 6,
     "random_splits": 1,
-    "column_share": 0.25,
+    "column_share": 0.15,
     "smallest_leaf": 4,
     "smallest_string_group": 5,
-    "threshold": 0.3,
+    "threshold": 0.25,
 }
 """For a pack that has none. Much of the evidence says the same, so the trees should vary. The
 rules flatter a fit's own cross-validation, which would set the threshold too high."""
@@ -42,6 +47,8 @@ class Chosen(NamedTuple):
     speaks_for: bool
     gain: float
     """The share of the loss that it removes on its own, by cross-validation."""
+    is_rote: bool = False
+    """Whether its lists of words would mislead a model, by doing far worse on new text."""
 
 
 class Selection(NamedTuple):
@@ -80,6 +87,10 @@ class _Chooser:
         return self.worthwhile((rule.clues, rule.unseen) for rule in rules)
 
 
+def _has_list(clues: Conjunction) -> bool:
+    return any(own.aspect.attribute in LEXICAL and len(own.values) >= LONG_LIST for own in clues)
+
+
 def suggested(evidence: Evidence, labels: Targets, most: int, tick: Tick) -> Selection:
     return Selection([], _Chooser(evidence, labels, tick).mending(2 * most)[:most], {})
 
@@ -91,7 +102,10 @@ def selected(evidence: Evidence, labels: Targets, needs_verdict: bool, tick: Tic
     own = _Chooser(evidence, labels, tick)
     table, verdict = own.table, list[Chosen]()
     for rule, speaks_for in verdict_rules(table, own.labels.weight, tick) if needs_verdict else ():
-        verdict.append(own.chosen(rule.clues, rule.unseen)._replace(speaks_for=speaks_for))
+        found, kept = ((mask & table.right).sum() for mask in (rule.fires, rule.unseen))
+        is_rote = speaks_for and kept < LEAST_KEPT * found and _has_list(rule.clues)
+        chosen = own.chosen(rule.clues, rule.unseen)
+        verdict.append(chosen._replace(speaks_for=speaks_for, is_rote=is_rote))
     leading = [] if verdict else own.mending(MOST_MENDING)
     parts = [clue for rule in (*verdict, *leading) for clue in rule.clues]
     for size, count in PROBES:
@@ -104,5 +118,10 @@ def selected(evidence: Evidence, labels: Targets, needs_verdict: bool, tick: Tic
             singles += [(clue._replace(values=(value,), negated=False),) for value in clue.values]
         elif clue.aspect.attribute != EXISTS:
             features.append(clue.aspect)
+    if needs_verdict and own.labels.right.sum() >= STAPLES_FROM:
+        suitable = {
+            aspect for aspect, wide in zip(table.aspects, table.is_wide, strict=True) if not wide
+        }
+        features += [aspect for aspect in own.explored.staples if aspect in suitable]
     further = own.worthwhile((clues, own.evidence.fires(*clues)) for clues in singles)
     return Selection(verdict, leading + further, feature_gains(table, own.labels, features))

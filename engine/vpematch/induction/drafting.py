@@ -76,9 +76,11 @@ class Drafter:
     def name(self, wanted: str) -> str:
         return wording.free_name(wanted, self._taken)
 
-    def rule(self, clues: Conjunction, speaks_for: bool, gain: float) -> DraftRule:
+    def rule(self, clues: Conjunction, speaks_for: bool, gain: float, is_rote: bool) -> DraftRule:
+        """A rote rule serves only the verdict, so its name keeps it from being a column."""
         clues = tuple(map(_plain, clues))
         name, (sets, lines) = wording.rule_name(clues, self._taken), self._word_sets(clues)
+        name = self.name(f"_{name}") if is_rote else name
         line, plain = _match(terms.pattern_of(clues, sets)), terms.pattern_of(clues, {})
         said, places = wording.description(clues), tuple(clue.aspect.place for clue in clues)
         return DraftRule(name, said, lines, (line,), plain, places, speaks_for, gain)

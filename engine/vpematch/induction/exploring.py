@@ -89,7 +89,10 @@ class Exploration:
         word = evidence.to_word
         self.table.add(places.first_places(word, evidence.to_phrase))
         self._extend([word])
-        self.table.add(places.far_places(evidence.to_phrase))
+        self.staples = places.staples(word, evidence.to_phrase)
+        self.table.add(
+            [*places.far_places(evidence.to_phrase), *(own.place for own in self.staples)]
+        )
         for _ in range(ROUNDS):
             self._features.choose(FEATURES_A_ROUND)
             self._extend(self._telling_places())

@@ -42,13 +42,13 @@ class Grown(NamedTuple):
     """The same two for each clue."""
 
     def joined(self, clue: Clue, fires: Mask, unseen: Mask) -> "Grown":
-        """With one more clue. Values that are forbidden at one place make a single clue."""
+        """With one more clue, which becomes part of an earlier one if it can."""
         rule = self
         for at, own in enumerate(self.clues):
-            if own.aspect == clue.aspect and own.negated and clue.negated:
-                clue = clue._replace(values=tuple(dict.fromkeys(own.values + clue.values)))
+            if both := _as_one(own, clue):
                 fires, unseen = fires & self.parts[at][0], unseen & self.parts[at][1]
-                rule = self.without(at)
+                rule, clue = self.without(at), both
+                break
         parts = (*rule.parts, (fires, unseen))
         return Grown((*rule.clues, clue), rule.fires & fires, rule.unseen & unseen, parts)
 
@@ -56,6 +56,17 @@ class Grown(NamedTuple):
         parts, everything = self.parts[:at] + self.parts[at + 1 :], np.ones_like(self.fires)
         fires, unseen = np.all([(everything, everything), *parts], axis=0)
         return Grown(self.clues[:at] + self.clues[at + 1 :], fires, unseen, parts)
+
+
+def _as_one(first: Clue, second: Clue) -> Clue | None:
+    if first.aspect != second.aspect:
+        return None
+    if first.negated and second.negated:
+        return first._replace(values=tuple(dict.fromkeys(first.values + second.values)))
+    asked, other = (second, first) if first.negated else (first, second)
+    values = tuple(own for own in asked.values if (own in other.values) != other.negated)
+    has_one_value = all(hop.attribute for hop in first.aspect.place)
+    return asked._replace(values=values) if values and has_one_value else None
 
 
 class _Option(NamedTuple):
@@ -68,12 +79,18 @@ class _Option(NamedTuple):
 
 
 class Grower:
-    def __init__(self, table: ClueTable, weight: Floats, sought: bool, lists: bool = True) -> None:
-        """The rule is for right candidates if `sought`. Without `lists`, it takes words singly."""
+    def __init__(
+        self, table: ClueTable, weight: Floats, sought: bool, lists: bool = True, price: float = 0
+    ) -> None:
+        """The rule is for right candidates if `sought`. Without `lists`, it takes words singly.
+
+        `price` stands in for CLUE_COST where it is higher.
+        """
         self.is_single = table.is_wide | (table.is_lexical & (not lists))
         self.table, self.weight, self.sought = table, weight, sought
         self.is_sought = table.right == sought
         self.scale = min(1.0, np.bincount(table.right, None, 2).min() / FEW)
+        self.price = max(price, CLUE_COST * self.scale)
 
     def rules(self, starts: int, most: int) -> Iterator[Grown]:
         """From each of the best first clues, ever longer rules for as long as they gain."""
@@ -107,7 +124,7 @@ class Grower:
         return float(assured(_worths(*self.weights(rule.unseen)))) - self.cost(rule)
 
     def cost(self, rule: Grown) -> float:
-        return sum(CLUE_COST * self.scale * intricacy(clue.aspect) for clue in rule.clues)
+        return sum(self.price * intricacy(clue.aspect) for clue in rule.clues)
 
     def _longer(self, rule: Grown, count: int) -> Iterator[Grown]:
         sought, others = self.weights(rule.fires)
@@ -144,8 +161,8 @@ class Grower:
             starts = np.flatnonzero(run_starts(owner) | self.is_single.take(owner))
             gains = np.add.reduceat((worth - cost / FOLDS) * (merit > worth), starts, axis=1)
             gains += (negated * (gain * sought - loss * others) - so_far)[:, None]
-            prices = table.intricacy.take(owner.take(starts))
-            totals = assured(gains) * DISCOUNT**prices - CLUE_COST * self.scale * prices
+            steps = table.intricacy.take(owner.take(starts))
+            totals = assured(gains) * DISCOUNT**steps - self.price * steps
             totals *= np.maximum.reduceat(merit, starts) > 0
             stops, useful = end_to_end(starts[1:], len(cells)), np.flatnonzero(totals > 0)
             for at in useful.take(np.argsort(-totals.take(useful), kind="stable")[:count]).tolist():

@@ -127,6 +127,20 @@ def first_places(word: Place, phrase: Place) -> list[Place]:
     return list(dict.fromkeys(near))
 
 
+def staples(word: Place, phrase: Place) -> list[Aspect]:
+    """Features that seldom lead, but often tell in company."""
+    near: list[Place] = [word, (NEXT,), (PREVIOUS,), (*word, GOVERNOR)]
+    further: list[Place] = [(NEXT, NEXT), (PREVIOUS, PREVIOUS), (*word, GOVERNOR, GOVERNOR)]
+    edges = [(*phrase, PARENT, NEXT), (*phrase, PARENT, PREVIOUS)]
+    around = [(*phrase, *more) for more in ((PARENT,), (PARENT, PARENT), (RIGHT,), (LEFT,))]
+    around += [(*phrase, PARENT, RIGHT), (*phrase, PARENT, LEFT)]
+    return [
+        *(Aspect(place, name) for place in near for name in ("lemma", "tag", "dep")),
+        *(Aspect(place, name) for place in further + edges for name in ("lemma", "tag")),
+        *(Aspect(place, name) for place in around for name in ("category", "width")),
+    ]
+
+
 def far_places(phrase: Place) -> list[Place]:
     return [
         (LATER,),

@@ -24,11 +24,7 @@ class InductionTask:
         self.has_node: Mask = nodes != NONE
         """For each site. The rest is for each of those that have one."""
         self.matcher, self.nodes = Matcher(shard), nodes[self.has_node]
-        self.right = self.of_sites(own.target >= 0.5)
-
-    def of_sites(self, rows: Mask) -> Mask:
-        """Whether any of the site's rivals is among these rows of the matrix."""
-        return marks(self.matrix.examples.site[rows], len(self.has_node))[:-1][self.has_node]
+        self.right = marks(own.site[own.target >= 0.5], len(nodes))[:-1][self.has_node]
 
     def part(self, kept: Mask, jobs: int | None) -> tuple[Evidence, Targets]:
         """Some of the sites, with the log-odds that the pack's own columns give them."""

@@ -15,6 +15,8 @@ LEAST = 0.35
 """The chance of being right at which a candidate is worth accepting, if the aim is F1."""
 LEAST_GAIN = 0.004
 """Of all the right candidates: what a rule must bring to be worth reading."""
+PRICE = 0.0008
+"""The same for each step of a clue's intricacy."""
 VETO_LOSS = 0.03
 """A rule against must hold of the construction as a whole: it may fire on this share of it."""
 
@@ -68,7 +70,7 @@ class _VerdictSearch:
             return fires
 
         undecided = ~any_fires(False) & (any_fires(True) != speaks_for)
-        return Grower(self.table, self.weight * undecided, speaks_for)
+        return Grower(self.table, self.weight * undecided, speaks_for, price=PRICE * self.all_right)
 
     def _gains(self, grower: Grower, rules: Iterable[Grown]) -> list[tuple[float, Signed]]:
         options = []
