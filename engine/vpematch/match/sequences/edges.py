@@ -15,7 +15,7 @@ class Arrows(NamedTuple):
     sources: Ints
     ends: Ints
     via: Ints
-    """The node consumed or, where a match is complete, its last slot."""
+    """The node consumed, where that was asked for."""
 
     def where(self, kept: Mask) -> "Arrows":
         return Arrows(*(column.compress(kept) for column in self))
@@ -38,9 +38,12 @@ class Shifts:
             return flooded(ends, moved(self._sources, self._stride), -self._stride)
         return moved(ends, -self._stride) & self._sources
 
-    def into(self, ends: Bits) -> Arrows | None:
-        sources = self.before(ends)
-        return self._listed(slots_of(sources)) if sources else None
+    def into(self, ends: Bits, with_nodes: bool = False) -> Arrows | None:
+        """Those that lead to these slots. Finding the nodes that they consume takes a search."""
+        if not (sources := self.before(ends)):
+            return None
+        slots = slots_of(sources)
+        return self._listed(slots) if with_nodes else Arrows(slots, slots + self._stride, slots)
 
 
 class Jumps:
@@ -60,7 +63,7 @@ class Jumps:
             return bits_of(arrows.sources.compress(found.take(arrows.ends)), self._size)
         return packed(leading_to(found, arrows.sources, arrows.ends))
 
-    def into(self, ends: Bits) -> Arrows | None:
+    def into(self, ends: Bits, with_nodes: bool = False) -> Arrows | None:
         return self._all.where(unpacked(ends, self._size).take(self._all.ends))
 
     @once

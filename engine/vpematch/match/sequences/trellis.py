@@ -74,7 +74,7 @@ class Trellis:
             return rows, [rows] * len(noted)
         live = []
         for (transition, after, width), edges in self.edges.items():
-            if after in alive and (arrows := edges.into(alive[after])):
+            if after in alive and (arrows := edges.into(alive[after], transition.step in noted)):
                 ends = self._vertices(after, arrows.ends)
                 live.append(
                     ((transition.rank, -width), transition, arrows.sources, ends, arrows.via)
