@@ -194,7 +194,10 @@ class Attributes:
             lemmas = self.sieve.words.values("lemma", first.take(rows) + place)
             compared = np.concatenate([other, np.arange(len(others))]).take(rows)
             keys, own = compared * len(lemmas.vocabulary) + lemmas.codes, rows < len(some)
-            return np.bincount(rows[own][np.isin(keys[own], keys[~own])], minlength=len(some))
+            # `np.isin` would import `numpy.ma`, which takes longer than all of this.
+            ours, theirs = keys[own], np.sort(keys[~own])
+            occurs = theirs.searchsorted(ours, "right") > theirs.searchsorted(ours)
+            return np.bincount(rows[own][occurs], minlength=len(some))
 
         counts = np.concatenate(list(in_batches(counts_of, np.arange(len(firsts)))))
         return _number(counts.take(pair), (these != NONE) & (those != NONE))
