@@ -2,10 +2,11 @@
 
 import random
 
+import nltk
 import oracle
 import pytest
 
-from vpematch import limits
+from vpematch import limits, load
 from vpematch.errors import LimitError, PatternError
 from vpematch.language.load import load_pattern, load_text
 from vpematch.match.batches import joined
@@ -27,6 +28,7 @@ DESCRIPTIONS = [
     "A|C",
     "/1/",
     "/^[AB]/",
+    "@/^[A-B]$/",
     "x",
     "!@B",
     "_ROOT_",
@@ -91,7 +93,10 @@ def test_the_engine_agrees_with_a_recursive_matcher(seed, monkeypatch):
         # These trees are too few for the planner to list neighbours of its own accord.
         monkeypatch.setattr("vpematch.match.sieve.WORTH_LISTING", 0)
     if seed % 3:
+        # Nor are there enough nodes or labels for what is done to spare work on many.
         monkeypatch.setattr("vpematch.match.sieve.FEW_NODES", 0)
+        monkeypatch.setattr("vpematch.match.labels.WORTH_A_RUN", 1)
+        monkeypatch.setattr("vpematch.match.labels.BATCH", 1)
     rng = random.Random(seed)
     trees = [tree for _ in range(40) if len((tree := random_tree(rng)).preorder()) < 22][:6]
     number = {node: n for n, node in enumerate(node for tree in trees for node in tree.preorder())}
@@ -121,6 +126,11 @@ def test_the_plan_for_a_large_corpus_gives_what_the_plan_for_a_small_one_does(se
     for _ in range(100):
         pattern, rule = random_rule(rng)
         assert large.count(rule) == 120 * small.count(rule), pattern
+
+
+def test_a_word_that_holds_a_null_character_does_not_shift_the_others():
+    tree = nltk.Tree("S", [nltk.Tree("X", [word]) for word in ("a\0c", "b", "c")])
+    assert [match.text for match in load("rule r\n  match %word(B)")(tree)] == ["b"]
 
 
 def test_work_past_the_limit_on_rows_is_done_in_parts(monkeypatch):

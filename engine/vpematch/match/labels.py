@@ -39,7 +39,7 @@ def fitting_codes(test: p.Test, strings: Strings, basic: bool = False) -> Ints:
                 np.fromiter(map(test.members.__contains__, folded(vocabulary)), bool)
             )
         case p.Regex():
-            tried, strings_tried = _worth_trying(test.source, vocabulary)
+            tried, strings_tried = _worth_trying(test.source, vocabulary, basic)
             codes.update(compress(tried, search(test.source, strings_tried, basic)))
     return np.array(sorted(codes), np.intp)
 
@@ -50,10 +50,13 @@ def fitting(test: p.Test, strings: Strings, basic: bool = False) -> Mask:
     return marks(fitting_codes(test, used, basic), len(used.vocabulary)).take(used.codes)
 
 
-def _worth_trying(source: str, vocabulary: Sequence[str]) -> tuple[list[int], list[str]]:
+def _worth_trying(
+    source: str, vocabulary: Sequence[str], basic: bool
+) -> tuple[list[int], list[str]]:
     text = needle(source)
     ranges = [starting_with(vocabulary, prefix) for prefix in prefixes(source)]
-    if ranges == [range(len(vocabulary))] and reads_from_start(source):
+    # A basic category may end within the opening, as S does in S-TPC.
+    if ranges == [range(len(vocabulary))] and reads_from_start(source) and not basic:
         ranges = list(_promising(source, vocabulary, ranges[0], 1))
     strings = list(vocabulary) if sum(map(len, ranges)) > BATCH else vocabulary
     codes = list(chain(*ranges))
@@ -78,7 +81,9 @@ def _promising(source: str, vocabulary: Sequence[str], codes: range, size: int) 
 
 
 def folded(vocabulary: Sequence[str]) -> list[str]:
-    return p.fold("\0".join(vocabulary)).split("\0") if vocabulary else []
+    """In one call, unless some string holds the separator."""
+    strings = p.fold("\0".join(vocabulary)).split("\0")
+    return strings if len(strings) == len(vocabulary) else list(map(p.fold, vocabulary))
 
 
 def search(source: str, strings: Sequence[str], basic: bool) -> list[Sequence[str | None] | None]:
