@@ -169,7 +169,7 @@ def gradients(
     ]
     at_hidden = weights["output"].T * at_odds * noise[2] * (seen.hidden > 0)
     at_joined = weights["hidden"].T @ at_hidden * noise[1]
-    found = {"output": at_odds @ seen.hidden.T, "hidden": at_hidden @ seen.joined.T}
+    found: Weights = {"output": at_odds @ seen.hidden.T, "hidden": at_hidden @ seen.joined.T}
     at_vectors = np.zeros((len(window), *noise[0].shape), seen.odds.dtype)
     at_states = np.split(at_joined[: 2 * CELLS], 2)
     for (side, steps), at_state in zip(SIDES.items(), at_states, strict=True):
