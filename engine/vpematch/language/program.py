@@ -12,6 +12,7 @@ from vpematch.language.edits import Edit
 from vpematch.language.expressions import Call, Expression
 from vpematch.language.patterns import Fits, Query
 from vpematch.language.term import Term
+from vpematch.once import once
 
 
 class Example(NamedTuple):
@@ -103,7 +104,7 @@ class Program:
     reloaded: Callable[[int], Program] | None = None
     """Loads it with another edition. None if it reads no bundled file."""
 
-    @property
+    @once
     def recall(self) -> int:
         """At most how many sentences before a match the others lie that its reports ask about."""
         stages = self.all_stages()

@@ -144,7 +144,7 @@ class Judge:
 
     def find(self, matcher: Matcher, rejected: bool = False) -> Found:
         """The accepted candidates or, with `rejected`, the best of each set of rivals."""
-        rows = matcher.find(candidate_rule(self.program), "distinct", self._recall)
+        rows = matcher.find(candidate_rule(self.program), "distinct", self.program.recall)
         if len(rows):
             return self._best(matcher, rows, rejected)
         if rejected not in self._nothing:
@@ -157,13 +157,9 @@ class Judge:
     def _nothing(self) -> dict[bool, Found]:
         return {}
 
-    @once
-    def _recall(self) -> int:
-        return self.program.recall
-
     def _best(self, matcher: Matcher, rows: Rows, rejected: bool) -> Found:
         parts = []
-        for wider, first in _overlapping(rows, self._recall):
+        for wider, first in _overlapping(rows, self.program.recall):
             some = rows.take(wider)
             judged = self.judge_rows(self.program, matcher, some, some.nodes)
             places = judged.best if rejected else np.flatnonzero(judged.accepted)
