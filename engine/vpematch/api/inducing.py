@@ -31,7 +31,8 @@ Progress = Callable[[int, int], None]
 FEWEST_TO_SUGGEST, FEWEST_TO_INDUCE = 3, 5
 """Of right candidates, and of wrong ones."""
 HEADING = """\
-# What follows was written by `vpematch induce`. After an edit, run `vpematch fit` again.
+# What follows was written by `vpematch induce`. After an edit, run `vpematch fit` again, but
+# trust its figures only on new labels: on the old ones, these rules have seen every fold.
 # Counts are of the candidates that the rules were chosen on, and a gain is of the log loss.
 """
 
@@ -56,6 +57,7 @@ class Induced:
     """The same for the pack that was added to, if it had anything to learn from."""
     neural_gain: float | None
     """How much the neural pass raises the F1 of the model's own cross-validation."""
+    _has_empty_elements: bool
     _source: Pack
     _corpora: Sequence[Labelled]
 
@@ -79,7 +81,8 @@ class Induced:
 
         rules = [own._asdict() for own in self.proposals]
         before = self.before.as_data() if self.before else None
-        return induction.text(rules, self.features, self.scores.as_data(), before, self.neural_gain)
+        text = induction.text(rules, self.features, self.scores.as_data(), before, self.neural_gain)
+        return text + induction.FOR_TREEBANKS * self._has_empty_elements
 
 
 def induce(
@@ -137,7 +140,8 @@ def induce(
     model, gain = _final_model(fitted, scores, neural, jobs)
     ruled = [proposals[rule.name] for rule in (*new.verdict, *new.rules)]
     text = text if given else HEADING + text
-    result = Induced(text, model, ruled, features, scores, before, gain, base, corpora)
+    has_empties = bool((task.matcher.shard.is_leaf & ~task.matcher.shard.is_word).any())
+    result = Induced(text, model, ruled, features, scores, before, gain, has_empties, base, corpora)
     if output is not None:
         result.save(output)
     return result

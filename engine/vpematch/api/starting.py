@@ -37,13 +37,38 @@ class Start:
         self.pack = given or self._candidates_alone()
         self.task = self._task(self.pack)
         right = self.task.right
-        if self._rule and (~right).sum() < fewest and not any(c.gold.partial for c in corpora):
+        is_partial = any(own.gold.partial for own in corpora)
+        if self._rule and (~right).sum() < fewest and not is_partial:
             pattern = printed(self._rule.pattern)
             raise InputError(f"there is nothing to learn: the pattern {pattern} finds the labels")
-        _check_enough(int(right.sum()), int((~right).sum()), fewest, self.task, corpora)
+        missed = int((~self.task.has_node).sum())
+        if right.sum() < fewest <= right.sum() + missed:
+            raise InputError(
+                f"the candidates include only {right.sum()} of the {right.sum() + missed:,} `yes` "
+                f"labels, and it takes {fewest}; label {fewest - right.sum()} more of them, or "
+                "give a pack with wider candidates"
+            )
+        self._check_enough(int(right.sum()), int((~right).sum()))
+
+    def _check_enough(self, right: int, wrong: int) -> None:
+        lacking = [
+            counted(self._fewest - count, f"more {kind} label")
+            for kind, count in (("`yes`", right), ("`no`", wrong))
+            if count < self._fewest
+        ]
+        if not lacking:
+            return
+        message = f"too few labels: it takes {' and '.join(lacking)} to have {self._fewest} of each"
+        if wrong < self._fewest and any(own.gold.partial for own in self.corpora):
+            message += "; without `# partial`, every unlisted candidate would be a `no`"
+        elif wrong < self._fewest:
+            message += "; every unlisted candidate is a `no`, so add text or widen the candidates"
+        raise InputError(message)
 
     def _task(self, pack: Pack) -> InductionTask:
-        task = InductionTask(matrix(pack, *self.corpora), self.corpora)
+        if not (candidates := matrix(pack, *self.corpora)).has_gold:
+            raise InputError("rules are induced from labels: give corpus.labelled(GOLD)")
+        task = InductionTask(candidates, self.corpora)
         # Every later pass would tell the same notes.
         self.corpora = [replace(own, tell=lambda _: None) for own in self.corpora]
         return task
@@ -56,7 +81,7 @@ class Start:
                 "candidates capture its words, with --patterns"
             )
         right = int(words.matrix.examples.sites.wanted.sum())
-        _check_enough(right, int((~words.right).sum()), self._fewest, None, self.corpora)
+        self._check_enough(right, int((~words.right).sum()))
         evidence, drafter = Evidence(words.matcher, words.nodes), drafter_for(None)
         if not (clues := _phrase_clues(self.corpora)):
             self._words = words, evidence
@@ -113,21 +138,3 @@ def _phrase_clues(corpora: Sequence[Labelled]) -> list[Clue]:
         return []
     labels = sorted({basic_category(row["node_label"]) for row in rows})
     return [Clue(Aspect((), "category"), tuple(labels))]
-
-
-def _check_enough(
-    right: int, wrong: int, fewest: int, task: InductionTask | None, corpora: Sequence[Labelled]
-) -> None:
-    lacking = [
-        counted(fewest - count, f"more {kind} label")
-        for kind, count in (("`yes`", right), ("`no`", wrong))
-        if count < fewest
-    ]
-    if not lacking:
-        return
-    message = f"too few labels: it takes {' and '.join(lacking)} to have {fewest} of each"
-    if task and (missed := int((~task.has_node).sum())):
-        message += f"; {counted(missed, '`yes` row')} at no candidate did not count"
-    if wrong < fewest and any(own.gold.partial for own in corpora):
-        message += "; without `# partial`, every unlisted candidate would be a `no`"
-    raise InputError(message)

@@ -5,6 +5,7 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, distinct
 from vpematch.induction.evidence import Evidence
 from vpematch.induction.places import Aspect, Clue
+from vpematch.induction.terms import is_writable
 
 ATTRIBUTES = ("word", "lemma", "tag", "upos", "dep")
 WORDS_A_LABEL = 1_000
@@ -53,7 +54,7 @@ def _covering(
             worth *= np.bincount(pairs % size, None, size) > 1
             code = int(worth.argmax())
             is_best = worth[code] > (best[0] if best else CLUE_COST * wanted.sum())
-            if is_best and len(values.vocabulary[code].split()) == 1:
+            if is_best and is_writable(values.vocabulary[code]):
                 best = worth[code], aspect, values.vocabulary[code]
         if best is None:
             return [Clue(aspect, tuple(values)) for aspect, values in chosen.items()]

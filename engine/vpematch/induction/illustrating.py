@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
 from vpematch.arrays import Ints, Mask, marks, offsets
 from vpematch.corpus.labels import passing
 from vpematch.corpus.shard import Shard
+from vpematch.escapes import encoded, printable
 from vpematch.language import patterns as p
 from vpematch.language.expressions import Call
 from vpematch.language.term import Term
@@ -40,6 +42,10 @@ class Illustrator:
         """Whether they are words or tags, which a tree without phrases can show."""
         # With one candidate in it, it is plain which is meant.
         self.awkwardness += 3 * np.bincount(self.trees).take(self.trees)
+        # Ties go by the words, so that the order of the files makes no difference.
+        lots = np.array([crc32(encoded(word)) >> 1 for word in shard.forms.vocabulary], np.int32)
+        sums = np.diff(offsets(lots.take(shard.forms.codes)).take(shard.tree_word_start))
+        self._ties = nodes - shard.tree_start.take(self.trees), sums.take(self.trees)
 
     def choices(
         self, fires: Mask, wanted: bool, right: bool, terms: list[Term], phrases: bool
@@ -50,14 +56,16 @@ class Illustrator:
         """
         is_quiet = ~marks(self.trees[fires], self.shard.tree_count).take(self.trees)
         rows = np.flatnonzero(fires if wanted else is_quiet)
-        order = np.lexsort((self.awkwardness.take(rows), self.right.take(rows) != right))
+        keys = *self._ties, self.awkwardness, self.right != right
+        order = np.lexsort([key.take(rows) for key in keys])
         is_wanted = _wanted_by(terms)
         for row in rows.take(order[:TRIED]).tolist():
             # A sentence that has been shown is less likely to be shown again.
             self.awkwardness[row] += BEST_LENGTH
             for flat in (False,) if phrases or not self.are_simple else (True, False):
                 tree = example_text(self.shard, int(self.trees[row]), flat, is_wanted)
-                yield Illustration(tree, self._marked(row))
+                if tree == printable(tree):
+                    yield Illustration(tree, self._marked(row))
 
     def _marked(self, row: int) -> str:
         first, stop = self.shard.tree_word_start[self.trees[row] :][:2]

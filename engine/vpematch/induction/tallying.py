@@ -18,11 +18,12 @@ from vpematch.induction.places import (
     length,
     suits_rules,
 )
+from vpematch.induction.terms import is_writable
 
 RAREST = 3
 """A value that fewer candidates have is left out."""
-UNFIT, UNFIT_LABEL = re.compile(r"\s|^$"), re.compile(r"\s|[-=]\d+$")
-"""No pattern can name a value with a space in it, and an index, as in `NP-2`, means nothing."""
+INDEXED = re.compile(r"[-=]\d+$")
+"""An index, as in `NP-2`, means nothing outside its sentence."""
 SAME_PLACE = 0.8
 SINGLE_SHARE = 0.95
 
@@ -76,8 +77,9 @@ class ClueTable:
     def _add(self, aspect: Aspect) -> None:
         rows, values = self.evidence.findings(aspect)
         common = np.flatnonzero(np.bincount(values.codes) >= RAREST).tolist()
-        unfit = UNFIT_LABEL if aspect.attribute == "label" else UNFIT
-        common = [code for code in common if not unfit.search(values.vocabulary[code])]
+        common = [code for code in common if is_writable(values.vocabulary[code])]
+        if aspect.attribute == "label":
+            common = [code for code in common if not INDEXED.search(values.vocabulary[code])]
         cells = places_in(np.array(common, int), len(values.vocabulary)).take(values.codes)
         rows, cells = rows[cells != NONE], cells[cells != NONE].astype(np.int32)
         content = rows.tobytes() + cells.tobytes()

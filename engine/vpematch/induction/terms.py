@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from vpematch.escapes import printable
 from vpematch.induction.places import (
     DEPENDENT,
     EXISTS,
@@ -23,6 +24,11 @@ from vpematch.language.printer import labelled
 THIS = Name("this")
 WordSets = Mapping[tuple[str, ...], str]
 """The names of the lists of values that have a `words` line."""
+
+
+def is_writable(value: str) -> bool:
+    """No pattern can name a value with a space in it, and none should hold a control character."""
+    return value.split() == [printable(value)]
 
 
 def _of(node: Expression, *attributes: str) -> Expression:

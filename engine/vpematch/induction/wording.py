@@ -34,7 +34,8 @@ SIDES: dict[Place, str] = {
 
 
 def description(clues: Sequence[Clue], joiner: str = "; ") -> str:
-    return joiner.join(map(_said, clues))
+    """What is there comes before what is not."""
+    return joiner.join(map(_said, sorted(clues, key=lambda own: own.negated)))
 
 
 def _gloss(attribute: str, value: str) -> str:
@@ -131,11 +132,12 @@ def clue_name(clue: Clue) -> str:
 
 
 def rule_name(clues: Sequence[Clue], taken: set[str]) -> str:
-    """After its first clue, and another if the name is then still short."""
+    """After its most telling clue, and another if the name is then still short."""
     lists = [own for own in clues if own.aspect.attribute in LEXICAL and not own.negated]
-    # A long list of words says most about a rule.
+    # A long list of words says most about a rule. An absence or a medley of tags says least.
     longest = sorted((own for own in lists if own.values[2:]), key=lambda own: -len(own.values))
-    names = list(dict.fromkeys(map(clue_name, [*longest[:1], *clues])))
+    others = sorted(clues, key=lambda own: (own.negated, len(own.values) > VALUES_SHOWN))
+    names = list(dict.fromkeys(map(clue_name, [*longest[:1], *others])))
     joined = [*(f"{names[0]}_and_{other}" for other in names[1:]), *names]
     short = [name for name in joined if len(name) <= LONGEST_NAME] or names[:1]
     return free_name(next((name for name in short if name not in taken), short[0]), taken)

@@ -5,6 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from vpematch.report import scores
 from vpematch.report.scores import Data, aligned
 
+FOR_TREEBANKS = (
+    "The corpus has empty elements, which no parser gives. For plain text, induce with --reparse.\n"
+)
+
 
 def text(
     rules: Sequence[Data],
@@ -32,6 +36,6 @@ def _notes(report: Data, before: Data | None, neural_gain: float | None) -> Iter
     if before:
         old, new = (own["stages"][0]["lines"][-1]["f1"] for own in (before, report))
         advice = ", so it was better as it was" if old > new else ""
-        yield f"Without the additions, the pack's F1 on them is {100 * old:.1f}{advice}."
+        yield f"Refitted without the additions, the pack's F1 on them is {100 * old:.1f}{advice}."
     if neural_gain is not None:
         yield f"The neural pass adds {100 * neural_gain:.1f} to the F1 of the fit's own folds."
