@@ -1,6 +1,7 @@
 """The small network that reads the words around a candidate."""
 
 import random
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -62,6 +63,15 @@ def test_a_search_a_matrix_and_why_agree_on_the_score(fitted):
     assert max(shares, key=lambda name: abs(shares[name])) == "(network)"
     odds = candidate["base"] + sum(shares.values())
     assert 1 / (1 + np.exp(-odds)) == pytest.approx(scores[0], abs=1e-3)
+
+
+def test_many_likely_candidates_take_little_memory(fitted):
+    pack = vpematch.load(fitted[0] / "pack.vpm")
+    corpus = vpematch.Corpus("(S (NN red) (NN so) (NN so) (MD can))\n" * 2000)
+    tracemalloc.start()
+    count, peak = pack(corpus).count(), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert count == 2000 and peak < 40e6
 
 
 @pytest.mark.parametrize("change", [{"rules": ["gone"]}, {"words": list("abcdef")}, {"weights": 1}])

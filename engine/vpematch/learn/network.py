@@ -33,6 +33,8 @@ SHARE = 0.4
 """Of the log-odds. The rest is the trees'."""
 LOWEST_SCORE = 0.02
 """Candidates that the trees put below this, as most are, are not worth reading."""
+WINDOWS_AT_ONCE = 128
+"""Each takes 100 kB while it is read."""
 
 Numbers: TypeAlias = "np.ndarray[Any, np.dtype[np.floating[Any]]]"
 """Of 32 bits in fitting, for speed. Searches take 64, so that batches leave no mark on a score."""
@@ -107,12 +109,20 @@ class Network:
         words = places.words.take(around[inside]).compact()
         known = [self.words.get(plain(word), UNKNOWN) for word in words.vocabulary]
         window: Ints = np.full(around.shape, EDGE)
-        window[inside] = np.take(known, words.codes)
+        window[inside] = np.array(known, int).take(words.codes)
         fired = np.array([columns[rule].take(rows) for rule in self.rules], np.float32)
         return window, fired.reshape(len(self.rules), len(rows))
 
     def odds(self, window: Ints, fired: Numbers) -> Numbers:
-        return forward(self.weights, window, fired).odds
+        return self.odds_from(self.states(window), fired)
+
+    def states(self, window: Ints) -> Numbers:
+        """What it makes of the words: nearly all of the work, and no rule bears on it."""
+        parts = np.array_split(window, window.shape[1] // WINDOWS_AT_ONCE + 1, axis=1)
+        return np.hstack([_last_states(_read_sides(self.weights, part)) for part in parts])
+
+    def odds_from(self, states: Numbers, fired: Numbers) -> Numbers:
+        return _decide(self.weights, states, fired)[-1]
 
 
 class Reading(NamedTuple):
@@ -133,15 +143,28 @@ class Activations(NamedTuple):
 
 
 def forward(
-    weights: Weights, window: Ints, fired: Numbers, noise: Sequence["Numbers | float"] = (1, 1, 1)
+    weights: Weights, window: Ints, fired: Numbers, noise: Sequence[Numbers]
 ) -> Activations:
-    """In fitting, `noise` drops some of the words' vectors, of `joined` and of `hidden`."""
-    vectors = weights["vectors"][window].transpose(0, 2, 1) * noise[0]
-    sides = {side: _read(weights[side], vectors[steps]) for side, steps in SIDES.items()}
-    states = [own.inputs[-1, -own.cells.shape[1] :] for own in sides.values()]
-    joined = np.vstack([*states, np.ones_like(states[0][:1]), fired]) * noise[1]
-    hidden = np.maximum(weights["hidden"] @ joined, 0) * noise[2]
-    return Activations(sides, joined, hidden, (weights["output"] @ hidden)[0])
+    """For fitting. `noise` drops some of the words' vectors, of `joined` and of `hidden`."""
+    sides = _read_sides(weights, window, noise[0])
+    return Activations(sides, *_decide(weights, _last_states(sides), fired, noise[1:]))
+
+
+def _read_sides(weights: Weights, window: Ints, noise: "Numbers | float" = 1) -> dict[str, Reading]:
+    vectors = weights["vectors"][window].transpose(0, 2, 1) * noise
+    return {side: _read(weights[side], vectors[steps]) for side, steps in SIDES.items()}
+
+
+def _last_states(sides: Mapping[str, Reading]) -> Numbers:
+    return np.vstack([own.inputs[-1, -own.cells.shape[1] :] for own in sides.values()])
+
+
+def _decide(
+    weights: Weights, states: Numbers, fired: Numbers, noise: Sequence["Numbers | float"] = (1, 1)
+) -> tuple[Numbers, Numbers, Numbers]:
+    joined = np.vstack([states, np.ones_like(states[:1]), fired]) * noise[0]
+    hidden = np.maximum(weights["hidden"] @ joined, 0) * noise[1]
+    return joined, hidden, (weights["output"] @ hidden)[0]
 
 
 def _read(weights: Numbers, vectors: Numbers) -> Reading:
@@ -164,7 +187,7 @@ def network_of(stage: StageModel | None) -> Network | None:
     if stage is None or KEY not in stage.extra:
         return None
     # Trying it once shows whether its shapes agree.
-    with suppress(KeyError, TypeError, ValueError, IndexError, AttributeError):
+    with suppress(KeyError, TypeError, ValueError, IndexError, AttributeError, OverflowError):
         network = Network.read(stage.extra[KEY])
         last_word = np.full((BEFORE + 1 + AFTER, 1), max(network.words.values()))
         odds = network.odds(last_word, np.zeros((len(network.rules), 1)))
