@@ -9,7 +9,7 @@ import pytest
 
 import vpematch
 from vpematch.learn import network_fitting
-from vpematch.learn.network import AFTER, BEFORE, forward
+from vpematch.learn.network import AFTER, BEFORE, forward, network_of
 
 PACK = """\
 rule modal
@@ -63,6 +63,20 @@ def test_a_search_a_matrix_and_why_agree_on_the_score(fitted):
     assert max(shares, key=lambda name: abs(shares[name])) == "(network)"
     odds = candidate["base"] + sum(shares.values())
     assert 1 / (1 + np.exp(-odds)) == pytest.approx(scores[0], abs=1e-3)
+
+
+def test_a_rule_on_which_only_the_network_relies_could_not_go(fitted):
+    folder, corpus, _, both = fitted
+    stage = both.model.stages["pack"]
+    network = network_of(stage)
+    hidden = np.zeros_like(network.weights["hidden"])
+    hidden[:, -1] = 1
+    output = np.full_like(network.weights["output"], -1)
+    network = replace(network, weights=network.weights | {"hidden": hidden, "output": output})
+    stage = replace(stage, threshold=0.05, extra={"network": network.stored()})
+    model = replace(both.model, stages={"pack": stage})
+    [rule] = corpus.score(folder / "pack.vpm", folder / "gold.tsv", model=model).rules
+    assert (rule.decides, rule.could_go) == (corpus.search("MD !. __").count(), False)
 
 
 def test_many_likely_candidates_take_little_memory(fitted):

@@ -63,6 +63,33 @@ def test_of_two_rules_that_stand_in_for_each_other_one_stays(bells):
     assert sorted(rule.could_go for rule in fitted.scores.rules) == [False, True]
 
 
+def test_the_decisions_are_those_at_the_threshold_that_was_asked_for(bells):
+    corpus, files = vpematch.Corpus(bells / "bells.mrg"), (bells / "bells.vpm", bells / "gold.csv")
+    scores = corpus.score(*files, model=corpus.fit(*files).model, threshold=0)
+    assert {rule.decides for rule in scores.rules} == {0}
+
+
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [
+        ("rule _arcs\n  match __ -[nsubj]-> %never", ""),
+        ("let odd = __ $- %never\nrule _macro\n  match %odd < __", ""),
+        ("rule _run\n  match __ .{ %never+ }", ""),
+        ("report others = count(this, never)", ""),
+        ("", 'import "shared.vpm"'),
+        ("", 'import "shared.vpm"\nreport odd = never'),
+    ],
+)
+def test_a_rule_that_is_needed_elsewhere_stays(bells, tmp_path, first, later):
+    start = "candidates {0}\nrule {0}\n  match BELL\n".format
+    (tmp_path / "shared.vpm").write_text("rule never\n  match __ $- Z")
+    (tmp_path / "later.vpm").write_text(start("again") + later)
+    lines = 'import "shared.vpm"\nthen "later.vpm"\nset trees = 2\nrule idle\n  match Y\n'
+    (tmp_path / "pack.vpm").write_text(start("bell") + lines + first)
+    fitted = vpematch.Corpus(bells / "bells.mrg").fit(tmp_path, bells / "gold.csv", folds=2)
+    assert [rule.name for rule in fitted.scores.rules if rule.could_go] == ["idle"]
+
+
 def test_without_a_model_nothing_is_said(bells):
     corpus = vpematch.Corpus(bells / "bells.mrg")
     scores = corpus.score(bells / "bells.vpm", bells / "gold.csv", rules_only=True)

@@ -264,7 +264,10 @@ def score(pack: PackSpec, *corpora: Labelled, only: str | None = None) -> Scores
     stages = with_types(judge, _collect(judge, _checked(corpora), only))
     first, partial = stages[FIRST], any(corpus.gold.partial for corpus in corpora)
     seen = fitted_on(judge.model, judge.neural, first.sites)
-    uses = rule_uses(first, judge.model.stages[FIRST]) if judge.model and not only else ()
+    stage = None if only else judge.stage_model(judge.program)
+    if stage and not judge.neural:  # The user may have set the threshold.
+        stage = replace(stage, threshold=first.threshold)
+    uses = rule_uses(first, stage) if stage else ()
     return Scores(measure(stages), partial, fitted_on=seen, rules=uses)
 
 

@@ -15,7 +15,7 @@ from vpematch.arrays import Floats, Ints, marks
 from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError, VpematchError
 from vpematch.learn.examples import Examples, Labelled, join_examples
-from vpematch.learn.measures import accepted_rows, best_threshold
+from vpematch.learn.measures import best_threshold, is_accepted
 from vpematch.learn.model import VERDICT, Model
 from vpematch.learn.network import Places, blended, network_of
 from vpematch.learn.scoring import StageScores, measure_stage
@@ -99,8 +99,7 @@ class CandidateMatrix:
         ['corpus', 'file', 'sentence', 'token', 'site', 'answer', 'verdict', 'score', 'accepted']
         """
         own = self.examples
-        accepted = marks(accepted_rows(own), len(own))[:-1]
-        outcome = own.site, own.answer, own.verdict, own.score, accepted, own.target
+        outcome = own.site, own.answer, own.verdict, own.score, is_accepted(own), own.target
         columns = {name: getattr(own.sites, name).take(own.site) for name in PLACE}
         columns |= dict(zip(OUTCOME, outcome, strict=True)) | self._features
         if not self.has_gold:

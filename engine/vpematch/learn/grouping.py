@@ -11,7 +11,7 @@ from vpematch.language.program import Program
 from vpematch.learn.agreement import plain
 from vpematch.learn.examples import Examples
 from vpematch.learn.matrix import stage_verdict
-from vpematch.learn.measures import accepted_rows
+from vpematch.learn.measures import is_accepted
 from vpematch.learn.model import StageModel
 from vpematch.learn.tables import Feature, Table, best_rivals
 from vpematch.match.matcher import Matcher
@@ -72,7 +72,7 @@ def type_verdict(stage: Program, columns: Table) -> Floats:
 def type_examples(tokens: Examples, first: Examples, fold: Ints) -> tuple[Examples, Ints]:
     """The types of each corpus within each fold, with their folds. `first` scores the tokens."""
     sites, size = tokens.sites, len(tokens)
-    accepted = marks(accepted_rows(first), size)[:-1]
+    accepted = is_accepted(first)
     score = first.score if first.has_scores else accepted.astype(float)
     is_stated = sites.wanted & sites.stated()
     # One list of mentions of a type: by each token, and then by each gold row.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vpematch.arrays import Floats, Ints
+from vpematch.arrays import Floats, Ints, Mask, marks
 from vpematch.learn.examples import Examples
 from vpematch.learn.tables import best_rivals
 
@@ -56,6 +56,10 @@ def accepted_rows(examples: Examples) -> Ints:
         return chosen_rows(examples, examples.verdict)
     best = best_rivals(examples.site, examples.score)
     return best[examples.score.take(best) >= examples.threshold]
+
+
+def is_accepted(examples: Examples) -> Mask:
+    return marks(accepted_rows(examples), len(examples))[:-1]
 
 
 def counts_by(examples: Examples, rows: Ints, block: Ints) -> Counts:
