@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import vpematch
 from vpematch.learn import network_fitting
@@ -77,6 +78,18 @@ def test_a_rule_on_which_only_the_network_relies_could_not_go(fitted):
     model = replace(both.model, stages={"pack": stage})
     [rule] = corpus.score(folder / "pack.vpm", folder / "gold.tsv", model=model).rules
     assert (rule.decides, rule.could_go) == (corpus.search("MD !. __").count(), False)
+
+
+def test_it_runs_on_one_thread_and_leaves_the_users_setting(fitted, monkeypatch):
+    def threads():
+        return {own["num_threads"] for own in threadpool_info() if "numpy" in own["filepath"]}
+
+    seen, tanh = set(), np.tanh
+    monkeypatch.setattr(np, "tanh", lambda *own, **out: seen.update(threads()) or tanh(*own, **out))
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        fitted[1].run(fitted[0] / "pack.vpm").count()
+        assert seen == {1 for _ in before} and threads() == before
 
 
 def test_many_likely_candidates_take_little_memory(fitted):

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from vpematch.arrays import Floats, Ints, offsets
+from vpematch.blas import one_blas_thread
 from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
 from vpematch.learn.calibration import log_odds, probability
@@ -116,11 +117,13 @@ class Network:
     def odds(self, window: Ints, fired: Numbers) -> Numbers:
         return self.odds_from(self.states(window), fired)
 
+    @one_blas_thread()
     def states(self, window: Ints) -> Numbers:
         """What it makes of the words: nearly all of the work, and no rule bears on it."""
         parts = np.array_split(window, window.shape[1] // WINDOWS_AT_ONCE + 1, axis=1)
         return np.hstack([_last_states(_read_sides(self.weights, part)) for part in parts])
 
+    @one_blas_thread()
     def odds_from(self, states: Numbers, fired: Numbers) -> Numbers:
         return _decide(self.weights, states, fired)[-1]
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from vpematch.arrays import Floats, Ints
+from vpematch.blas import one_blas_thread
 from vpematch.corpus.strings import Strings
 from vpematch.errors import VpematchError
 from vpematch.learn.calibration import probability
@@ -123,6 +124,7 @@ def _primed(network: Network, primer: Sequence[tuple[Sequence[str], int, bool]])
     return replace(network, weights=weights)
 
 
+@one_blas_thread()
 def _trained(
     start: Weights,
     window: Ints,

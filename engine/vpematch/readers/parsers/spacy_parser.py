@@ -12,6 +12,7 @@ from zlib import crc32
 import numpy as np
 
 from vpematch.arrays import Floats, Ints, only, pick
+from vpematch.blas import one_blas_thread
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import VpematchError
@@ -80,8 +81,7 @@ def _lean_pipeline(name: str) -> "Language":
 def _parse(pipeline: "Language", written: "Iterable[Doc]", batch_size: int) -> Shard:
     stand_ins = list(map(StandIn.of, written))
     tagger: Any = dict(pipeline.pipeline).get("tagger")
-    # More threads gain nothing on such small matrices, and would fight with the other workers.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         docs = _annotated(pipeline, [own.shown for own in stand_ins], batch_size)
         has_choice = docs and tagger is not None and len(tagger.labels) > 1
         # This repeats only the tagger's last layer, as each Doc keeps its vectors.
@@ -113,13 +113,6 @@ def _second_choices(scores: Floats) -> tuple[Ints, Floats]:
     scores[rows, first] = -np.inf
     second = scores.argmax(axis=1)
     return second, best - scores[rows, second]
-
-
-@cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
 
 
 @cache
