@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 import socket
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -135,6 +136,7 @@ def test_a_fit_reads_the_candidates_in_doubt_and_a_search_reads_the_rest(bells, 
     read = after["sentence"][before["score"] != after["score"]]
     assert len(read) == 100 and read.min() > 150
     assert "The other 200 on the short list" in fitted.scores.render()
+    assert fitted.with_neural() is fitted and not plain.completed_by(fitted.model).scores.unread
     found = corpus.run(pack, model=fitted.model, neural=True)
     assert len({match.sentence for match in found} ^ set(loud)) < 10
 
@@ -145,6 +147,23 @@ def test_the_encoder_reads_the_whole_sentence(bells, tmp_path, monkeypatch):
     far = vpematch.Corpus.from_text(f"(S {'(A so) ' * 30}(BELL bell){' (A so)' * 30})")
     len(far.run(bells[0] / "bells.vpm", neural=True))
     assert [len(window.places) for window in read] == [61]
+
+
+def test_a_window_of_more_pieces_than_the_encoder_takes_is_cut(bells):
+    words = "(A a-b-c-d-e-f-g-h) " * 50
+    long = vpematch.Corpus(f"(S {words}(BELL bell) {words})")
+    assert len(long.run(bells[0] / "bells.vpm", neural=True, threshold=0)) == 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"bias": None}, {"bias": np.nan}, {"weights": "abc"}, {"taps": []}, {"window": [10**30, 1]}],
+)
+def test_a_broken_neural_pass_is_refused(change):
+    model = vpematch.load("vpe").model
+    second = replace(model.stages["neural"], extra=model.stages["neural"].extra | change)
+    with pytest.raises(vpematch.VpematchError, match="broken neural pass"):
+        vpematch.load("vpe", model=model | Model({"neural": second}), neural=True)
 
 
 SPANS = """\

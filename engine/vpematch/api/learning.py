@@ -27,7 +27,7 @@ from vpematch.learn.gold import Gold
 from vpematch.learn.judge import Judge
 from vpematch.learn.model import MODELS, Model
 from vpematch.learn.scoring import StageScores, measure, with_types
-from vpematch.learn.stages import FIRST, NEURAL, UNREAD, completed
+from vpematch.learn.stages import FIRST, NEURAL, completed
 from vpematch.learn.uses import RuleUse, rule_uses
 from vpematch.stream.shards import ShardStream
 
@@ -93,6 +93,8 @@ class Fit:
     model: Model
     _stages: Mapping[str, CandidateMatrix]
     _corpora: Sequence[Labelled]
+    _unread: int | None = None
+    """Once a neural pass has been fitted: how many on its short list the encoder did not read."""
 
     @cached_property
     def scores(self) -> Scores:
@@ -102,9 +104,7 @@ class Fit:
         stages = measure({key: stage.examples for key, stage in self._stages.items()})
         partial, folds = any(own.gold.partial for own in used), len(np.unique(first.fold))
         uses = rule_uses(first.examples, self.model.stages[FIRST])
-        second = self.model.stages.get(NEURAL)
-        unread = second.extra.get(UNREAD, 0) if second else 0
-        return Scores(stages, partial, folds, rules=uses, unread=unread)
+        return Scores(stages, partial, folds, rules=uses, unread=self._unread or 0)
 
     def matrix(self, stage: str | None = None) -> CandidateMatrix:
         """The first stage's candidates or a later one's, with their cross-validated scores.
@@ -200,18 +200,23 @@ class Fit:
         >>> fitted = vpematch.Corpus.sample().fit("sluices.vpm", "gold.tsv")
         >>> fitted.with_neural().model.save("sluices.model")  # doctest: +SKIP
         """
+        from vpematch.learn.encoder import torch_threads
         from vpematch.learn.neural_fitting import fit_neural
 
+        if self._unread is not None:  # A second would learn from scores that no search gives it.
+            return self
         first, jobs = self.matrix(), known_jobs(jobs)
-        second, scored = fit_neural(first.examples, first.fold, first.weight, self._corpora, jobs)
+        given = first.examples, first.fold, first.weight, self._corpora, jobs
+        second, scored, unread = fit_neural(*given)
         models = {**self.model.stages, NEURAL: second}
         stages = {**self._stages, first.key: replace(first, examples=scored)}
         for key, later in self._stages.items():
             if later.model and later.chooses_span and later.can_learn:
-                stages[key] = later = later.with_neural()
+                with torch_threads(jobs):
+                    stages[key] = later = later.with_neural()
                 models |= later.model.stages if later.model else {}
         model = replace(self.model, stages=models)
-        return Fit(recorded(model, scored, neural=True), stages, self._corpora)
+        return Fit(recorded(model, scored, neural=True), stages, self._corpora, unread)
 
 
 def fit(

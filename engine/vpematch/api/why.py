@@ -14,6 +14,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.learn.judge import Judge, Judged
 from vpematch.learn.lexicon import Tokens, type_tokens
+from vpematch.learn.model import BASE
 from vpematch.learn.stages import NEURAL
 from vpematch.match.columns import as_text
 from vpematch.match.matcher import Matcher
@@ -22,7 +23,6 @@ from vpematch.report.batch import Batch
 from vpematch.report.fields import records
 from vpematch.report.reasons import text as reasons_text
 
-BASE = "(base)"
 PLACE = "#place"
 """Carried among the fields, under a name that none can have."""
 

@@ -210,6 +210,8 @@ class CandidateMatrix:
             raise VpematchError(
                 "with_neural follows `fit`, on one matrix of a later stage whose gold is a span"
             )
+        if NEURAL in self.model.stages[self.key].extra:
+            return self
         second, scored = fit_span_pass(self.examples, self.fold, self.weight, self.corpora)
         stage = replace(self.model.stages[self.key], extra={NEURAL: second.stored()})
         return replace(self, examples=scored, model=Model({self.key: stage}))

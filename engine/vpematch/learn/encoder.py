@@ -120,6 +120,11 @@ class Encoder:
         self.network = network.to(gpu or "cpu", torch.bfloat16 if is_halved else torch.float32)
         self._turn: AbstractContextManager[object] = Lock() if gpu else nullcontext()
         """Threads that search shards side by side take turns on a GPU."""
+        self._tokenizing = Lock()
+        # A folder's tokenizer may not know the limit. RoBERTa keeps two positions for padding.
+        positions = getattr(config, "max_position_embeddings", None) or np.inf
+        if self.tokenizer.model_max_length > positions:
+            self.tokenizer.model_max_length = positions - 2
         self._state_size: int = config.hidden_size
         self._layers: int = config.num_hidden_layers
         self.heads = config.num_hidden_layers * config.num_attention_heads
@@ -143,9 +148,14 @@ class Encoder:
             states[row] = own
         return states
 
+    def _cut(self, text: str, truncation: bool = False) -> Any:
+        """The tokenizer keeps `truncation` as a setting, which another thread could change."""
+        with self._tokenizing:
+            return self.tokenizer(text, truncation=truncation)
+
     def _tapped(self, window: TextWindow, offsets: Sequence[int]) -> Tapped:
         """The encoder's marks for the start and the end of a text stand in for a missing word."""
-        pieces, room = self.tokenizer(window.text), self.tokenizer.model_max_length
+        pieces, room = self._cut(window.text), self.tokenizer.model_max_length
 
         def first_piece(word: int) -> int:
             if word >= len(window.places):
@@ -184,7 +194,7 @@ class Encoder:
         """
         asked, bounds = [], []
         for text, places, number in texts:
-            pieces = self.tokenizer(text, truncation=True)
+            pieces = self._cut(text, truncation=True)
             ids = tuple(pieces["input_ids"])
             room = max(stop for _, stop in pieces.encodings[0].offsets)
             starts = [pieces.char_to_token(place) or 0 for place in places if place < room]

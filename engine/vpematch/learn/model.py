@@ -22,6 +22,7 @@ from vpematch.learn.calibration import Calibration
 from vpematch.learn.ensemble import Ensemble
 from vpematch.learn.fit_record import FitRecord
 from vpematch.learn.matrix import MOST_CATEGORIES, Categories, Matrix, encode
+from vpematch.learn.settings import SETTINGS
 from vpematch.learn.tables import Feature, Table
 from vpematch.learn.tree_text import TreeTable
 
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 FORMAT = 2
 WHOLE_STAGE = "(format 1)"
 """The one fingerprint that a stage has in format 1, until `checked_model` replaces it."""
-VERDICT = "(verdict)"
+VERDICT, BASE = "(verdict)", "(base)"
 LAST_LINE = "end of trees\n"
 
 
@@ -71,7 +72,7 @@ class StageModel:
             matrix, num_iteration=used, pred_contrib=True, num_threads=1
         )
         added = {VERDICT: votes(columns[VERDICT], self.vote).item()} if self.vote else {}
-        return dict(zip([*self.columns, "(base)"], np.ravel(shares).tolist(), strict=True)) | added
+        return dict(zip([*self.columns, BASE], np.ravel(shares).tolist(), strict=True)) | added
 
 
 @dataclass(frozen=True, repr=False)
@@ -152,7 +153,7 @@ class Model:
             return cls._parse(path.read_text(encoding="utf-8-sig"), path)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError):
             raise InputError(f"{path}:1: not a model that `vpematch fit` wrote") from None
 
     @classmethod
@@ -170,7 +171,7 @@ class Model:
         models = {
             name: _restored(stored, own + LAST_LINE, version) for (name, stored), own in pairs
         }
-        if not all(map(_is_well_formed, models.values())):
+        if not models or not all(map(_is_well_formed, models.values())):
             raise ValueError
         about = dict(about)
         edition = int(about.pop("edition", version))  # Formats 1 and 2 came with editions 1 and 2.
@@ -207,6 +208,7 @@ def _is_well_formed(stage: StageModel) -> bool:
     codes = (code for known in stage.categories.values() for code in known.values())
     return (
         0 <= stage.threshold <= 1
+        and 0 <= stage.vote <= SETTINGS["verdict_vote"].highest
         and bool(np.isfinite(stage.calibration or 0).all())
         and all(isinstance(name, str) for name in stage.columns)
         and all(isinstance(code, int) and 0 <= code <= MOST_CATEGORIES for code in codes)

@@ -21,6 +21,8 @@ HEAD_KEYS = ("encoder", "signature", "shortlist", "weights", "bias", "revision",
 """What a model file calls the fields of a `Head`."""
 UNRECORDED_TAPS = (0, -3), (0, -2), (0, -1)
 """Those of a model that names none."""
+WIDEST = 1_000
+"""More words than these on one side of a window are a sign of damage."""
 
 
 class Head(NamedTuple):
@@ -40,14 +42,19 @@ class Head(NamedTuple):
 
     @classmethod
     def read(cls, stored: Mapping[str, Any]) -> "Head":
-        *needed, revision, taps, window = HEAD_KEYS
+        encoder, signature, shortlist, weights, bias, revision, taps, window = HEAD_KEYS
+        numbers = [float(stored[key]) for key in (signature, shortlist, bias)]
+        slopes = [float(weight) for weight in stored[weights]]
         pairs = [(int(word), int(layer)) for word, layer in stored.get(taps, UNRECORDED_TAPS)]
         before, after = map(int, stored.get(window, WINDOW))
-        if any(layer >= 0 for _, layer in pairs) or min(before, after) < 0:
+        if not (
+            np.isfinite([*numbers, *slopes]).all()
+            and max(layer for _, layer in pairs) < 0
+            and all(0 <= side <= WIDEST for side in (before, after))
+        ):
             raise ValueError
-        return cls._make(
-            [*(stored[key] for key in needed), stored.get(revision), pairs, (before, after)]
-        )
+        name, commit = str(stored[encoder]), stored.get(revision) and str(stored[revision])
+        return cls(name, numbers[0], numbers[1], slopes, numbers[2], commit, pairs, (before, after))
 
     def stored(self) -> dict[str, Any]:
         return dict(zip(HEAD_KEYS, self if self.taps else self[:-2], strict=False))

@@ -26,7 +26,6 @@ from vpematch.learn.model import StageModel
 from vpematch.learn.neural import Head, opinions
 from vpematch.learn.placing import own_files
 from vpematch.learn.settings import read_settings
-from vpematch.learn.stages import UNREAD
 from vpematch.learn.state_cache import StateCache
 
 SHORTLIST_RECALL = 0.995
@@ -45,10 +44,10 @@ Place = tuple[str, int, int]
 
 def fit_neural(
     first: Examples, fold: Ints, weight: Floats, corpora: Sequence[Labelled], jobs: int | None
-) -> tuple[StageModel, Examples]:
+) -> tuple[StageModel, Examples, int]:
     """The neural pass, and the first stage's examples with their scores as that leaves them.
 
-    The encoder reads a sample of the short list. The other candidates keep their scores.
+    The encoder reads a sample of the short list. The others keep their scores, and are counted.
     """
     sample = int(read_settings(first.program)["neural_sample"])
     shortlist = _lowest_listed(first, sample)
@@ -72,9 +71,8 @@ def fit_neural(
     score = first.score.copy()
     score[rows] = rescored.score
     threshold = best_threshold(replace(first, score=score), weight, later=False)
-    extra = head.stored() | {UNREAD: len(listed) - len(rows)}
-    model = replace(model, threshold=threshold, extra=extra)
-    return model, replace(first, score=score, threshold=threshold)
+    model = replace(model, threshold=threshold, extra=head.stored())
+    return model, replace(first, score=score, threshold=threshold), len(listed) - len(rows)
 
 
 def _lowest_listed(first: Examples, sample: int) -> float:

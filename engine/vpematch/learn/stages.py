@@ -14,8 +14,6 @@ from vpematch.learn.settings import read_settings
 
 FIRST, NEURAL = "pack", "neural"
 """In a model file, the names of the first stage and of its second pass."""
-UNREAD = "unread"
-"""In the second pass's `extra`: how many candidates on the short list its fit left out."""
 SHOWN = 5
 EVERY_LEAF = "every_leaf_is_a_word"
 """In `Model.about`, for one that was fitted before treebanks had conventions."""
