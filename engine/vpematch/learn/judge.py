@@ -362,7 +362,7 @@ def _prepare_neural(model: Model, pack_name: str) -> None:
     try:
         passes: list[Head | SpanPass] = [Head.read(model.stages[NEURAL].extra)]
         passes += map(SpanPass.read, later)
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError, OverflowError):
         raise InputError(f"{pack_name}'s model has a broken neural pass; fit it again") from None
     for each in passes:
         each.open()
