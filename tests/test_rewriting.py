@@ -5,6 +5,7 @@ import random
 import re
 
 import pytest
+from conftest import needs
 from nltk import Tree
 
 import vpematch
@@ -316,3 +317,9 @@ def test_errors_in_edit_lines(lines, message):
 
 def test_edit_remains_a_label_and_a_name():
     assert Corpus("(A edit)").run("rule edit\n match A <\n edit").count() == 1
+
+
+def test_a_rewritten_corpus_can_label_its_words():
+    needs("spacy", "text")
+    corpus = Corpus("(S (NP (PRP I)) (VP (MD can)))").rewrite("MD=modal\n\nrelabel modal AUX")
+    assert [row["word"] for row in corpus.labelled_by("AUX").gold.rows()] == ["can"]

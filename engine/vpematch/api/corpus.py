@@ -333,7 +333,7 @@ class Corpus(Searched):
         17
         """
         rewritten = Rewritten(self, rules)
-        rewritten._jobs = self._jobs
+        rewritten._jobs, rewritten._parser, rewritten._reparsed = self._jobs, self._parser, None
         return rewritten
 
 

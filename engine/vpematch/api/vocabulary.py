@@ -22,11 +22,16 @@ def vocabulary(stream: ShardStream) -> dict[str, list[str]]:
         keyed |= own_keyed
     return {
         "files": list(stream.files),
-        "labels": [label for label, _ in labels.most_common()],
-        "relations": [relation for relation, _ in relations.most_common()],
+        "labels": _commonest_first(labels),
+        "relations": _commonest_first(relations),
         "attributes": [*ATTRIBUTES, *sorted(keyed)],
         "keywords": list(keywords()),
     }
+
+
+def _commonest_first(counts: Counter[str]) -> list[str]:
+    """Ties go by the alphabet, so that the cuts between shards play no part."""
+    return sorted(counts, key=lambda name: (-counts[name], name))
 
 
 def _names(shard: Shard) -> tuple[Counter[str], Counter[str], set[str]]:
