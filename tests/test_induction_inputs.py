@@ -1,6 +1,9 @@
 """What `induce` makes of awkward corpora, labels and packs."""
 
+import os
+
 import pytest
+from conftest import needs
 
 import vpematch
 
@@ -70,6 +73,16 @@ def test_candidates_that_are_too_narrow_are_named_as_the_cause(tmp_path, pattern
 def test_the_report_says_when_a_pack_is_for_treebanks_only(tmp_path, more):
     report = vpematch.induce(labelled_files(tmp_path, more=more), jobs=1).render()
     assert ("induce with --reparse" in report) == bool(more)
+
+
+def test_a_query_labels_a_treebank_that_comes_through_a_pipe():
+    needs("en_core_web_sm", "text")
+    theirs, ours = os.pipe()
+    with os.fdopen(ours, "w") as pipe:
+        pipe.write("(S (NP (PRP I)) (VP (VBD left) (NP-TMP (NN today))))\n")
+    with os.fdopen(theirs):
+        labelled = vpematch.Corpus(f"/dev/fd/{theirs}", keep=False).labelled_by("/-TMP/")
+        assert [row["word"] for row in labelled.gold.rows()] == ["today"]
 
 
 def test_a_corpus_without_labels_is_refused():

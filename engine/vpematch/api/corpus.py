@@ -83,12 +83,10 @@ class Corpus(Searched):
         def stream(paths: list[Any]) -> ShardStream:
             return ShardStream(paths, options, cache, jobs, scheduler, progress, keep)
 
-        self._parser, self._reparsed = parser, None
+        self._parser = parser
         paths = [own for own in sources if isinstance(own, str | Pipe)]
         if len(paths) == len(sources):
             super().__init__(stream(paths), tell)
-            anew = replace(options, reparse=True)
-            self._reparsed = partial(ShardStream, paths, anew, cache, jobs, scheduler, progress)
         else:
             parts = [stream([own]) if isinstance(own, str | Pipe) else own for own in sources]
             super().__init__(ShardStream.of(parts, jobs), tell)
@@ -232,9 +230,9 @@ class Corpus(Searched):
         """
         from vpematch.api.pattern_gold import PatternGold
 
-        if self._reparsed:  # Parses of files are cached.
+        if stream := self.stream.reparsing():  # Parses of files are cached.
             reparsed = copy(self)
-            reparsed.stream = self._reparsed()
+            reparsed.stream = stream
         else:
             reparsed = Corpus(self, reparse=True, parser=self._parser, tell=self.tell)
         gold = PatternGold(pattern, self.search(pattern), reparsed)

@@ -150,6 +150,17 @@ class ShardStream:
         members = [own if isinstance(own, Shard) else own.quoting() for own in self._members]
         return self._described_alike(ShardStream.of(members, self._jobs))
 
+    def reparsing(self) -> "ShardStream | None":
+        """The same files with their words parsed afresh, if it is made of files."""
+        if not self._paths:
+            return None
+        self._is_lasting = True  # Both streams read the pipes.
+        stream = copy(self)
+        stream._options = replace(self._options, reparse=True)
+        stream._kept, stream._keep = {}, False
+        stream._list()
+        return stream
+
     def with_contents(self, files: Sequence[tuple[Pipe, ReadOptions]]) -> "ShardStream":
         """A corpus of other files, with this one's cores and tables of metadata."""
         runs = [
