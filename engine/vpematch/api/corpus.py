@@ -331,7 +331,7 @@ class Corpus(Searched):
         17
         """
         rewritten = Rewritten(self, rules)
-        rewritten._jobs, rewritten._parser, rewritten._reparsed = self._jobs, self._parser, None
+        rewritten._jobs, rewritten._parser = self._jobs, self._parser
         return rewritten
 
 

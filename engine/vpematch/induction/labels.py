@@ -52,4 +52,5 @@ class Targets(NamedTuple):
 
 
 def chance(odds: Floats) -> Floats:
-    return np.reciprocal(1 + np.exp(-odds.clip(-30, 30)))
+    chances: Floats = np.reciprocal(1 + np.exp(-odds.clip(-30, 30)))
+    return chances
