@@ -7,12 +7,12 @@ status gives versions, and the page renews or marks whatever it made from anothe
 
 import secrets
 import time
+import zlib
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import lru_cache, partial
 from itertools import count
-from pathlib import Path
-from threading import RLock
+from threading import Event, RLock
 from typing import Any
 
 from vpematch import Corpus, LabelFile, VpematchError
@@ -30,6 +30,7 @@ from vpematch.workbench.workspace import Data, Workspace
 
 LONG_JOB = 40
 """Fitting, suggesting and exporting may take this many times as long as a search."""
+TICKETS = 256
 TICKET: ContextVar[str] = ContextVar("ticket", default="")
 """What the page calls the request that is being answered, so that it can stop just that one."""
 ACTIONS: dict[str, Callable[..., Any]] = {}
@@ -56,10 +57,12 @@ class Session:
         self._workers = Workers(partial(Workspace, corpus, labels, [pack, *self._others], jobs))
         self._corpus = {**corpus.size(), "vocabulary": corpus.vocabulary()}
         self._keeper, self._imports = ModelKeeper(pack.model), Watch()
-        self._setup = str([path and path.resolve() for path in (pack.path, labels.path)])
+        files = [path and path.resolve() for path in (pack.path, labels.path)], corpus.inputs
+        self._setup = zlib.crc32(ascii(files).encode())
         self._run, self._ticks = secrets.token_hex(4), count()
         self._tally = lru_cache(1)(self._count_labels)
-        self._searches: dict[str, Errand] = {}
+        self._unwanted = lru_cache(TICKETS)(lambda _ticket: Event())
+        """By ticket, so that a stop counts even if it overtakes its request."""
         self._job: tuple[str, Errand] | None = None
         self._lock = RLock()
         """For the files and all of the above. It is never held while a worker works."""
@@ -211,19 +214,21 @@ class Session:
             pack.save(text, replaces)
             keeper.look()
             model = keeper.model
-        saved, checked = [pack.path], _or_problem(lambda: self.check(text))
+        checked, outcome = _or_problem(lambda: self.check(text)), Data()
         with self._lock:
             keeper.look()
             is_due = checked.get("source") == "fit" and keeper.model is model
             if is_due and not keeper.is_saved:
-                saved += [pack.model] * keeper.save([*self._inputs, *pack.imported(text)], over)
-            names = [path.name for path in saved if isinstance(path, Path)]
-            return {"saved": names, "checked": checked, "status": self.status()}
+                inputs = [*self._inputs, *pack.imported(text)]
+                outcome = _or_problem(lambda: {"model": keeper.save(inputs, over)})
+            saved = [path.name for path in (pack.path, outcome.get("model") and pack.model) if path]
+            about = {"saved": saved, "checked": checked, "problem": outcome.get("problem")}
+            return {**about, "status": self.status()}
 
     @action
     def stop(self, ticket: str) -> Data:
-        if errand := self._searches.get(ticket):
-            errand.unwanted.set()
+        with self._lock:
+            self._unwanted(ticket).set()
         return {}
 
     @action
@@ -243,11 +248,11 @@ class Session:
             return Errand(work, arguments, self._keeper.model, seconds)
 
     def _search(self, work: Callable[..., Any], *arguments: Any) -> Any:
-        errand = self._searches[TICKET.get()] = self._errand(work, arguments, self._seconds)
-        try:
-            return self._workers.do(errand)
-        finally:
-            self._searches.pop(TICKET.get(), None)
+        with self._lock:
+            errand = self._errand(work, arguments, self._seconds)
+            if ticket := TICKET.get():
+                errand.unwanted = self._unwanted(ticket)
+        return self._workers.do(errand)
 
     def _long_job(self, title: str, work: Callable[..., Any], *arguments: Any) -> Any:
         with self._lock:

@@ -18,7 +18,7 @@ const setThreshold = (value) => act("threshold", { value }).catch((error) => com
 
 const reporting = follower({
   busy: $("fitted"),
-  inputs: () => [project.status.run, project.status.model.fit?.serial],
+  inputs: () => [project.returns, project.status.model.fit?.serial],
   async work(call) {
     const report = project.status.model.fit && (await call("report"));
     $("fitted").hidden = !report;

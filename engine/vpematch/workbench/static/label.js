@@ -15,6 +15,8 @@ const controls = $("answers");
 let shown = null;
 // A candidate whose label was taken back. It is shown even if an earlier label now stands.
 let recalled = null;
+// Counted, since another tab's label and an undo here leave the file's version as it was.
+let saves = 0;
 let isSaving = false, missed = [], lastMiss = 0, release = () => {};
 
 // Each tab holds a lock named for its candidate, and the browser frees it when the tab goes.
@@ -28,7 +30,7 @@ function claim(spot) {
 
 const asking = follower({
   busy: $("label"),
-  inputs: () => [rules.text(), versions(), project.status.labels.version],
+  inputs: () => [rules.text(), versions(), project.status.labels.version, saves],
   toil: rules.text,
   async work(call) {
     if (!project.gold) {
@@ -59,6 +61,8 @@ function show(next, message) {
   if (state.tab === "label" && document.activeElement !== focused) (focused.isConnected ? focused : document.querySelector("main")).focus();
 }
 
+const moveOn = (spot) => ([shown, recalled, saves] = [null, spot, saves + 1]);
+
 async function save(change) {
   isSaving = true;
   try {
@@ -73,7 +77,7 @@ async function save(change) {
 async function undo() {
   const { row } = await act("undo", {}, ({ row: { file, sentence, token, end, node } }) => {
     const numbers = [sentence, token, end, node].map((cell) => parseInt(cell) || null);
-    [shown, recalled] = [null, numbers[1] && [file, ...numbers]];
+    moveOn(numbers[1] && [file, ...numbers]);
   });
   say(`Took back “${row.label}” for ${row.word ? `“${row.word}” in ` : ""}${row.sentence ? placeOf(row.file, row.sentence) : row.file}.`);
 }
@@ -87,7 +91,7 @@ function press(key) {
   fill($("missed"), `${counted(missed.length, "key")} did not count (${missed.join(" ")}), since the next candidate was not on show yet.`);
   if (isEarly) return true;
   if (key === "z") save(undo);
-  else if (shown && key in LABELS) save(() => saveLabel(shown.data, LABELS[key], shown.rival(), shown.answers, () => (shown = recalled = null)));
+  else if (shown && key in LABELS) save(() => saveLabel(shown.data, LABELS[key], shown.rival(), shown.answers, () => moveOn(null)));
   else shown?.keys[key]();
   return true;
 }

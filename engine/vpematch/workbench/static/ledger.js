@@ -78,9 +78,10 @@ export function show() {
 
 export async function save(over) {
   try {
-    const { saved, checked, status: { model: { fit } } } = await rules.save(over);
+    const { saved, checked, problem, status: { model: { fit } } } = await rules.save(over);
     const done = `Saved ${saved.join(" and ")}`;
-    if (fit && !fit.saved && checked.source === "fit") complain(`${done}, but not the model: ${MODEL} ${fit.obstacle}.`);
+    if (problem) complain(`${done}, but not the model: ${problem}.`);
+    else if (fit && !fit.saved && checked.source === "fit") complain(`${done}, but not the model: ${MODEL} ${fit.obstacle}.`);
     else if (checked.refused?.length && !checked.source) complain(`${done}, but the model no longer fits these rules. Fit again, and save.`);
     else if (checked.problem) complain(`${done}, but the rules could not be loaded${fit && !fit.saved ? ", so the model is not saved" : ""}.`);
     else say(`${done}${fit && !fit.saved ? ", but not your fit, which was for other rules" : ""}.`);

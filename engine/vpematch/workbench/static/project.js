@@ -36,11 +36,15 @@ export async function act(action, fields, then = () => {}) {
   }
 }
 
-let timer;
+let timer, sent = 0, heard = 0;
 
 export async function poll() {
+  const mine = ++sent, answer = call("status");
+  await Promise.allSettled([answer]);
+  if (mine < heard) return; // A later one has told whether the server is there.
+  heard = mine;
   try {
-    take(await call("status"));
+    take(await answer);
   } catch (error) {
     if (project.away !== error.message) changed(Object.assign(project, { away: error.message }));
   }

@@ -82,6 +82,7 @@ export function list(element, onMarks = () => {}) {
     onMarks(rows.map((_, place) => Boolean(marks[place])));
   };
   const { renew } = follower({
+    busy: element,
     inputs: () => [serial, rules.text(), versions(), project.status.labels.version],
     toil: rules.text,
     async work(call) {

@@ -1,7 +1,7 @@
 // This tab's text of the user's pack. `base` is the file's text that it was made from, or null.
 // It outlasts a reload, and follows the file for as long as it has no edits of its own.
 
-import { changed } from "./dom.js";
+import { $, changed } from "./dom.js";
 import { act, project, versions } from "./project.js";
 import { call, follower } from "./server.js";
 
@@ -55,6 +55,7 @@ export function adopt(pattern, view) {
 export let checked = { rules: [], refused: [] };
 
 export const checking = follower({
+  busy: $("model-state"),
   inputs: () => [draft.text, versions()],
   async work(call) {
     const { text } = draft;

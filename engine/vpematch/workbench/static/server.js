@@ -56,7 +56,8 @@ export function follower({ inputs, toil = inputs, work, failed, busy }) {
     wanted = { key, toil: JSON.stringify(toil()) };
     busy?.setAttribute("aria-busy", true);
     clearTimeout(timer);
-    if (running && wanted.toil !== done?.toil) timer = setTimeout(stop, started + PATIENCE - performance.now());
+    // A run that was due but had not begun takes the newest inputs, and must be left to finish.
+    if (running && wanted.toil !== done?.toil) timer = setTimeout(() => done !== wanted && stop(), started + PATIENCE - performance.now());
     return (running ??= Promise.resolve().then(run));
   }
   return { renew, stop };

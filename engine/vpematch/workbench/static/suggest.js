@@ -6,9 +6,9 @@ import { runJob } from "./jobs.js";
 import { project } from "./project.js";
 import * as rules from "./rules.js";
 
-// The last answer: its `proposals` or its `error`, with the `text` and the `labels` that it was for.
+// The last answer: its `proposals` or its `error`, with the `basis` that it had.
 let last = null;
-const basis = () => ({ text: rules.text(), labels: project.status.labels.version });
+const basis = () => ({ text: rules.text(), labels: project.status.labels.version, imports: project.status.imports });
 const isAdded = ({ name }) => new RegExp(`^\\s*rule\\s+${name}\\b`, "m").test(rules.text());
 
 // Taking a proposal does not outdate the others.
@@ -50,7 +50,7 @@ async function run(title, action) {
 }
 
 function standing() {
-  const changes = last && [last.text !== rules.text() && "rules", last.labels !== project.status.labels.version && "labels"].filter(Boolean);
+  const changes = last && [(last.text !== rules.text() || last.imports !== project.status.imports) && "rules", last.labels !== project.status.labels.version && "labels"].filter(Boolean);
   if (!last || (last.error && changes.length)) {
     return notice("Mark at least five candidates yes and five no, in Search or in Label. The workbench then looks for rules that tell them apart.");
   }
