@@ -5,10 +5,10 @@ Starting a server, a browser or a page is dear, so tests share them, and the fil
 
 import csv
 import shutil
+import time
 
 import pytest
-from conftest import lacking, needs
-from serving import Workbench, chromium, open_browser
+from serving import Workbench
 from small_pack import RULES, SOURCE, write_gold
 
 import vpematch
@@ -35,20 +35,29 @@ FILES = {
 
 """,
 }
-START_OVER = """async (address) => {
-  await (await import("/static/project.js")).poll();
-  (await import("/static/rules.js")).revert();
-  document.getElementById("said").replaceChildren();
-  document.querySelector("main").focus();
+PATIENCE = 120
+"""Seconds. Only a failure waits that long."""
+LIKE_WINDOWS = "import mimetypes; mimetypes.init(); mimetypes.add_type('text/plain', '.js')"
+POLL = "import('/static/project.js').then((own) => own.poll())"
+GO = """(address) => {
   history.pushState(null, "", `#${address}`);
   dispatchEvent(new Event("popstate"));
 }"""
+# Counting a return makes the page renew all that it made from the last test's files.
+START_OVER = f"""async (address) => {{
+  await {POLL};
+  (await import("/static/project.js")).project.returns++;
+  (await import("/static/rules.js")).revert();
+  document.getElementById("said").replaceChildren();
+  document.querySelector("main").focus();
+  ({GO})(address);
+}}"""
 
 
 def expect(subject):
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=1000 * PATIENCE)
     return expect(subject)
 
 
@@ -62,8 +71,11 @@ class Lab:
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(text)
         self.rows = write_gold(folder).read_text().replace("\t", ",").splitlines(keepends=True)
-        self.arguments = "--sample", *FILES, "--patterns", "mine", "--gold", "labels.csv"
-        self.bench = Workbench(*self.arguments, cwd=folder)
+        self.serve()
+
+    def serve(self, port=0):
+        arguments = "--sample", *FILES, "--patterns", "mine", "--gold", "labels.csv"
+        self.bench = Workbench(*arguments, cwd=self.folder, port=port, setup=LIKE_WINDOWS)
 
     def reset(self):
         self.bench.call("cancel"), self.bench.call("discard")
@@ -91,11 +103,28 @@ class Lab:
             self.page.goto("about:blank")
         if self.page.url == "about:blank":
             self.page.goto(f"{self.bench.url}#{address}")
-            expect(self.page.locator("#rules-state .state")).to_be_visible()
         else:
             self.page.evaluate(START_OVER, address)
-        expect(self.page.locator("[aria-busy=true]")).to_have_count(0)
+        self.settle()
         return self.page
+
+    def settle(self):
+        """Until the page has started, and has every answer that it has asked for."""
+        self.page.wait_for_selector("body:has(#rules-state .state):not(:has([aria-busy=true]))")
+
+    def reload(self):
+        self.page.reload()
+        self.settle()
+
+    def hold(self, action, cause=lambda: None):
+        """Keep back the page's calls of an action, and give the first."""
+        held, deadline = [], time.monotonic() + PATIENCE
+        self.page.route(f"**/api/{action}", lambda route: held.append(route))
+        cause()
+        while not held:
+            assert time.monotonic() < deadline
+            self.page.wait_for_timeout(50)
+        return held[0]
 
     def open_blank(self):
         """In a new tab, since one that has seen the pack keeps its rules when the file goes."""
@@ -104,7 +133,7 @@ class Lab:
 
     def notice(self):
         """As when the user comes back from another window. It would notice anyway, but later."""
-        self.page.evaluate("dispatchEvent(new Event('focus'))")
+        self.page.evaluate(POLL)
 
     def sees(self, selector, text):
         expect(self.page.locator(selector)).to_contain_text(text)
@@ -114,24 +143,35 @@ class Lab:
 
     def visit(self, tab):
         self.page.click(f"#tabs [data-tab={tab}]")
+        self.settle()
 
     def search(self, pattern, total):
-        self.page.fill("#text", pattern)
-        expect(self.page.locator("#search[aria-busy=false]:not(.stale) #total")).to_have_text(total)
+        def is_sought(sent):
+            return sent.url.endswith("/page") and sent.post_data_json["ask"]["text"] == pattern
+
+        with self.page.expect_request(is_sought):
+            self.page.fill("#text", pattern)
+        self.settle()
+        expect(self.page.locator("#search:not(.stale) #total")).to_have_text(total)
 
     def fit(self):
         self.visit("fit")
         with self.page.expect_response("**/api/fit"):
             self.page.click("#run-fit")
         expect(self.page.locator("#job")).to_be_hidden()
-        expect(self.page.locator("#fitted[aria-busy=false]:not(.stale) .scope")).to_be_visible()
+        self.settle()
+        expect(self.page.locator("#fitted:not(.stale) .scope")).to_be_visible()
 
-    def save(self):
+    def press(self, key):
         """What the page then says."""
         self.page.evaluate("document.getElementById('said').replaceChildren()")
-        self.page.keyboard.press("Control+s")
-        expect(self.page.locator("#said")).not_to_be_empty()
-        return self.page.inner_text("#said")
+        self.page.keyboard.press(key)
+        said = self.page.inner_text("#said:not(:empty)")
+        self.settle()
+        return said
+
+    def save(self):
+        return self.press("Control+s")
 
     def on_show(self):
         """Where the candidate to be labelled is, once keys count."""
@@ -140,9 +180,7 @@ class Lab:
     def answer(self, key):
         """Label the candidate on show, and give where it was."""
         shown = self.on_show()
-        with self.page.expect_response("**/api/next"):
-            self.page.keyboard.press(key)
-        expect(self.page.locator("#label")).to_have_attribute("aria-busy", "false")
+        assert self.press(key).startswith(("Saved", "Took back"))
         return shown
 
     def download(self, button):
@@ -156,35 +194,27 @@ class Lab:
 
 
 @pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    needs("playwright", "test")
-    if not chromium():
-        lacking("needs Chromium on the PATH")
-    own = Lab(tmp_path_factory.mktemp("workbench"))
-    try:
-        with open_browser() as browser:
-            own.context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-            own.context.set_default_timeout(60_000)
-            own.page, own.faults = own.context.new_page(), []
-            note = own.faults.append
-            own.context.on("weberror", lambda fault: note(fault.error))
-            own.context.on("request", lambda sent: "//127.0.0.1:" in sent.url or note(sent))
-            own.context.on("response", lambda got: got.status in (400, 404, 500) and note(got))
-            own.reset()
-            yield own
-    finally:
-        own.bench.kill()
+def browsed(browser, served):
+    served.context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+    served.context.set_default_timeout(1000 * PATIENCE)
+    served.page, served.faults = served.context.new_page(), []
+    note = served.faults.append
+    served.context.on("weberror", lambda fault: note(fault.error))
+    served.context.on("request", lambda sent: "//127.0.0.1:" in sent.url or note(sent))
+    served.context.on("response", lambda got: got.status in (400, 404, 500) and note(got))
+    return served
 
 
 @pytest.fixture
-def lab(served):
-    served.faults.clear()
-    yield served
-    served.page, *others = served.context.pages
+def lab(browsed):
+    browsed.reset()
+    browsed.faults.clear()
+    yield browsed
+    browsed.page, *others = browsed.context.pages
     for page in others:
         page.close()
-    served.page.unroute_all(behavior="ignoreErrors")
-    served.reset()
-    if served.page.url != "about:blank":
-        served.open("text=")
-    assert not served.faults
+    browsed.page.unroute_all(behavior="ignoreErrors")
+    if browsed.page.url != "about:blank":  # At rest, it reads no file while they are put back.
+        browsed.page.evaluate(GO, "text=")
+        browsed.settle()
+    assert not browsed.faults

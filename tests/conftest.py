@@ -38,6 +38,27 @@ def data():
     return Path(os.environ["VPEMATCH_DATA"]).resolve()
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole session, since Playwright occupies this thread's event loop."""
+    needs("playwright", "test")
+    from serving import chromium, open_browser
+
+    if not chromium():
+        lacking("needs Chromium on the PATH")
+    with open_browser() as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def served(tmp_path_factory):
+    from browsing import Lab
+
+    own = Lab(tmp_path_factory.mktemp("workbench"))
+    yield own
+    own.bench.kill()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

@@ -11,9 +11,9 @@ from http.client import HTTPConnection
 
 class Workbench:
     def __init__(self, *arguments, cwd=None, port=0, setup=""):
-        """`setup` is Python to run before the command."""
+        """`setup` is Python to run first. A loaded machine could outlast the usual timeout."""
         start = ("-c", f"{setup}; import vpematch.__main__") if setup else ("-m", "vpematch")
-        command = [sys.executable, *start, "serve", *map(str, arguments)]
+        command = [sys.executable, *start, "serve", "--timeout", "600", *map(str, arguments)]
         self.process = subprocess.Popen(
             [*command, "--port", str(port)], cwd=cwd, stderr=subprocess.PIPE, text=True
         )

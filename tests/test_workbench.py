@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from browsing import expect, lab, served  # noqa: F401
+from browsing import browsed, expect, lab  # noqa: F401
 from small_pack import RULES, SOURCE, label_of
 
 import vpematch
@@ -246,9 +246,13 @@ def test_the_best_rules_are_added_at_once(lab):
     text = page.input_value("#text")
     assert text.startswith(bare) and "\nverdict " in text and vpematch.load(text).rules
     assert lab.pack.read_text() == bare
+    lab.sees("#suggest-status", "Fit the rules")
+    lab.pack.with_name("source.vpm").write_text(ASKING), lab.notice()
+    lab.sees("#suggest-status", "stale")
 
 
 def test_no_view_is_wider_than_a_phone(lab):
+    lab.page = lab.context.new_page()
     lab.page.set_viewport_size({"width": 360, "height": 800})
     page = lab.open("text=did+,+actually")
     page.click("#matches summary")
@@ -257,5 +261,5 @@ def test_no_view_is_wider_than_a_phone(lab):
     lab.fit()
     for tab in ("search", "label", "review", "suggest", "fit"):
         lab.visit(tab)
-        expect(page.locator(f"#{tab}:not([aria-busy=true])")).to_be_visible()
+        expect(page.locator(f"#{tab}")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360

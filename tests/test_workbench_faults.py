@@ -5,8 +5,7 @@ import shutil
 import stat
 
 import pytest
-from browsing import RUNAWAY, expect, lab, served  # noqa: F401
-from serving import Workbench
+from browsing import GO, RUNAWAY, browsed, expect, lab  # noqa: F401
 from small_pack import RULES
 
 import vpematch
@@ -40,7 +39,7 @@ def test_a_rule_added_elsewhere_outlasts_a_reload_and_a_save(lab):
     lab.state_is("rules", "unsaved")
     assert lab.save() == "Saved pack.vpm."
     lab.pack.write_text(RULES + MINE + THEIRS)
-    page.reload()
+    lab.reload()
     expect(page.locator("#text")).to_have_value(RULES + MINE + THEIRS)
     lab.save()
     assert lab.pack.read_text() == RULES + MINE + THEIRS
@@ -50,7 +49,7 @@ def test_edits_on_both_sides_are_refused_until_both_are_kept(lab):
     page = lab.open()
     page.fill("#text", MINE + RULES)
     lab.pack.write_text(RULES + THEIRS)
-    page.reload()
+    lab.reload()
     lab.state_is("rules", "conflict")
     assert lab.save().startswith("Not saved") and lab.pack.read_text() == RULES + THEIRS
     page.click("text=Keep both")
@@ -73,7 +72,7 @@ def test_a_newer_model_is_used_and_not_overwritten(lab):
     assert lab.save() == "Saved pack.vpm and pack.model."
     lab.fit_outside(0.77)
     newer = lab.model.read_bytes()
-    page.reload()
+    lab.reload()
     lab.sees("#model-state", "threshold 0.77")
     assert lab.save() == "Saved pack.vpm." and lab.model.read_bytes() == newer
 
@@ -107,19 +106,25 @@ def test_a_model_that_cannot_be_carried_over_is_replaced_only_on_request(lab):
     assert "would lose what it holds" in lab.save() and "99" in lab.model.read_text()
 
 
+def test_a_save_tells_the_rules_that_it_wrote_from_a_read_only_model(lab):
+    lab.fit_outside(0.77)
+    lab.model.chmod(0o444)
+    lab.open().fill("#text", RULES + "# mine\n")
+    lab.fit()
+    assert re.match("Saved pack.vpm, but not the model: .* is read-only", lab.save())
+    assert lab.pack.read_text() == RULES + "# mine\n" and vpematch.load(lab.pack).threshold == 0.77
+
+
 def test_nothing_is_written_to_labels_with_a_typo(lab):
     page = lab.open("tab=label")
     lab.on_show()
-    page.route("**/api/status", lambda route: None)  # So the keys come before it has noticed.
+    lab.hold("status")  # So the keys come before it has noticed.
     lab.gold.write_text(typo := lab.gold.read_text().replace(",yes", ",yse", 1))
     for key in "ynz":
-        with page.expect_response(re.compile("/api/(label|undo)")):
-            page.keyboard.press(key)
-        lab.sees("#said", "Not saved. labels.csv:7: the label 'yse'")
-        page.evaluate("document.getElementById('said').replaceChildren()")
+        assert lab.press(key).startswith("Not saved. labels.csv:7: the label 'yse'")
     assert lab.gold.read_text() == typo
     page.unroute_all(behavior="ignoreErrors")
-    page.reload()
+    lab.reload()
     lab.sees("#labels-state", "labels.csv:7")
     lab.label_first(24)
     lab.sees("#left", "11 candidates left")  # With no nudge, it notices by itself.
@@ -146,6 +151,7 @@ def test_back_and_undo_bring_the_earlier_pattern(lab):
     expect(text).to_have_value(re.compile("VBN"))
     page.go_back()
     expect(text).to_have_value("VP < (VBZ < bakes)")
+    lab.settle()
     page.click("#matches summary")
     page.click('#matches .node[data-label="bread"]')
     page.click("text=Search for this")
@@ -167,13 +173,10 @@ def test_a_search_outlasts_a_visit_to_label(lab):
 
 
 def test_keys_that_come_too_early_are_owned_up_to(lab):
-    page, held = lab.open("tab=label"), []
-    lab.on_show()
-    page.route("**/api/label", lambda route: held.append(route), times=1)
-    with page.expect_request("**/api/label"):
-        page.keyboard.type("ynu")
+    page = lab.open("tab=label")
+    held = lab.hold("label", lambda: page.keyboard.type("ynu"))
     lab.sees("#missed", "2 keys did not count (n u)")
-    held[0].continue_()
+    held.continue_()
     lab.sees("#left", "10 candidates left")
     assert len(lab.labels()) == 25
 
@@ -217,7 +220,7 @@ def test_a_save_says_that_the_model_no_longer_fits(lab):
     lab.save()
     page.fill("#text", RULES + MINE)
     assert "the model no longer fits" in lab.save()
-    page.reload()
+    lab.reload()
     lab.state_is("model", "stale")
     lab.sees("#model-state", "The command refuses these rules")
 
@@ -233,7 +236,7 @@ def test_a_dragged_threshold_moves_the_figures_is_shown_and_is_not_dropped_in_si
         page.inner_text("#error-count") != before[0] and page.inner_text(".pair table") != before[1]
     )
     lab.sees("#comparison tr:has-text('reranker')", f"{100 * stage['lines'][-1]['f1']:.1f}")
-    page.reload()
+    lab.reload()
     lab.state_is("model", "unsaved")
     lab.sees("#model-state", threshold)
     lab.sees(".readout", threshold.title())
@@ -241,7 +244,9 @@ def test_a_dragged_threshold_moves_the_figures_is_shown_and_is_not_dropped_in_si
     assert vpematch.load(lab.pack).threshold == stage["threshold"]
     lab.fit()
     lab.sees(".before", threshold)
-    page.click("text=Use that")
+    with page.expect_response("**/api/report"):
+        page.click("text=Use that")
+    lab.settle()
     lab.sees("#model-state", threshold)
     page.click("text=Discard")
     lab.state_is("model", "saved")
@@ -320,6 +325,14 @@ def test_undo_says_what_it_took_back_and_shows_that_candidate(lab):
     assert lab.labels()[-1] == {"file": "mystery", "sentence": 21, "token": 1, "label": "unsure"}
 
 
+def test_undo_of_a_label_that_this_tab_had_not_heard_of_leaves_the_keys_working(lab):
+    lab.open("tab=label")
+    lab.hold("status")
+    lab.label_first(25)
+    lab.answer("z")
+    assert lab.answer("u") == "mystery.mrg, sentence 22"
+
+
 # It got in the way.
 
 
@@ -343,6 +356,7 @@ def test_every_error_has_its_place_and_rules_and_is_relabelled_in_its_tree(lab):
     page = lab.open()
     lab.fit()
     lab.bench.call("threshold", value=0), lab.notice()
+    lab.settle()
     lab.sees("#error-count", "35 errors")
     expect(page.locator("#errors li")).to_have_count(25)
     hit = page.locator("#errors li", has_text="mystery.mrg:7")
@@ -375,6 +389,15 @@ def test_a_slow_search_says_so_and_can_be_stopped_or_typed_over(lab):
     with page.expect_request("**/api/page"):
         page.click("text=Search again")
     lab.search("must", "1 match")
+
+
+def test_of_two_searches_that_are_asked_for_at_once_the_second_is_not_stopped(lab):
+    page = lab.open("text=")
+    # Only a run that seems old is stopped at once, so the clock is put forward meanwhile.
+    both = f"performance.now = () => 1e9; ['text=DT', 'text=MD'].forEach({GO})"
+    lab.hold("page", lambda: page.evaluate(f"{both}; delete performance.now")).continue_()
+    lab.settle()
+    assert page.inner_text("#total") == "17 matches"
 
 
 def test_an_export_runs_once_shows_progress_lets_searches_by_and_can_be_cancelled(lab):
@@ -437,11 +460,11 @@ def test_a_newcomers_first_pattern_meets_no_error(lab):
 
 
 def test_scripts_load_where_the_system_calls_them_plain_text(lab):
-    setup = "import mimetypes; mimetypes.init(); mimetypes.add_type('text/plain', '.js')"
-    with Workbench("a/01.mrg", cwd=lab.folder, setup=setup) as bench:
-        lab.page = lab.context.new_page()
-        lab.page.goto(f"{bench.url}#text=NX")
-        lab.sees("#total", "3 matches")
+    """The server of all these tests is started on such a system: see `LIKE_WINDOWS`."""
+    lab.open("text=NX")
+    lab.sees("#total", "4 matches")
+    assert lab.bench.request("/static/main.js")[0] == 200
+    assert lab.bench.headers.get_content_type() == "text/javascript"
 
 
 def test_a_page_writes_nothing_to_a_workbench_that_was_restarted_with_other_files(lab):

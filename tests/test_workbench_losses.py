@@ -6,8 +6,7 @@ import re
 from itertools import count
 
 import pytest
-from browsing import expect, lab, served  # noqa: F401
-from serving import Workbench
+from browsing import browsed, expect, lab  # noqa: F401
 
 import vpematch
 
@@ -15,6 +14,13 @@ import vpematch
 
 SEEDS = range(int(os.environ.get("VPEMATCH_SEEDS", "1")))
 RULE = re.compile(r"rule (_\w+)")
+# In one go, since an outside edit that is noticed meanwhile would move the caret.
+TYPE = """([at, text]) => {
+  const area = document.getElementById("text");
+  area.focus();
+  area.setSelectionRange(at, at);
+  document.execCommand("insertText", false, text);
+}"""
 
 
 class Day:
@@ -36,11 +42,8 @@ class Day:
         return f"rule {name}\n  match __\n"
 
     def type_rule(self):
-        page = self.lab.page
-        page.focus("#text")
-        page.keyboard.press(self.chance.choice(["Control+Home", "Control+End"]))
-        page.keyboard.insert_text(self.new_rule(self.typed))
-        page.keyboard.press("Escape")
+        self.lab.page.evaluate(TYPE, [self.chance.choice([0, 1 << 20]), self.new_rule(self.typed)])
+        self.lab.page.keyboard.press("Escape")
 
     def add_rule_outside(self):
         self.lab.pack.write_text(self.lab.pack.read_text() + self.new_rule(self.on_disk))
@@ -49,7 +52,7 @@ class Day:
         lab = self.lab
         if (said := lab.save()).startswith("Not saved"):
             assert "changed elsewhere" in said
-            self.catch_up()
+            lab.notice(), lab.settle()
             if lab.page.inner_text("#rules-state .state") == "conflict":
                 lab.page.click("text=Keep both")
                 lab.state_is("rules", "unsaved")
@@ -59,7 +62,7 @@ class Day:
         self.model, self.has_fit = lab.model.read_bytes() if self.has_fit else self.model, False
 
     def label(self):
-        self.catch_up()
+        self.lab.notice()
         self.lab.visit("label")
         key = self.chance.choice("ynu")
         file, sentence = self.lab.answer(key).split(".mrg, sentence ")
@@ -67,7 +70,7 @@ class Day:
         assert re.fullmatch(rf"{file},{sentence},\d+,{key}\w+", row)
 
     def undo(self):
-        self.catch_up()
+        self.lab.notice()
         self.lab.visit("label")
         self.lab.answer("z")
         self.rows.pop()
@@ -77,7 +80,7 @@ class Day:
         self.lab.gold.write_text(self.lab.gold.read_text() + self.rows[-1] + "\n")
 
     def fit(self):
-        self.catch_up()
+        self.lab.notice()
         self.lab.fit()
         self.has_fit = True
 
@@ -86,15 +89,15 @@ class Day:
         self.model, self.has_fit = self.lab.model.read_bytes(), False
 
     def reload(self):
-        self.lab.page.reload()
-        expect(self.lab.page.locator("#rules-state .state")).to_be_visible()
+        self.lab.reload()
 
     def kill(self):
         lab = self.lab
+        lab.notice(), lab.settle()
         lab.bench.kill(), lab.notice()
         lab.sees("#away", "not running")
         assert lab.save().startswith("Not saved")
-        lab.bench = Workbench(*lab.arguments, cwd=lab.folder, port=lab.bench.port)
+        lab.serve(lab.bench.port)
         lab.notice()
         lab.sees("#away", "was restarted")
         with lab.context.new_page() as other_tab:
@@ -103,9 +106,6 @@ class Day:
         lab.notice()
         expect(lab.page.locator("#away")).to_be_hidden()
         self.has_fit = False
-
-    def catch_up(self):
-        self.lab.page.evaluate("import('/static/project.js').then((own) => own.poll())")
 
     def check(self):
         lab = self.lab
@@ -118,11 +118,13 @@ class Day:
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_is_lost(lab, seed):
     day = Day(lab, random.Random(seed))
-    steps = [day.type_rule, day.add_rule_outside, day.save] * 5 + [day.label, day.reload] * 4
-    steps += [day.label_outside, day.undo, day.fit_outside, day.kill] * 2 + [day.fit] * 3
+    steps = [day.type_rule, day.add_rule_outside, day.save] * 4 + [day.label] * 3
+    steps += [day.label_outside, day.undo, day.reload] * 2 + [day.fit, day.fit_outside, day.kill]
     day.chance.shuffle(steps)
     lab.open()
-    for step in [*steps, day.fit, day.save]:
+    # Whatever the seed, one save meets rules and a model that are newer than the page's.
+    clash = day.fit, day.type_rule, day.fit_outside, day.add_rule_outside, day.save
+    for step in [*steps, *clash, day.fit, day.save]:
         print(step.__name__)
         step()
         day.check()
