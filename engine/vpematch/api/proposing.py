@@ -16,7 +16,7 @@ from vpematch.api.packs import Pack, load
 from vpematch.arrays import Mask
 from vpematch.errors import InputError
 from vpematch.escapes import counted
-from vpematch.induction.choosing import SETTINGS, Selection
+from vpematch.induction.choosing import Selection
 from vpematch.induction.drafting import (
     Drafter,
     DraftFeatures,
@@ -75,14 +75,16 @@ class Additions:
     verdict: list[DraftRule]
     rules: list[DraftRule]
     features: DraftFeatures
-    needs_settings: bool
+    settings: dict[str, float]
 
     @classmethod
     def of(cls, chosen: Selection, pack: Pack) -> Additions:
         drafter, own = drafter_for(pack), pack.program
         verdict, rules = ([drafter.rule(*rule) for rule in part] for part in chosen[:2])
         is_bare = not (own.rules or own.emits or own.settings)
-        return cls(verdict, rules, drafter.features(chosen.features), is_bare)
+        return cls(
+            verdict, rules, drafter.features(chosen.features), chosen.settings if is_bare else {}
+        )
 
     @property
     def every_rule(self) -> list[DraftRule]:
@@ -101,7 +103,7 @@ class Additions:
             lines = "".join(f"{wrapped(line)}\n" for line in self.features.lines)
             parts += [f"# Facts from which the reranker learns words and tags.\n{lines}"]
             parts += map(written, self.features.rules)
-        parts += [settings_text(SETTINGS)] if parts and self.needs_settings else []
+        parts += [settings_text(self.settings)] if parts and self.settings else []
         return "".join(f"\n{part}" for part in parts)
 
     def added_to(self, pack: Pack) -> Pack:

@@ -5,12 +5,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from vpematch.arrays import Mask
+from vpematch.corpus.labels import passing
 from vpematch.induction.evidence import Evidence
 from vpematch.induction.exploring import Exploration, feature_gains, thinned
 from vpematch.induction.labels import Targets
 from vpematch.induction.mending import mending_rules
 from vpematch.induction.places import EXISTS, LEXICAL, Aspect, Conjunction
 from vpematch.induction.verdict import verdict_rules
+from vpematch.learn.network import plain
+from vpematch.learn.network_fitting import english_vectors
 
 MOST_TICKS = 110
 """About how often one search calls its `tick`."""
@@ -26,7 +29,8 @@ LONG_LIST = 9
 """A rule with so many words is rote if it keeps less than that share of its finds on new text."""
 STAPLES_FROM = 30
 """With fewer right candidates, features that have not been chosen would only distract."""
-SETTINGS = {
+NETWORK_FROM, KNOWN_WORDS = 200, 0.7
+SETTINGS: dict[str, float] = {
     "trees": 350,
     "leaves": 24,
     "shrinkage": 6,
@@ -56,6 +60,7 @@ class Selection(NamedTuple):
     rules: list[Chosen]
     features: dict[Aspect, float]
     """Each with its gain."""
+    settings: dict[str, float]
 
 
 class _Chooser:
@@ -87,12 +92,21 @@ class _Chooser:
         return self.worthwhile((rule.clues, rule.unseen) for rule in rules)
 
 
+def _suits_network(evidence: Evidence, labels: Targets) -> bool:
+    """Whether there are labels enough for the word network, and it knows the language."""
+    if min(labels.right.sum(), (~labels.right).sum()) < NETWORK_FROM:
+        return False
+    known = english_vectors()
+    is_known = passing(evidence.matcher.shard.forms, lambda word: plain(word) in known)
+    return bool(is_known.mean() >= KNOWN_WORDS)
+
+
 def _has_list(clues: Conjunction) -> bool:
     return any(own.aspect.attribute in LEXICAL and len(own.values) >= LONG_LIST for own in clues)
 
 
 def suggested(evidence: Evidence, labels: Targets, most: int, tick: Tick) -> Selection:
-    return Selection([], _Chooser(evidence, labels, tick).mending(2 * most)[:most], {})
+    return Selection([], _Chooser(evidence, labels, tick).mending(2 * most)[:most], {}, {})
 
 
 def selected(evidence: Evidence, labels: Targets, needs_verdict: bool, tick: Tick) -> Selection:
@@ -124,4 +138,6 @@ def selected(evidence: Evidence, labels: Targets, needs_verdict: bool, tick: Tic
         }
         features += [aspect for aspect in own.explored.staples if aspect in suitable]
     further = own.worthwhile((clues, own.evidence.fires(*clues)) for clues in singles)
-    return Selection(verdict, leading + further, feature_gains(table, own.labels, features))
+    settings = SETTINGS | ({"network": 1} if _suits_network(evidence, labels) else {})
+    gains = feature_gains(table, own.labels, features)
+    return Selection(verdict, leading + further, gains, settings)

@@ -19,6 +19,7 @@ from vpematch.learn.measures import best_threshold, is_accepted
 from vpematch.learn.model import VERDICT, Model
 from vpematch.learn.network import Places, blended, network_of
 from vpematch.learn.scoring import StageScores, measure_stage
+from vpematch.learn.settings import read_settings
 from vpematch.learn.stages import FIRST, NEURAL
 from vpematch.learn.tables import Feature
 
@@ -192,6 +193,11 @@ class CandidateMatrix:
         program = replace(own.program, settings={**own.program.settings, **(settings or {})})
         own = replace(own, program=program)
         stage, scored = fit_stage(own, self.fold, self.weight, self.is_later, known_jobs(jobs))
+        if self.key == FIRST and read_settings(program)["network"]:
+            from vpematch.learn.network_fitting import english_vectors, fit_network
+
+            given = self.fold, self.weight, english_vectors(), (), jobs
+            stage, scored = fit_network(stage, scored, *given)
         scored = replace(scored, program=self.examples.program)
         model = Model({self.key: stage})
         return replace(

@@ -31,6 +31,7 @@ from vpematch.learn.network import (
     plain,
 )
 from vpematch.learn.settings import read_settings
+from vpematch.resources import PATTERNS
 from vpematch.stream.executor import Executor
 
 CELLS = 64
@@ -52,6 +53,12 @@ PRIMING = Schedule(passes=2, rate=0.01, batch=256, dropout=0.1)
 FITTING = Schedule(passes=5, rate=0.006, batch=128, dropout=0.25)
 
 Primer = Iterable[tuple[Sequence[str], int, bool]]
+
+
+def english_vectors() -> dict[str, Sequence[float]]:
+    """Those that ship with the package, the commonest word first."""
+    with np.load(PATTERNS / "english.npz") as stored:
+        return dict(zip(stored["words"].tolist(), stored["vectors"], strict=True))
 
 
 def fit_network(

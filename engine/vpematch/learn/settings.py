@@ -34,6 +34,7 @@ SETTINGS = {
     "credit_power": Setting(1.0, 1, 20),
     "verdict_vote": Setting(0.0, 0, 10),
     "neural_sample": Setting(4_000, 100, limits.NEURAL_SAMPLE),
+    "network": Setting(0, 0, 1),
     "threshold": Setting(-1.0, 0, 1),
     "seed": Setting(0, 0, 2**31 - 1, "seed"),
 }
