@@ -54,6 +54,15 @@ def test_it_learns_what_no_rule_shows_and_is_saved_with_the_model(fitted):
     assert corpus.score(folder / "pack.vpm", folder / "gold.tsv").stages[0].final.f1 == 1
 
 
+def test_a_setting_has_fit_add_one_with_the_bundled_vectors(fitted):
+    folder, corpus, trees, _ = fitted
+    model = vpematch.fit(
+        PACK + "set network = 1\n", corpus.labelled(folder / "gold.tsv"), folds=2
+    ).model
+    assert network_of(trees.model.stages["pack"]) is None
+    assert {"red", "blue"} <= network_of(model.stages["pack"]).words.keys()
+
+
 def test_a_search_a_matrix_and_why_agree_on_the_score(fitted):
     folder, corpus, _, both = fitted
     scores = [match.score for match in corpus.run(folder / "pack.vpm", threshold=0)]
