@@ -52,8 +52,17 @@ class Bench:
         return path
 
     def induced(self, name, files, output, neural=False):
+        """With its CPU seconds up to the last report of progress, before any neural pass."""
         labelled = self.corpus(files).labelled(self.gold(name, "masc-train"), subset=True)
-        return vpematch.induce(labelled, output=output, neural=neural, jobs=self.arguments.jobs)
+        times = [time.process_time()]
+        induced = vpematch.induce(
+            labelled,
+            output=output,
+            neural=neural,
+            jobs=self.arguments.jobs,
+            progress=lambda *_: times.append(time.process_time()),
+        )
+        return induced, times[-1] - times[0]
 
     def lines(self, name, pack, neural=False):
         """The F1 of the verdict and of the reranker."""
@@ -63,9 +72,8 @@ class Bench:
     def accuracy(self):
         rows, neural = {}, self.arguments.neural
         for name in self.arguments.only:
-            pack, start = (self.arguments.packs or self.folder) / name, time.process_time()
-            induced = self.induced(name, self.files("masc-train"), pack, neural)
-            seconds = time.process_time() - start
+            pack = (self.arguments.packs or self.folder) / name
+            induced, seconds = self.induced(name, self.files("masc-train"), pack, neural)
             figures = [induced.scores.stages[0].final.f1, *self.lines(name, pack)]
             rows[name] = figures + (self.lines(name, pack, True)[1:] if neural else []), seconds
             print(name, *map(percent, rows[name][0]), f"{seconds:.0f} s", flush=True)
