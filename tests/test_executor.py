@@ -19,6 +19,8 @@ def forks(work=lambda _: os.getpid()):
     with Executor(2, forked=work) as executor:
         return os.getpid() not in list(executor.map(work, range(8)))
 """
+PATIENT = "from vpematch.stream import threads; threads.ENDING_SECONDS = 20\n"
+"""On a busy machine, a thread may take longer to end than the engine waits."""
 
 
 def alone(script, blas_threads=1):
@@ -58,8 +60,7 @@ def test_a_parser_leaves_threads_for_a_process_of_its_own():
 
 @on_linux
 def test_each_pass_forks_though_the_one_before_had_threads():
-    patient = "from vpematch.stream import threads; threads.ENDING_SECONDS = 20"  # A busy machine.
-    done = alone(f"{patient}; print(all(forks() for _ in range(30)))")
+    done = alone(f"{PATIENT}print(all(forks() for _ in range(30)))")
     assert (done.stdout, done.stderr) == ("True\n", "")
 
 
@@ -72,10 +73,10 @@ fork = os.fork
 os.fork = lambda: counts.add(len(os.listdir("/proc/self/task"))) or fork()
 print([(forks(), int((square @ square)[0, 0])) for _ in range(2)], counts)
 """
-    done = alone(script, blas_threads=2)
+    can_end_them = np.lib.NumpyVersion(np.__version__) < "2.6.0"
+    done = alone(PATIENT * can_end_them + script, blas_threads=2)
     forked, on_threads = "[(True, 300), (True, 300)] {1}\n", "[(False, 300), (False, 300)] set()\n"
     assert done.stderr == ""
-    can_end_them = np.lib.NumpyVersion(np.__version__) < "2.6.0"
     assert done.stdout == forked or (done.stdout == on_threads and not can_end_them)
 
 
