@@ -110,7 +110,7 @@ class Lab:
 
     def settle(self):
         """Until the page has started, and has every answer that it has asked for."""
-        self.page.wait_for_selector("body:has(#rules-state .state):not(:has([aria-busy=true]))")
+        self.page.locator("body:has(#rules-state .state):not(:has([aria-busy=true]))").wait_for()
 
     def reload(self):
         self.page.reload()
