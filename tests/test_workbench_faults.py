@@ -392,12 +392,20 @@ def test_a_slow_search_says_so_and_can_be_stopped_or_typed_over(lab):
 
 
 def test_of_two_searches_that_are_asked_for_at_once_the_second_is_not_stopped(lab):
-    page = lab.open("text=")
+    page, stopped = lab.open("text="), []
+
+    def note(route):
+        stopped.append(route.request.post_data_json["ticket"])
+        route.continue_()
+
+    page.route("**/api/stop", note)
     # Only a run that seems old is stopped at once, so the clock is put forward meanwhile.
     both = f"performance.now = () => 1e9; ['text=DT', 'text=MD'].forEach({GO})"
-    lab.hold("page", lambda: page.evaluate(f"{both}; delete performance.now")).continue_()
+    held = lab.hold("page", lambda: page.evaluate(f"{both}; delete performance.now"))
+    held.continue_()
     lab.settle()
     assert page.inner_text("#total") == "17 matches"
+    assert held.request.headers["x-ticket"] not in stopped
 
 
 def test_an_export_runs_once_shows_progress_lets_searches_by_and_can_be_cancelled(lab):
