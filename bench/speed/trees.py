@@ -45,8 +45,9 @@ def cold(bench):
 def peers(bench):
     """The same beside other tools. Parts: nltk, pytregex, tgrep2."""
     ours = bench.ours(bench.corpus(1), "-e", QUERY, "--count", "--no-cache")
-    for module, name in [("nltk", "nltk.tgrep"), ("pytregex", "pytregex")]:
-        if bench.wants(module) and (python := bench.python_with(module)):
+    # We bring NLTK with us, but its tgrep also needs pyparsing.
+    for module, name, needed in [("nltk", "nltk.tgrep", "pyparsing"), ("pytregex",) * 3]:
+        if bench.wants(module) and (python := bench.python_with(needed)):
             command = [python, INSIDE, module, bench.corpus(1, True), QUERY]
             yield from _beside(bench, "1.37M words, no cache", ours, name, command)
     if bench.options.tgrep2 and bench.wants("tgrep2"):
@@ -95,7 +96,7 @@ def dependencies(bench):
             (folder / f"{number:04}.conllu").write_bytes(text)
         apart = bench.ours(folder, *query, "--count", "--no-cache")
         bench.agree("CoNLL-U in small files", ours.output, apart.output)
-        yield Row(work, ours.seconds, "a file for each document", apart.seconds)
+        yield Row(work, ours.seconds, "ourselves, on a file for each document", apart.seconds)
     if bench.wants("jsonl"):
         listed = bench.ours(file, *query, "--to", "jsonl", "--no-cache")
         bench.agree("CoNLL-U to JSON", listed.lines, ours.output)

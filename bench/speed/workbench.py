@@ -48,7 +48,7 @@ def main(data):
     times = [milliseconds for milliseconds, _ in timings.values()]
     print(
         f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms, "
-        f"{sum(time <= 200 for time in times)} of {len(times)} within 200 ms"
+        f"{sum(time <= 100 for time in times)} of {len(times)} within 100 ms"
     )
 
 
