@@ -8,6 +8,7 @@ from vpematch.arrays import NONE, Mask, marks
 from vpematch.induction.evidence import Evidence
 from vpematch.induction.labels import FOLDS, Targets
 from vpematch.induction.locating import located
+from vpematch.learn.calibration import log_odds
 from vpematch.learn.candidates import CandidateMatrix
 from vpematch.learn.examples import Labelled
 from vpematch.learn.folds import assign_folds
@@ -35,6 +36,6 @@ class InductionTask:
             scored, score = matrix.fit(jobs=jobs).examples, np.zeros(len(fold))
             np.maximum.at(score, scored.site, scored.score)
         score = score[has_node].clip(SUREST, 1 - SUREST)
-        own, odds = kept[self.has_node], np.log(score / (1 - score))
+        own, odds = kept[self.has_node], log_odds(score)
         labels = Targets(self.right[own], matrix.weight[has_node], fold[has_node], odds)
         return Evidence(self.matcher, self.nodes[own]), labels
