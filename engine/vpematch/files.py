@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -109,6 +109,24 @@ def replacing(path: Path, mode: int = 0o666, durable: bool = True) -> Iterator[B
         draft.unlink(missing_ok=True)
     if durable:
         _save_listing(path.parent)
+
+
+@contextmanager
+def revising(path: Path) -> Iterator[Replaceable]:
+    """For reading a file and writing it back, which our processes then do in turn.
+
+    Other programs wait for no turn, so the block is given the `over` that spares their changes.
+    """
+    with ExitStack() as stack:
+        with suppress(OSError):  # Not every system can open a folder, or lock one.
+            # A lock on the file itself would be lost when the file is replaced.
+            folder = os.open(Path(os.path.realpath(path)).parent, os.O_RDONLY)
+            stack.callback(os.close, folder)
+            import fcntl
+
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        before = path.read_bytes() if path.is_file() else b""
+        yield Replaceable("as it was a moment ago", lambda own: own.read_bytes() == before)
 
 
 def check_new_folder(path: Path) -> None:

@@ -17,7 +17,7 @@ from vpematch.api.searched import Searched
 from vpematch.api.why import threshold_of
 from vpematch.errors import InputError, VpematchError
 from vpematch.escapes import FORMULA, csv_cell
-from vpematch.files import check_output, writing
+from vpematch.files import Replaceable, check_output, revising, writing
 from vpematch.learn.corpus_words import words_by_file
 from vpematch.learn.documents import find_documents
 from vpematch.learn.gold import Gold, Which
@@ -154,17 +154,9 @@ class LabelFile:
             offsets = Offsets(name, words).cells({**row, **told}) if words.has_offsets else {}
             told |= {column: guarded(str(value)) for column, value in offsets.items()}
             told |= {NUMBERING: WORDS} if (words.default_number > 0).any() else {}
-        usual = "," if self._target().suffix.lower() == ".csv" else "\t"
-        lines = self._lines() or ["# partial", _line(list(row), usual)]
-        top, separator = find_header(lines, self._target())
-        header = [name.strip().lower() for name in _cells(lines[top], separator)]
-        if header.count("label") != 1 or {"node", "before"} <= set(header):
-            raise InputError(f"{self.path}:{top + 1}: labelling needs a `label` column of its own")
         needed = [*(name for name in answered if row[name]), *told]
-        if added := [name for name in dict.fromkeys(needed) if name not in header]:
-            lines[top] += separator + _line(added, separator)
-        cells = [{**row, **told}.get(name, "") for name in (*header, *added)]
-        self._write([*lines, _line(cells, separator)])
+        with revising(self._target()) as unchanged:
+            self._write(self._with_row(row, told, needed), unchanged)
 
     def undo(self) -> dict[str, str]:
         """Take back the last label, even one from before a restart, and give its row.
@@ -176,19 +168,28 @@ class LabelFile:
         >>> labels.undo()["file"], before - labels.tally().total()
         ('sample/mystery.mrg', 1)
         """
-        lines, path = self._lines(), self._target()
-        entries = Gold(path).entries() if lines else []
-        if not entries:
-            raise VpematchError("there is no label to undo")
-        last = entries[-1]
-        # A quoted cell may run over several lines, so the row ends where the next one starts.
-        origins = [origin for origin, _ in read_rows(lines, *find_header(lines, path), path)]
-        start, *later = (
-            int(origin.rpartition(":")[2]) - 1 for origin in origins[origins.index(last.origin) :]
-        )
-        self._write(lines[:start] + (lines[later[0] :] if later else []))
+        with revising(path := self._target()) as unchanged:
+            lines = self._lines()
+            entries = Gold(path).entries() if lines else []
+            if not entries:
+                raise VpematchError("there is no label to undo")
+            last = entries[-1]
+            self._write(_without_row(lines, last.origin, path), unchanged)
         file, *_ = *self._documents.find(last.file), last.file
         return {**last.cells, "file": file, "label": last.label}
+
+    def _with_row(self, row: dict[str, Any], told: dict[str, str], needed: list[str]) -> list[str]:
+        """The file's lines and one more. Its header gains the `needed` columns that it lacks."""
+        usual = "," if self._target().suffix.lower() == ".csv" else "\t"
+        lines = self._lines() or ["# partial", _line(list(row), usual)]
+        top, separator = find_header(lines, self._target())
+        header = [name.strip().lower() for name in _cells(lines[top], separator)]
+        if header.count("label") != 1 or {"node", "before"} <= set(header):
+            raise InputError(f"{self.path}:{top + 1}: labelling needs a `label` column of its own")
+        if added := [name for name in dict.fromkeys(needed) if name not in header]:
+            lines[top] += separator + _line(added, separator)
+        cells = [{**row, **told}.get(name, "") for name in (*header, *added)]
+        return [*lines, _line(cells, separator)]
 
     def _refuse_overruled(self, file: str, sentence: int, token: int, end: int | None) -> None:
         """A row in a file that is named later would outrank the new one."""
@@ -215,9 +216,16 @@ class LabelFile:
         self.tally()  # It refuses a row with a mistake in it.
         return "\n".join(read_lines(self._target())).rstrip("\n").split("\n")
 
-    def _write(self, lines: Sequence[str]) -> None:
-        with writing(self._target()) as stream:
+    def _write(self, lines: Sequence[str], unchanged: Replaceable) -> None:
+        with writing(self._target(), over=unchanged) as stream:
             stream.write("".join(line + "\n" for line in lines).encode())
+
+
+def _without_row(lines: list[str], origin: str, path: Path) -> list[str]:
+    """A quoted cell may run over several lines, so the row ends where the next one starts."""
+    origins = [own for own, _ in read_rows(lines, *find_header(lines, path), path)]
+    start, *later = (int(own.rpartition(":")[2]) - 1 for own in origins[origins.index(origin) :])
+    return lines[:start] + (lines[later[0] :] if later else [])
 
 
 def _index(results: Results) -> WordIndex:
