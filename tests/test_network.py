@@ -71,6 +71,7 @@ def test_a_search_a_matrix_and_why_agree_on_the_score(fitted):
     candidate = corpus.run(folder / "pack.vpm").why(1)[0].to_dict()
     shares = {reason["column"]: reason["contribution"] for reason in candidate["reasons"]}
     assert max(shares, key=lambda name: abs(shares[name])) == "(network)"
+    assert len(candidate["reasons"][0]["value"].partition(".")[2]) <= 2
     odds = candidate["base"] + sum(shares.values())
     assert 1 / (1 + np.exp(-odds)) == pytest.approx(scores[0], abs=1e-3)
 

@@ -106,7 +106,8 @@ def _grounds(
     pack: Judge, matcher: Matcher, judged: Judged, places: Ints
 ) -> Iterator[dict[str, Any]]:
     program, shard = pack.program, judged.rows.shard
-    columns = {**judged.columns, **judged.opinions}
+    opinions = {name: np.round(np.asarray(own), 2) for name, own in judged.opinions.items()}
+    columns = {**judged.columns, **opinions}
     values = {name: as_text(own.take(places), shard).tolist() for name, own in columns.items()}
     answers = {
         name: matcher.evaluate(expression, judged.rows.take(places))
