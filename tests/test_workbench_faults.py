@@ -483,3 +483,19 @@ def test_a_page_writes_nothing_to_a_workbench_that_was_restarted_with_other_file
     lab.notice()
     lab.sees("#away", "restarted with other files")
     assert lab.save().startswith("Not saved") and lab.pack.read_text() == RULES
+
+
+def test_an_edit_to_the_corpus_renews_the_page_and_spares_its_unsaved_work(lab):
+    page, trees = lab.open(), lab.folder / "b/01.mrg"
+    page.fill("#text", RULES + MINE)
+    lab.fit()
+    before = trees.read_text()
+    try:
+        with page.expect_event("load"):
+            trees.write_text("(S (N Cats) (V purr))\n" + before)
+        lab.sees("#fit-status", "Changed since this fit: the corpus")
+        lab.sees("#error-count", "Fit again")
+        expect(page.locator("#text")).to_have_value(RULES + MINE)
+    finally:
+        page.goto("about:blank")
+        trees.write_text(before)

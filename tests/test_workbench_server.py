@@ -3,12 +3,13 @@
 import json
 import random
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from serving import Workbench
 from small_pack import RULES, write_pack
 
-from vpematch import Corpus, LabelFile, VpematchError
+from vpematch import Corpus, Gold, LabelFile, VpematchError
 from vpematch.workbench.merging import merged
 
 PLACE = {"file": "sample/mystery.mrg", "sentence": 1, "token": 9, "word": "who", "gold": {}}
@@ -150,3 +151,45 @@ def test_undo_takes_a_whole_row_and_a_label_that_would_be_overruled_is_refused(t
     assert labels.undo()["sentence"] == "2" and first.read_text() == head + "# the end\n"
     with pytest.raises(VpematchError, match="last.csv:3 labels this candidate"):
         labels.add("sample/mystery.mrg", 1, 9, "yes")
+
+
+def test_two_workbenches_on_one_file_lose_no_label(tmp_path):
+    gold = tmp_path / "gold.tsv"
+
+    def label_all(bench, token):
+        for sentence in range(1, 13):
+            place = PLACE | {"sentence": sentence, "token": token, "word": ""}
+            assert "error" not in bench.call("label", **place, label="no")
+
+    options = "--sample", "--gold", gold
+    with Workbench(*options) as one, Workbench(*options) as two, ThreadPoolExecutor() as threads:
+        list(threads.map(label_all, (one, two), (1, 2)))
+    assert len(Gold(gold).rows()) == 24 and list(tmp_path.iterdir()) == [gold]
+
+
+def test_what_an_editor_saves_while_a_label_is_being_written_is_kept(tmp_path, monkeypatch):
+    gold, head = tmp_path / "gold.tsv", "# partial\nfile\tsentence\ttoken\tlabel\n"
+    gold.write_text(head)
+    labels = LabelFile(Corpus.sample(), gold)
+    # It counts the labels just after it has begun to read the file.
+    monkeypatch.setattr(labels, "tally", lambda: gold.write_text(head + "mystery\t2\t4\tno\n"))
+    with pytest.raises(VpematchError, match="not as it was a moment ago"):
+        labels.add("sample/mystery.mrg", 1, 9, "yes")
+    assert [row["sentence"] for row in Gold(gold).rows()] == [2]
+
+
+def test_an_edited_corpus_is_read_again_and_takes_no_label_meant_for_the_old_one(tmp_path):
+    trees, gold, tree = tmp_path / "a.mrg", tmp_path / "gold.tsv", "(S (N I) (MD can))\n"
+    trees.write_text(tree)
+    label = {"file": str(trees), "sentence": 1, "token": 2, "word": "can", "gold": {}}
+    with Workbench(trees, "--gold", gold) as bench:
+        old = bench.call("status")["corpus"]
+        assert bench.call("page", ask={"text": "MD"})["total"] == 1
+        trees.write_text("(S (N You) (MD can)\n" + tree)
+        assert "a.mrg:1" in bench.call("page", ask={"text": "MD"})["error"]
+        trees.write_text("(S (N You) (MD can))\n" + tree)
+        assert "has changed" in bench.call("label", **label, label="yes", corpus=old)["error"]
+        assert bench.call("page", ask={"text": "MD"})["total"] == 2 and not gold.exists()
+        start = bench.call("start")
+        bench.call("label", **label, label="yes", corpus=start["status"]["corpus"])
+    assert start["sentences"] == 2 and len(Gold(gold).rows()) == 1

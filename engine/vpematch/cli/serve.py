@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import closing
+from functools import partial
 
 from vpematch.cli import terminal
 from vpematch.cli.options import add_corpus_options, open_corpus, positive
@@ -35,13 +36,11 @@ def main(arguments: Namespace) -> int:
 
     from werkzeug.serving import make_server
 
-    from vpematch import LabelFile
     from vpematch.workbench.project import PackFile
     from vpematch.workbench.server import LOOPBACK, application
     from vpematch.workbench.session import Session
 
-    corpus = open_corpus(arguments, keep=True)
-    pack, labels = PackFile.named(arguments.patterns), LabelFile(corpus, *arguments.gold)
+    opener, pack = partial(open_corpus, arguments, keep=True), PackFile.named(arguments.patterns)
     try:
         listener = socket.create_server((LOOPBACK, arguments.port))
     except OSError:
@@ -49,7 +48,9 @@ def main(arguments: Namespace) -> int:
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
     with (
         listener,
-        closing(Session(corpus, pack, labels, arguments.timeout, arguments.jobs)) as session,
+        closing(
+            Session(opener, pack, arguments.gold, arguments.timeout, arguments.jobs)
+        ) as session,
     ):
         token = secrets.token_hex(24)
         app = application(session, token)

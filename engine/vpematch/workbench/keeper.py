@@ -25,8 +25,10 @@ class ModelKeeper:
         self.is_saved = False
         self._fitted: Fitted | None = None
         self._serial = 0
-        self._labels = self._replaces = self._written = ""
-        """Versions: of the labels and the file when the fit began, and of what was last saved."""
+        self.basis: dict[str, str] = {}
+        """The versions of the labels and the corpus when the fit began, by what to call them."""
+        self._replaces = self._written = ""
+        """Versions: of the file when the fit began, and of what was last saved."""
         self._lost: list[str] = []
 
     def look(self) -> None:
@@ -35,10 +37,10 @@ class ModelKeeper:
         if version != before and self._fitted:
             self._hold(None if self.is_saved and version != ABSENT else self._fitted)
 
-    def take(self, fitted: Fitted, labels: str, replaces: str) -> None:
+    def take(self, fitted: Fitted, basis: dict[str, str], replaces: str) -> None:
         earlier = self.model or self._in_file()
         before = earlier and next(iter(earlier.stages.values())).threshold
-        self._labels, self._replaces = labels, replaces
+        self.basis, self._replaces = basis, replaces
         self._hold(fitted._replace(about={**fitted.about, "threshold_before": before}))
 
     def set_threshold(self, value: float) -> None:
@@ -57,14 +59,14 @@ class ModelKeeper:
         self.is_saved, self._lost = True, []
         return True
 
-    def status(self, labels: str) -> Data:
-        """`labels` is their version now."""
+    def status(self, basis: dict[str, str]) -> Data:
+        """`basis` is as it is now."""
         status = {"version": f"{self._serial} {self.file_version}", "file": self.file_version}
         if not self._fitted:
             return {**status, "fit": None}
         changed = [p.name for p, then in self._fitted.reads.items() if version_of(p) != then]
         fit = {"serial": self._serial, "text": self._fitted.text, "saved": self.is_saved}
-        fit |= {"changed": changed + ["the labels"] * (labels != self._labels)}
+        fit |= {"changed": changed + [name for name in basis if basis[name] != self.basis[name]]}
         return {**status, "fit": {**fit, "obstacle": self._obstacle()}}
 
     def report(self) -> tuple[Fit, Data]:

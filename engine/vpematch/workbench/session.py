@@ -1,35 +1,37 @@
 """One run of the workbench: the page's requests, and the status by which it keeps up.
 
-Each thing has one owner. The disk owns the saved rules, the files that they read and the labels;
-a tab owns its unsaved rules; `ModelKeeper` owns the model; and the address owns the search. The
-status gives versions, and the page renews or marks whatever it made from another version.
+Each thing has one owner. The disk owns the corpus, the saved rules, the files that they read and the
+labels; a tab owns its unsaved rules; `ModelKeeper` owns the model; and the address owns the search.
+The status gives versions, and the page renews or marks whatever it made from another version.
 """
 
 import secrets
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import count
 from threading import Event, RLock
 from typing import Any
 
 from vpematch import Corpus, LabelFile, VpematchError
-from vpematch.files import refuse_inputs
+from vpematch.files import File, refuse_inputs
 from vpematch.workbench import fitting, labelling, searching
 from vpematch.workbench.keeper import ModelKeeper
 from vpematch.workbench.labelling import LabelFilter
+from vpematch.workbench.material import Material
 from vpematch.workbench.merging import merged
 from vpematch.workbench.project import STARTER, PackFile
 from vpematch.workbench.searching import Ask
 from vpematch.workbench.showing import Spot
 from vpematch.workbench.versions import Watch, version_of
 from vpematch.workbench.worker import Errand, Workers
-from vpematch.workbench.workspace import Data, Workspace
+from vpematch.workbench.workspace import Data
 
 LONG_JOB = 40
 """Fitting, suggesting and exporting may take this many times as long as a search."""
+CORPUS = "the corpus"
 TICKETS = 256
 TICKET: ContextVar[str] = ContextVar("ticket", default="")
 """What the page calls the request that is being answered, so that it can stop just that one."""
@@ -44,21 +46,25 @@ def action(method: Callable[..., Any]) -> Callable[..., Any]:
 
 class Session:
     def __init__(
-        self, corpus: Corpus, pack: PackFile, labels: LabelFile, seconds: float, jobs: int | None
+        self,
+        open_corpus: Callable[[], Corpus],
+        pack: PackFile,
+        gold: Sequence[str],
+        seconds: float,
+        jobs: int | None,
     ) -> None:
+        self._pack, self._seconds = pack, seconds
+        self._others = [own for own in PackFile.bundled() if own.name != pack.name]
+        self._material = Material(open_corpus, gold, [pack, *self._others], jobs)
+        labels = self._material.labels
         written = [path for path in (pack.path, pack.model) if path and pack.writable]
-        self._inputs = [*corpus.inputs, *labels.paths]
         refuse_inputs(written, self._inputs)
         if labels.path:
             refuse_inputs([labels.path], pack.imported(pack.text() or STARTER))
-        corpus = Corpus(corpus, jobs=jobs)  # All in memory, to be sent to the worker.
-        self._pack, self._labels, self._seconds = pack, labels, seconds
-        self._others = [own for own in PackFile.bundled() if own.name != pack.name]
-        self._workers = Workers(partial(Workspace, corpus, labels, [pack, *self._others], jobs))
-        self._corpus = {**corpus.size(), "vocabulary": corpus.vocabulary()}
+        self._workers = Workers(self._material.workspace)
         self._keeper, self._imports = ModelKeeper(pack.model), Watch()
-        files = [path and path.resolve() for path in (pack.path, labels.path)], corpus.inputs
-        self._setup = zlib.crc32(ascii(files).encode())
+        files = [path and path.resolve() for path in (pack.path, labels.path)]
+        self._setup = zlib.crc32(ascii([files, self._material.inputs]).encode())
         self._run, self._ticks = secrets.token_hex(4), count()
         self._tally = lru_cache(1)(self._count_labels)
         self._unwanted = lru_cache(TICKETS)(lambda _ticket: Event())
@@ -77,12 +83,13 @@ class Session:
         own |= {"path": pack.path and str(pack.path.resolve())}
         others = {other.name: other.text() for other in self._others}
         files = {"pack": own, "others": others, "gold": gold and str(gold)}
-        return {**self._corpus, **files, "status": self.status()}
+        with self._lock:
+            return {"status": self.status(), **self._material.about, **files}
 
     @action
     def status(self) -> Data:
         with self._lock:
-            self._keeper.look()
+            self._look()
             labels, job = version_of(*self._labels.paths), None
             if self._job:
                 title, errand = self._job
@@ -92,10 +99,11 @@ class Session:
                 "setup": self._setup,
                 "run": self._run,
                 "tick": next(self._ticks),
+                "corpus": self._material.version,
                 "rules": _or_problem(lambda: {"text": self._pack.text()}),
                 "imports": self._imports.changes(self._pack.neighbours()),
                 "labels": {"version": labels, **self._tally(labels)},
-                "model": self._keeper.status(labels),
+                "model": self._keeper.status(self._basis(labels)),
                 "job": job,
             }
 
@@ -134,8 +142,8 @@ class Session:
     @action
     def review(self, text: str, choice: LabelFilter) -> Any:
         with self._lock:
-            self._keeper.look()
-            held_out = self._keeper.held_out()
+            self._look()
+            held_out = self._keeper.held_out() if self._has_fitted_corpus() else {}
         return self._search(labelling.review, text, choice, held_out)
 
     @action
@@ -148,8 +156,12 @@ class Session:
         label: str,
         gold: dict[str, str],
         which: dict[str, int | str | None] | None = None,
+        corpus: str = "",
     ) -> Data:
+        """`corpus` is the version of it in which the candidate was shown."""
         with self._lock:
+            self._look()
+            self._material.check(corpus)
             self._labels.add(file, sentence, token, label, word=word, answers=gold, which=which)
             return {"status": self.status()}
 
@@ -167,19 +179,24 @@ class Session:
 
     @action
     def fit(self, text: str) -> Data:
-        before = self.status()
+        with self._lock:
+            before = self.status()
+            basis = self._basis(before["labels"]["version"])
         fitted = self._long_job("Fitting", fitting.fit, text)
         with self._lock:
             self._keeper.look()
-            self._keeper.take(fitted, before["labels"]["version"], before["model"]["file"])
+            self._keeper.take(fitted, basis, before["model"]["file"])
             return {"status": self.status()}
 
     @action
     def report(self) -> Data:
         with self._lock:
-            self._keeper.look()
+            self._look()
             fit, about = self._keeper.report()
-        return {**fit.scores.as_data(), **about}
+            scores = fit.scores.as_data()
+            if not self._has_fitted_corpus():
+                scores["stages"] = [{**stage, "errors": []} for stage in scores["stages"]]
+        return {**scores, **about}
 
     @action
     def suggest(self, text: str) -> Any:
@@ -237,6 +254,26 @@ class Session:
             job[1].unwanted.set()
         return {}
 
+    @property
+    def _labels(self) -> LabelFile:
+        return self._material.labels
+
+    @property
+    def _inputs(self) -> list[File]:
+        return [*self._material.inputs, *self._labels.paths]
+
+    def _look(self) -> None:
+        self._material.look()
+        self._keeper.look()
+
+    def _basis(self, labels: str) -> dict[str, str]:
+        """The versions of what a fit is made from, beside the rules."""
+        return {"the labels": labels, CORPUS: self._material.version}
+
+    def _has_fitted_corpus(self) -> bool:
+        """If not, the places in the fit may be those of other words by now."""
+        return self._keeper.basis.get(CORPUS) == self._material.version
+
     def _count_labels(self, _version: str) -> Data:
         return _or_problem(lambda: {"tally": self._labels.tally()})
 
@@ -244,8 +281,9 @@ class Session:
         self, work: Callable[..., Any], arguments: tuple[Any, ...], seconds: float
     ) -> Errand:
         with self._lock:
-            self._keeper.look()
-            return Errand(work, arguments, self._keeper.model, seconds)
+            self._look()
+            self._material.check()
+            return Errand(work, arguments, self._material.workspace, self._keeper.model, seconds)
 
     def _search(self, work: Callable[..., Any], *arguments: Any) -> Any:
         with self._lock:

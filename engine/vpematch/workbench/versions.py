@@ -19,6 +19,15 @@ def _version(path: Path | None) -> str:
     return f"{len(content)}-{zlib.crc32(content):x}" if content else ABSENT
 
 
+def stamp_of(path: Path) -> str:
+    """For a corpus, which is too large to be read at every look."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ABSENT
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+
 class Watch:
     """Counts the changes to some files. Adding a file to them is no change."""
 

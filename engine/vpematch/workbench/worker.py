@@ -22,10 +22,11 @@ GLANCE = 0.05
 
 @dataclass
 class Errand:
-    """`work` is called in a worker, on its `Workspace` and the arguments."""
+    """`work` is called in a worker, on the `Workspace` that `make` gives and the arguments."""
 
     work: Callable[..., Any]
     arguments: Sequence[Any]
+    make: Callable[[], Workspace]
     model: Model | None
     seconds: float
     unwanted: Event = field(default_factory=Event)
@@ -44,6 +45,10 @@ class Worker:
         self._start()
 
     def do(self, errand: Errand) -> Any:
+        if errand.make is not self._make:
+            self.close()
+            self._make = errand.make
+            self._start()
         while self._loading.is_alive() and not errand.unwanted.is_set():
             self._loading.join(GLANCE)  # Loading the corpus does not count against the time.
         if errand.unwanted.is_set():
@@ -101,17 +106,17 @@ class Workers:
     """Mostly there is one. A long job takes it away, and a search meanwhile starts a second."""
 
     def __init__(self, make: Callable[[], Workspace]) -> None:
-        self._make, self._turn = make, Lock()
+        self._turn = Lock()
         self._idle: Worker | None = Worker(make)
 
     def do(self, errand: Errand) -> Any:
         with self._turn:
-            self._idle = self._idle or Worker(self._make)
+            self._idle = self._idle or Worker(errand.make)
             return self._idle.do(errand)
 
     def do_aside(self, errand: Errand) -> Any:
         with self._turn:
-            worker, self._idle = self._idle or Worker(self._make), None
+            worker, self._idle = self._idle or Worker(errand.make), None
         try:
             return worker.do(errand)
         finally:

@@ -62,7 +62,8 @@ function show(report) {
 }
 
 function showErrors(all, page) {
-  fill($("error-count"), `The reranker makes ${counted(all.length, "error")}`);
+  const hasMoved = project.status.model.fit?.changed.includes("the corpus");
+  fill($("error-count"), hasMoved ? "Fit again to see the errors" : `The reranker makes ${counted(all.length, "error")}`);
   errors.show(all.slice(page * PAGE, (page + 1) * PAGE).map(({ file, sentence, token, node, words, kind, score, fired, stage }) => ({
     spot: [file, sentence, token, null, node],
     sentence: excerpt(words, token, null, stage && `${stage}: `, kind, score !== null && `, score ${score.toFixed(2)}`, el("span.fired", {}, fired.join(" "))),

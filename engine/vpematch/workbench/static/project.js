@@ -8,14 +8,24 @@ const [IDLE_PAUSE, BUSY_PAUSE] = [1500, 300];
 // `away` is the message while the server cannot be reached, and `returns` counts its returns.
 export const project = { ...(await call("start")), away: "", returns: 0 };
 
+// The version of the corpus that this page shows.
+export const { corpus } = project.status;
+
 // Of all that a pack's results depend on, apart from its text.
 export const versions = () => [project.returns, project.status.imports, project.status.model.version];
 export const tally = () => ({ yes: 0, no: 0, unsure: 0, ...project.status.labels.tally });
+
+// Any place on the page may now be another word's. The search and unsaved rules outlast a reload.
+function startOver() {
+  window.onbeforeunload = null;
+  location.reload();
+}
 
 function take(status) {
   const before = project.status;
   if (status.setup !== before.setup) throw new Error("The workbench was restarted with other files. Reload this page to work on those.");
   if (status.run === before.run && status.tick < before.tick) return; // It was overtaken on the way.
+  if (status.corpus !== corpus) return startOver();
   const hasReturned = status.run !== before.run || project.away;
   Object.assign(project, { status, away: "", returns: project.returns + Boolean(hasReturned) });
   if (hasReturned || JSON.stringify({ ...status, tick: 0 }) !== JSON.stringify({ ...before, tick: 0 })) changed();
