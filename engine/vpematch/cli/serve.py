@@ -46,12 +46,8 @@ def main(arguments: Namespace) -> int:
     except OSError:
         raise VpematchError(f"port {arguments.port} is taken; choose another with --port") from None
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
-    with (
-        listener,
-        closing(
-            Session(opener, pack, arguments.gold, arguments.timeout, arguments.jobs)
-        ) as session,
-    ):
+    settings = arguments.gold, arguments.timeout, arguments.jobs
+    with listener, closing(Session(opener, pack, *settings)) as session:
         token = secrets.token_hex(24)
         app = application(session, token)
         server = make_server(LOOPBACK, 0, app, threaded=True, fd=listener.fileno())

@@ -1,8 +1,8 @@
 """One run of the workbench: the page's requests, and the status by which it keeps up.
 
-Each thing has one owner. The disk owns the corpus, the saved rules, the files that they read and the
-labels; a tab owns its unsaved rules; `ModelKeeper` owns the model; and the address owns the search.
-The status gives versions, and the page renews or marks whatever it made from another version.
+Each thing has one owner. The disk owns the corpus, the labels, the saved rules and the files that
+they read; a tab owns its unsaved rules; `ModelKeeper` owns the model; and the address owns the
+search. The status gives versions, and the page renews or marks what it made from another version.
 """
 
 import secrets
