@@ -29,12 +29,12 @@ def rewritten(rules, text=TEXT):
 @pytest.mark.parametrize(
     ("rule", "changes"),
     [
-        ('match Dogs=w edit set w.form = "Hounds"', {"1 Dogs": "1 Hounds"}),
+        ('match Dogs=w edit set w.form = "Hounds"', {"Dogs": "Hounds"}),
         ("match %lemma(not)=w edit set w.lemma = w.text", {"n't not": "n't n't"}),
         ('match %tag(NNS|NOUN)=w edit set w.tag = "N"', {"NNS": "N", "cat NOUN": "cat N"}),
         (
             "match RB=t < __=w\n edit [relabel w nt] [relabel t /.+/={w}/]",
-            {"3 n't": "3 nt", "PART RB": "PART nt"},
+            {"n't": "nt", "PART RB": "PART nt"},
         ),
         (
             'match %upos(NOUN)=w == !%feat(Case) edit set w.feat.Case = "Nom"',
@@ -53,7 +53,7 @@ def rewritten(rules, text=TEXT):
         ),
     ],
 )
-def test_edits_change_their_cells_alone(rule, changes):
+def test_edits_change_their_cells_and_the_text_alone(rule, changes):
     expected = TEXT
     for old, new in changes.items():
         assert old in ROWS
@@ -99,3 +99,58 @@ def test_skipped_sentences_stay_and_files_do_not_run_together(tmp_path):
     each = f"1\tbad\r\n\r\n{TEXT}".replace("Cats", "Mice")
     assert corpus.render() == f"{each}\r\n{each}"
     assert [match.sentence for match in corpus.search("Mice")] == [3, 3]
+
+
+ENHANCED = """\
+# text = Kim  sat at im Haus.
+# text_en = Kim sat
+1 Kim _ X _ _ 2 nsubj 2:nsubj _
+2 sat _ X _ _ 0 root 0:root _
+3 at _ X _ _ 6 case 6:case _
+4-5 im _ _ _ _ _ _ _ _
+4 in _ X _ _ 6 case 6:case _
+5 dem _ X _ _ 6 det 6:det _
+6 Haus _ X _ _ 2 obl 2:obl:at SpaceAfter=No
+7 . _ X _ _ 2 punct 2:punct _
+"""
+
+
+@pytest.mark.parametrize(
+    ("rule", "changes"),
+    [
+        ('at=w edit set w.form = "by"', {"t at": "t by", "3 at": "3 by"}),
+        ('dem=w edit set w.form = "der"', {"dem": "der"}),
+        (
+            '%misc(SpaceAfter)=w edit set w.misc.SpaceAfter = ""',
+            {"Haus.": "Haus .", "SpaceAfter=No": "_"},
+        ),
+        (
+            '__=w <-[obl]- __ edit set w.dep = "nmod"\n edit set w.head = 1',
+            {"2 obl 2:obl": "1 nmod 1:nmod"},
+        ),
+        (
+            '__=w <-[obl]- __ edit set w.dep = "obj"\n edit set w.deps = "1:x"',
+            {"obl 2:obl:at": "obj 1:x"},
+        ),
+    ],
+)
+def test_the_text_and_the_enhanced_arcs_follow_an_edit(rule, changes):
+    expected = ENHANCED
+    for old, new in changes.items():
+        expected = expected.replace(old, new)
+    assert rewritten(f"rule r match {rule}", ENHANCED) == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "note"),
+    [
+        ("Kim  sat at", "Kim is at", "did not spell their words"),
+        ("2:nsubj", "2:nsubj|6:nsubj", "arcs beside the basic ones"),
+        ("2:obl:at", "1:ref", "arcs beside the basic ones"),
+        ("text_en = Kim sat", f"constituency = (S {'(X a) ' * 7})", "constituency"),
+    ],
+)
+def test_what_cannot_follow_an_edit_is_told(old, new, note):
+    rule = 'rule r match Haus=w edit set w.form = "Hof"\n edit set w.dep = "obj"'
+    with pytest.warns(UserWarning, match=f"{note}.*: 1$"):
+        rewritten(rule, ENHANCED.replace(old, new))

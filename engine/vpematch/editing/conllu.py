@@ -1,20 +1,19 @@
 """CoNLL-U under edit: cells change in the file's own lines, which are then read again."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
 
 import numpy as np
 
 from vpematch import limits
-from vpematch.arrays import NONE, Ints, end_to_end, marks, offsets, only
+from vpematch.arrays import NONE, Ints, end_to_end, marks
 from vpematch.corpus.build import with_empty_trees
-from vpematch.corpus.labels import overlay, passing
+from vpematch.corpus.labels import overlay
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.editing.editor import EditFault, Editor
+from vpematch.editing.word_lines import WordLines
 from vpematch.language import edits as e
 from vpematch.language.program import Rule
 from vpematch.match.columns import as_text
@@ -22,100 +21,9 @@ from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Rows
 from vpematch.readers.base import Block, ReadOptions
 from vpematch.readers.dependencies import conllu
-from vpematch.readers.dependencies.comments import CONSTITUENCY, EMPTY_AFTER, EMPTY_BEFORE
-from vpematch.readers.dependencies.plus import BLANK, COLUMNS, HEADER, column_names
-from vpematch.readers.dependencies.rows import SentenceLines
-from vpematch.readers.lines import LINE, Lines, split_lines
-from vpematch.readers.source import Change
+from vpematch.readers.dependencies.plus import BLANK, COLUMNS
 
 MAY_HAVE_SPACES = ("FORM", "LEMMA", "MISC")
-
-
-class WordLines:
-    """The lines of a shard's files, and which of them each word and sentence has."""
-
-    def __init__(self, shard: Shard, needing_phrases: Set[Rule]) -> None:
-        self.shard, self.needing_phrases = shard, needing_phrases
-        self._blocks = [own.block for own in shard.texts]
-        source = SentenceLines(Lines(self._blocks))
-        self._block_start = source.lines.block_start.tolist()
-        self._lines = [line for block in self._blocks for line in re.findall(LINE, block.text)]
-        self._originals: dict[int, str] = {}
-        before, after = (source.count(comment) for comment in (EMPTY_BEFORE, EMPTY_AFTER))
-        is_read = marks(np.flatnonzero(np.diff(shard.tree_start)), shard.tree_count)
-        trees = offsets(before + 1 + after)[:-1] + before
-        rows = np.flatnonzero(source.is_row)
-        rows = rows.compress(is_read.take(trees.take(source.sentence_of(rows))))
-        self.word_line = rows.compress(passing(source.cells.column(rows, 0), str.isdecimal))
-        phrases = source.comments_opening(CONSTITUENCY)
-        self._read = np.union1d(rows, phrases.compress(source.sentence_of(phrases) != NONE))
-        owners = trees.take(source.sentence_of(self._read))
-        self._read_start = owners.searchsorted(np.arange(shard.tree_count + 1)).tolist()
-        layouts = {
-            line: column_names(split_lines(block.opening))
-            for line, block in zip(self._block_start, self._blocks, strict=False)
-        }
-        for line in source.comments_opening("# global.columns").tolist():
-            if HEADER.match(header := self._lines[line].lstrip("\ufeff")):
-                layouts[line] = column_names([header])
-        self._layout_starts, self._layouts = zip(*sorted(layouts.items()), strict=True)
-        self._has_layouts = set(self._layouts) != {COLUMNS}
-        self.whole = {True: shard, False: shard}
-        """All the sentences as they now stand, if they have been read: flat, and with phrases."""
-
-    def layout(self, line: int) -> tuple[str, ...]:
-        names: tuple[str, ...] = self._layouts[bisect_right(self._layout_starts, line) - 1]
-        return names
-
-    def _pieces(self, line: int) -> list[str]:
-        """Cells at the odd places, and round them what sets them apart. The reader has split it."""
-        text, count = self._lines[line], 2 * len(self.layout(line)) - 1
-        ways = [(text.rstrip("\r\n"), r"(\t)"), (text.strip(), r"(\t)"), (text.strip(), r"(\s+)")]
-        for row, separator in ways:
-            if len(pieces := re.split(separator, row := row.lstrip("\ufeff"))) == count:
-                break
-        before, _, after = text.partition(row)
-        return [before, *pieces, after]
-
-    def get(self, line: int, column: str) -> str:
-        names = self.layout(line)
-        return self._pieces(line)[2 * names.index(column) + 1].strip() if column in names else BLANK
-
-    def put(self, line: int, column: str, value: str) -> None:
-        pieces = self._pieces(line)
-        pieces[2 * self.layout(line).index(column) + 1] = value
-        self._originals.setdefault(line, self._lines[line])
-        self._lines[line] = "".join(pieces)
-        self.whole.clear()
-
-    def sentence(self, tree: int) -> str:
-        """As much of it as the reader makes a tree from."""
-        lines = self._read[self._read_start[tree] : self._read_start[tree + 1]].tolist()
-        header = f"# global.columns = {' '.join(self.layout(lines[0]))}\n" * self._has_layouts
-        return header + "".join(map(self._lines.__getitem__, lines)).rstrip("\r\n")
-
-    def first_words(self, shard: Shard, nodes: Ints) -> Ints:
-        """Their numbers among all the words, for nodes of a shard that has only some sentences."""
-        trees = shard.tree_start.searchsorted(nodes, "right") - 1
-        shift = self.shard.tree_word_start.take(trees) - shard.tree_word_start.take(trees)
-        return only(shard.words_before.take(nodes) + shift, nodes != NONE)
-
-    def heads(self, tree: int) -> list[str]:
-        words = self.word_line[slice(*self.shard.tree_word_start[tree : tree + 2])]
-        return [self.get(line, "HEAD") for line in words.tolist()]
-
-    def changes(self) -> list[list[Change]]:
-        """For each file of the shard."""
-        lengths = list(map(len, self._lines))
-        for line, text in self._originals.items():
-            lengths[line] = len(text)
-        tops = [0, *accumulate(lengths)]
-        changes: list[list[Change]] = [[] for _ in self._blocks]
-        for line in sorted(self._originals):
-            file = bisect_right(self._block_start, line) - 1
-            top = tops[self._block_start[file]]
-            changes[file].append((tops[line] - top, tops[line + 1] - top, self._lines[line]))
-        return changes
 
 
 @dataclass(frozen=True)

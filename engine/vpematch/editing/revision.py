@@ -38,14 +38,17 @@ class Revision(NamedTuple):
 
     def __call__(self, shard: Shard) -> Revised:
         matches: list[Ints] = []
+        notes = Counter(shard.notes)
         try:
             is_conllu = any(text.format == "conllu" for text in shard.texts)
-            changes = self._words(shard, matches) if is_conllu else self._trees(shard, matches)
+            changes = (
+                self._words(shard, matches, notes) if is_conllu else self._trees(shard, matches)
+            )
         except EditFault as fault:
             rule = self.rules[len(matches)][0] if len(matches) < len(self.rules) else None
             raise _error(shard, fault.tree, rule, fault.problem) from None
         files = list(zip(shard.files, shard.texts, changes, strict=True))
-        return Revised(files, [int(own.sum()) for own in matches], Counter(shard.notes))
+        return Revised(files, [int(own.sum()) for own in matches], notes)
 
     def _run(self, draft: D, matches: list[Ints]) -> D:
         for rule, tallies in self.rules:
@@ -62,8 +65,10 @@ class Revision(NamedTuple):
         new, trees = self._run(old, matches), np.flatnonzero(sum(matches))
         return tree_changes(old, new, trees) if len(trees) else [[] for _ in shard.files]
 
-    def _words(self, shard: Shard, matches: list[Ints]) -> list[list[Change]]:
-        from vpematch.editing.conllu import EditedSentences, WordLines
+    def _words(self, shard: Shard, matches: list[Ints], notes: Counter[str]) -> list[list[Change]]:
+        from vpematch.editing.conllu import EditedSentences
+        from vpematch.editing.following import follow_edits
+        from vpematch.editing.word_lines import WordLines
 
         lines = WordLines(shard, self.needing_phrases)
         draft = self._run(EditedSentences(lines, np.arange(shard.tree_count), {}), matches)
@@ -71,6 +76,7 @@ class Revision(NamedTuple):
         for tree, rule in sorted(draft.rehung.items()):
             if (roots := lines.heads(tree).count("0")) > 1:
                 raise _error(shard, tree, rule, f"the result is no tree: it has {roots} roots")
+        notes.update(follow_edits(lines))
         return lines.changes()
 
 
