@@ -31,6 +31,7 @@ def years(table, corpus="c", **options):
     [
         "file\tyear\n1.old\t950\nnew.mrg\t1350\nspare\t1\n",
         '\ufeffTexts;;\r\n;;\r\nText;"A, B";Year\r\n1.old;"a\r\nb";950,0\r\nnew;;1350\r\n;;\r\n',
+        "#name,year\n1.old,950\nnew,1350\n",
         '"","file","year"\n"1","1.old",950\n"2","new",1350\n',
         "# dates, roughly\nfile, year\r1.old, 950\rnew, 1350\rnew, 1350",
     ],
@@ -100,3 +101,8 @@ def test_types_explanations_and_errors_are_cited():
     scores = corpus.score("p.vpm", "gold.tsv")
     assert "sentence_id=x-1" in scores.render(errors=True)
     assert "sentence_id=y-1" in scores.render("html")
+
+
+def test_a_line_break_in_a_cell_parts_its_words():
+    table = 'file,year\n1.old,"about\n950"\nnew,"about 950"\n'
+    assert years(table).count_by("year") == {"about 950": 2}

@@ -21,7 +21,7 @@ from vpematch.files import Replaceable, check_output, revising, writing
 from vpematch.learn.corpus_words import words_by_file
 from vpematch.learn.documents import find_documents
 from vpematch.learn.gold import Gold, Which
-from vpematch.learn.gold_file import PLACE_COLUMNS, find_header
+from vpematch.learn.gold_file import PLACE_COLUMNS, gold_header
 from vpematch.learn.gold_numbering import NUMBERING, WORDS
 from vpematch.learn.gold_offsets import Offsets
 from vpematch.learn.placing import labels_by_file
@@ -182,8 +182,9 @@ class LabelFile:
         """The file's lines and one more. Its header gains the `needed` columns that it lacks."""
         usual = "," if self._target().suffix.lower() == ".csv" else "\t"
         lines = self._lines() or ["# partial", _line(list(row), usual)]
-        top, separator = find_header(lines, self._target())
-        header = [name.strip().lower() for name in _cells(lines[top], separator)]
+        found = gold_header(lines, self._target())
+        top, separator = found.line, found.separator
+        header = [name.strip('" ').lower() for name in found.names]
         if header.count("label") != 1 or {"node", "before"} <= set(header):
             raise InputError(f"{self.path}:{top + 1}: labelling needs a `label` column of its own")
         if added := [name for name in dict.fromkeys(needed) if name not in header]:
@@ -223,7 +224,7 @@ class LabelFile:
 
 def _without_row(lines: list[str], origin: str, path: Path) -> list[str]:
     """A quoted cell may run over several lines, so the row ends where the next one starts."""
-    origins = [own for own, _ in read_rows(lines, *find_header(lines, path), path)]
+    origins = [own for own, _ in read_rows(lines, gold_header(lines, path), path)]
     start, *later = (int(own.rpartition(":")[2]) - 1 for own in origins[origins.index(origin) :])
     return lines[:start] + (lines[later[0] :] if later else [])
 
@@ -245,10 +246,6 @@ def _inert(text: str) -> str:
 
 def guarded(text: str) -> str:
     return "'" + text if FORMULA.match(text) else text
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
 def _line(cells: Sequence[object], separator: str) -> str:

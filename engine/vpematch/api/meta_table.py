@@ -1,6 +1,5 @@
 """A table of metadata that is kept beside a corpus, with a row for each file or document."""
 
-import csv
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -17,10 +16,12 @@ from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
 from vpematch.escapes import counted
 from vpematch.learn.documents import FileNames
-from vpematch.learn.spreadsheets import SEPARATORS, body_of, read_lines, read_rows
+from vpematch.learn.spreadsheets import body_of, read_lines, read_rows
+from vpematch.readers.header import find_header
 from vpematch.stream.shards import ShardStream
 
-LINES_TRIED = 30
+USUAL_KEYS = r"(?i)#? ?(?:(?:file|doc|document)[ _]?(?:name|id)?|path|id)"
+"""Titles of the first column that tell a header from the lines above it."""
 NAMES_LISTED = 3
 
 
@@ -77,8 +78,13 @@ def describe(stream: ShardStream, path: Path, tell: Callable[[str], None]) -> No
 def _read(path: Path, files: FileNames) -> tuple[str, list[MetaRow]]:
     """The first column's title, and the rows."""
     lines = read_lines(path)
-    top, separator = _find_header(lines, path)
-    (heading, titles), *others = read_rows(lines, top, separator, path)
+    header = find_header("\n".join(lines), _is_header)
+    if header.width < 2:
+        raise InputError(
+            f"{path}:1: a table of metadata needs a header row and two or more columns, "
+            "separated by tabs, commas or semicolons"
+        )
+    (heading, titles), *others = read_rows(lines, header, path)
     body = list(body_of(others, titles))
     # R and pandas number the rows, in a column without a title.
     is_numbered = not titles[0] and all(cells[0].isdecimal() for _, cells in body)
@@ -97,31 +103,15 @@ def _read(path: Path, files: FileNames) -> tuple[str, list[MetaRow]]:
             raise InputError(f"{heading}: two columns are called {title!r}")
     rows = []
     for origin, cells in body:
-        if separator == ";":  # Spreadsheets use it where the comma is the decimal point.
+        if header.separator == ";":  # Spreadsheets use it where the comma is the decimal point.
             cells = [re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", cell) for cell in cells]
         values = {title: cell for title, cell in zip(titles, cells, strict=True) if title}
         rows.append(MetaRow(origin, cells[first], as_comments(values)))
     return titles[first].lower().lstrip("# "), rows
 
 
-def _find_header(lines: Sequence[str], path: Path) -> tuple[int, str]:
-    """The first row of several cells, by the separator that divides the most rows."""
-    choices = []
-    for separator in SEPARATORS:
-        rows = (next(csv.reader([line[:10_000]], delimiter=separator), []) for line in lines)
-        wide = [
-            place
-            for place, cells in zip(range(LINES_TRIED), rows, strict=False)
-            if sum(bool(cell.strip()) for cell in cells) > 1 and not cells[0].startswith("# ")
-        ]
-        choices.append((len(wide), wide[:1], separator))
-    _, top, separator = max(choices, key=lambda choice: choice[0])
-    if not top:
-        raise InputError(
-            f"{path}:1: a table of metadata needs a header row and two or more columns, "
-            "separated by tabs, commas or semicolons"
-        )
-    return top[0], separator
+def _is_header(names: Sequence[str]) -> bool:
+    return len(names) > 1 and bool(re.fullmatch(USUAL_KEYS, names[0]))
 
 
 def _files_of(row: MetaRow, files: FileNames) -> list[str]:

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vpematch.errors import InputError
-from vpematch.learn.spreadsheets import SEPARATORS, body_of, read_rows
+from vpematch.learn.spreadsheets import body_of, read_rows
+from vpematch.readers.header import Header, find_header
 
 PLACE_COLUMNS = ("file", "sentence", "token")
 OFFSET_COLUMNS = ("file", "start_char")
@@ -41,9 +42,9 @@ class GoldFile(NamedTuple):
 
 
 def read_gold_file(path: Path, lines: Sequence[str]) -> GoldFile:
-    top, separator = find_header(lines, path)
-    partial = _is_partial(lines[:top], path)
-    (heading, titles), *others = read_rows(lines, top, separator, path)
+    header = gold_header(lines, path)
+    partial = _is_partial(lines[: header.line], path)
+    (heading, titles), *others = read_rows(lines, header, path)
     for origin, row in [(heading, titles), *others]:
         if not partial and any(cell[:1] == "#" and _mark(cell) for cell in row):
             raise InputError(f"{origin}: `# partial` must have a line of its own above the header")
@@ -51,17 +52,19 @@ def read_gold_file(path: Path, lines: Sequence[str]) -> GoldFile:
     return GoldFile(path, heading, [title.lower() for title in titles], rows, partial)
 
 
-def find_header(lines: Sequence[str], path: str | Path) -> tuple[int, str]:
-    """The header's place, below any titles and comments, and the separator that it uses."""
-    for place, line in enumerate(lines):
-        for separator in SEPARATORS:
-            names = {name.strip().strip('"').strip().lower() for name in line.split(separator)}
-            if names.issuperset(PLACE_COLUMNS) or names.issuperset(OFFSET_COLUMNS):
-                return place, separator
+def gold_header(lines: Sequence[str], path: Path) -> Header:
+    header = find_header("\n".join(lines), _names_a_place, anywhere=True)
+    if _names_a_place(header.names):
+        return header
     raise InputError(
         f"{path}:1: no header row with the columns file, sentence and token, "
         "or file and start_char, separated by tabs, commas or semicolons"
     )
+
+
+def _names_a_place(titles: Sequence[str]) -> bool:
+    names = {title.strip('" ').lower() for title in titles}
+    return names.issuperset(PLACE_COLUMNS) or names.issuperset(OFFSET_COLUMNS)
 
 
 def _mark(comment: str) -> bool | None:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from vpematch.errors import InputError
+from vpematch.readers.header import Header
 
-SEPARATORS = "\t,;|"
 PlacedRow = tuple[str, list[str]]
 """A file and line, and the cells there."""
 
@@ -33,8 +33,10 @@ def read_lines(path: Path) -> list[str]:
         raise InputError(f"{path}:{line}: not UTF-8 text; save it as UTF-8 TSV or CSV") from None
 
 
-def read_rows(lines: Sequence[str], top: int, separator: str, path: Path) -> Iterator[PlacedRow]:
-    body: Iterable[str] = lines[top:]
+def read_rows(lines: Sequence[str], header: Header, path: Path) -> Iterator[PlacedRow]:
+    """The header's first."""
+    top, separator = header.line, header.separator
+    body = (line + "\n" for line in lines[top:])
     if separator == "\t":  # Plain TSV quotes nothing, and a quotation mark can be the word.
         body = (re.sub(r'(?<=\t)"(?=\t|$)', '""""', line) for line in body)
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)

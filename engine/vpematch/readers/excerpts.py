@@ -183,10 +183,10 @@ def _records(own: Cutting, heading: str = "") -> Cut:
 
 
 def _table(own: Cutting) -> Cut:
-    from vpematch.readers.records.tables import find_header
+    from vpematch.readers.records.tables import records_header
 
     opening = own.block.opening
-    return _records(own, opening[: find_header(opening, own.options).stop])
+    return _records(own, opening[: records_header(opening, own.options).stop])
 
 
 CUTTERS: dict[str, Callable[[Cutting], Cut]] = {
