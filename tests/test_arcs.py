@@ -312,9 +312,13 @@ def test_relations_stay_text_in_drawings():
 
 
 def test_the_manuals_translations_find_what_it_says():
-    page = (Path(__file__).parents[1] / "docs" / "dependencies.md").read_text("utf-8")
-    text = re.search(r'title="de.conllu"\n(.*?)```', page, re.S)[1]
-    rows = re.findall(r"(?m)^\| `.* \| `(.*)` \| (.*) \|$", page.partition("## Coming from")[2])
+    docs = Path(__file__).parents[1] / "docs"
+    language = (docs / "language.md").read_text("utf-8")
+    text = re.search(r'title="de.conllu"\n(.*?)```', language, re.S)[1]
+    tables = re.search(
+        r"## Semgrex(.*)## Corpus", (docs / "other-tools.md").read_text("utf-8"), re.S
+    )
+    rows = re.findall(r"(?m)^\| `.* \| `(.*)` \| (.*) \|$", tables[1])
     assert len(rows) > 20
     for patterns, found in rows:
         for pattern in patterns.replace("\\|", "|").split("`; `"):

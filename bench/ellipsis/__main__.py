@@ -1,4 +1,4 @@
-"""The tables and plots of docs/vpe.md and docs/nielsen.md.
+"""The tables and plots on ellipsis in docs/accuracy.md and docs/papers.md.
 
 python -m bench.ellipsis DATA [--parsed FOLDER] [--only pack|antecedents|ablation|paper]
 """

@@ -1,4 +1,4 @@
-"""The tables of antecedents in docs/vpe.md."""
+"""The tables of antecedents in docs/accuracy.md."""
 
 from itertools import compress, pairwise
 

@@ -1,4 +1,4 @@
-"""The tables of docs/vpc.md: the pack against spaCy's own labels, and the paper's tables.
+"""The pack against spaCy's own labels, for docs/accuracy.md, and the tables of docs/papers.md.
 
 python -m bench.particles DATA [--parsed FOLDER] [--work FOLDER]
 """

@@ -1,4 +1,4 @@
-"""Sizes past which work is refused. docs/limits.md lists them for users."""
+"""Sizes past which work is refused. docs/scale.md lists them for users."""
 
 TREE_DEPTH = 20_000
 SENTENCE_WORDS = 10_000
