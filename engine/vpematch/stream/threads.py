@@ -1,12 +1,10 @@
 """Whether a fork is safe. It copies the locks that other threads hold, a library's too."""
 
-import ctypes
 import os
 import sys
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 
 ENDING_SECONDS = 0.1
 _lasting: set[str] = set()
@@ -36,7 +34,8 @@ def _end_blas_threads() -> None:
 
     The build in NumPy 2.6 hides this function, so there the threads stay and nothing is forked.
     """
-    lines = Path("/proc/self/maps").read_bytes().splitlines()
-    for library in {line.split(maxsplit=5)[-1] for line in lines if b"openblas" in line}:
-        with suppress(OSError, AttributeError):
-            ctypes.CDLL(os.fsdecode(library), os.RTLD_NOLOAD).blas_thread_shutdown_()
+    from threadpoolctl import ThreadpoolController
+
+    for library in ThreadpoolController().select(internal_api="openblas").lib_controllers:
+        with suppress(AttributeError):
+            library.dynlib.blas_thread_shutdown_()
