@@ -14,7 +14,7 @@ def whole_number(name: str, value: object, least: int = 1) -> int:
     return int(value)
 
 
-def probability(threshold: object) -> float:
+def known_threshold(threshold: object) -> float:
     if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
         raise VpematchError(f"a threshold lies between 0 and 1, and {threshold!r} does not")
     return float(threshold)

@@ -14,7 +14,7 @@ from vpematch.api.query import Search
 from vpematch.api.results import Results
 from vpematch.api.searched import Searched
 from vpematch.api.searches import results_of
-from vpematch.arguments import path_text, probability, string, whole_number
+from vpematch.arguments import known_threshold, path_text, string, whole_number
 from vpematch.errors import VpematchError
 from vpematch.language import load as language
 from vpematch.language.program import Program, Rule
@@ -153,7 +153,7 @@ def load(
     >>> vpematch.load("vpe", threshold=0.9).threshold
     0.9
     """
-    threshold = None if threshold is None else probability(threshold)
+    threshold = None if threshold is None else known_threshold(threshold)
     if not isinstance(pack, Pack):
         spec = path_text("a pack", pack)
         source = spec if folder is not None or _is_rule_text(spec) else _one_file(spec)

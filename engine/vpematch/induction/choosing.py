@@ -12,7 +12,7 @@ from vpematch.induction.labels import Targets
 from vpematch.induction.mending import mending_rules
 from vpematch.induction.places import EXISTS, LEXICAL, Aspect, Conjunction
 from vpematch.induction.verdict import verdict_rules
-from vpematch.learn.network import plain
+from vpematch.learn.network import vocabulary_key
 from vpematch.learn.network_fitting import english_vectors
 
 MOST_TICKS = 110
@@ -97,7 +97,7 @@ def _suits_network(evidence: Evidence, labels: Targets) -> bool:
     if min(labels.right.sum(), (~labels.right).sum()) < NETWORK_FROM:
         return False
     known = english_vectors()
-    is_known = passing(evidence.matcher.shard.forms, lambda word: plain(word) in known)
+    is_known = passing(evidence.matcher.shard.forms, lambda word: vocabulary_key(word) in known)
     return bool(is_known.mean() >= KNOWN_WORDS)
 
 

@@ -78,7 +78,7 @@ class Drafter:
 
     def rule(self, clues: Conjunction, speaks_for: bool, gain: float, is_rote: bool) -> DraftRule:
         """A rote rule serves only the verdict, so its name keeps it from being a column."""
-        clues = tuple(map(_plain, clues))
+        clues = tuple(map(_without_idle_values, clues))
         name, (sets, lines) = wording.rule_name(clues, self._taken), self._word_sets(clues)
         name = self.name(f"_{name}") if is_rote else name
         line, plain = _match(terms.pattern_of(clues, sets)), terms.pattern_of(clues, {})
@@ -136,7 +136,7 @@ class Drafter:
         )
 
 
-def _plain(clue: Clue) -> Clue:
+def _without_idle_values(clue: Clue) -> Clue:
     """To ask that an object be an object is to ask that there be one."""
     place, attribute = clue.aspect
     is_idle = attribute == "dep" and place and place[-1].is_arc and place[-1].label

@@ -104,7 +104,7 @@ class Definitions:
         match term:
             case p.Step(node=p.Node(description=p.Description(test=p.Reference(name=name)))):
                 meaning = self.lookup(name)
-                if isinstance(meaning, p.Item) and term.node == _plain(p.Reference(name)):
+                if isinstance(meaning, p.Item) and term.node == _lone_node(p.Reference(name)):
                     return meaning
             case p.Node(description=p.Description(test=p.Reference(name=name))):
                 meaning = self.lookup(name)
@@ -137,7 +137,7 @@ class Definitions:
         return meaning
 
 
-def _plain(test: p.Test) -> p.Node:
+def _lone_node(test: p.Test) -> p.Node:
     return p.Node(p.Description(test))
 
 

@@ -19,7 +19,7 @@ NO_SPAN = "none"
 _APOSTROPHES = str.maketrans("", "", "'’")
 
 
-def plain(text: str) -> str:
+def comparable(text: str) -> str:
     return text.casefold().translate(_APOSTROPHES)
 
 
@@ -56,7 +56,7 @@ def _denies(name: str, entry: Entry) -> bool:
 
 def _agrees(name: str, value: Column, text: str, entry: Entry) -> bool:
     cell = entry.cells.get(name)
-    if cell is None or plain(cell) == plain(text):
+    if cell is None or comparable(cell) == comparable(text):
         return True
     if isinstance(value, Strings | Spans):
         return False

@@ -23,7 +23,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
 from vpematch.language.expressions import Call, Expression
 from vpematch.language.program import Program
-from vpematch.learn.agreement import plain
+from vpematch.learn.agreement import comparable
 from vpematch.learn.gold import Entry
 from vpematch.learn.stages import candidate_rule
 from vpematch.match.matcher import Matcher
@@ -196,7 +196,7 @@ def _numbering(source: str, rows: Sequence[tuple[Entry, Numbered]]) -> str:
 def _said(entry: Entry) -> str:
     """The row's word, if it gives one that a spreadsheet would not have rewritten."""
     first = entry.cells.get("text", "").partition(" ")[0] if entry.is_output else ""
-    return plain(unescape_word(entry.cells.get("word", first * any(map(str.isalpha, first)))))
+    return comparable(unescape_word(entry.cells.get("word", first * any(map(str.isalpha, first)))))
 
 
 def _fits_leaves(entry: Entry, sentence: Numbered) -> bool:
@@ -207,13 +207,15 @@ def _fits_leaves(entry: Entry, sentence: Numbered) -> bool:
     nodes = sentence.starting_at(leaf)
     if nodes is None or (entry.which.node and not said and entry.which.node not in nodes):
         return False
-    return said in ("", plain(sentence.leaves[leaf - 1]))
+    return said in ("", comparable(sentence.leaves[leaf - 1]))
 
 
 def _was(word: str, leaf: str) -> bool:
     """Whether this may have been the word's leaf, which is known only by how it begins."""
     first, *others = word.split(" ")
-    return plain(leaf).startswith(re.split(r"[-(]", plain(others[0] if others else first))[0])
+    return comparable(leaf).startswith(
+        re.split(r"[-(]", comparable(others[0] if others else first))[0]
+    )
 
 
 def _fits_words(entry: Entry, sentence: Numbered) -> bool:
@@ -223,7 +225,7 @@ def _fits_words(entry: Entry, sentence: Numbered) -> bool:
     word = dict(zip(sentence.tokens, sentence.words, strict=True)).get(token)
     if word is None:
         return entry.which.end == token - 1 and not _said(entry)
-    return _said(entry) in ("", plain(word), plain(word.partition(" ")[0]))
+    return _said(entry) in ("", comparable(word), comparable(word.partition(" ")[0]))
 
 
 def _converted(entry: Entry, sentences: Sentences, program: Program, file: str) -> Entry:
@@ -279,6 +281,6 @@ def _answer(
         new = dict(
             zip(own.leaf_numbers, own.lemmas if "lemma" in functions else own.words, strict=True)
         )
-        meant |= {plain(leaf): new.get(at, "") for at, leaf in enumerate(own.leaves, 1)}
-    words = (meant.get(plain(word), word) for word in entry.cells[name].split())
+        meant |= {comparable(leaf): new.get(at, "") for at, leaf in enumerate(own.leaves, 1)}
+    words = (meant.get(comparable(word), word) for word in entry.cells[name].split())
     return {name: " ".join(filter(None, words))}

@@ -11,7 +11,7 @@ import numpy as np
 from vpematch.arrays import NONE
 from vpematch.corpus.build import unescape_word
 from vpematch.errors import InputError
-from vpematch.learn.agreement import plain
+from vpematch.learn.agreement import comparable
 from vpematch.learn.corpus_words import FileWords
 from vpematch.learn.gold import Entry
 
@@ -209,7 +209,7 @@ class Offsets:
 
 
 def _spelling(word: str) -> str:
-    return plain(unescape_word(word))
+    return comparable(unescape_word(word))
 
 
 def _number(cell: object) -> int:

@@ -8,7 +8,7 @@ from vpematch.arrays import Floats, Ints, Mask, marks, number_rows, only
 from vpematch.corpus.build import from_depths
 from vpematch.corpus.strings import Strings
 from vpematch.language.program import Program
-from vpematch.learn.agreement import plain
+from vpematch.learn.agreement import comparable
 from vpematch.learn.examples import Examples
 from vpematch.learn.matrix import stage_verdict
 from vpematch.learn.measures import is_accepted
@@ -77,7 +77,7 @@ def type_examples(tokens: Examples, first: Examples, fold: Ints) -> tuple[Exampl
     is_stated = sites.wanted & sites.stated()
     # One list of mentions of a type: by each token, and then by each gold row.
     home = np.concatenate([tokens.site, np.flatnonzero(is_stated)])
-    names = Strings.join([tokens.answer, sites.expected.take(home[size:])]).map(plain)
+    names = Strings.join([tokens.answer, sites.expected.take(home[size:])]).map(comparable)
     firsts, kind = number_rows([sites.corpus.take(home), fold.take(home), names.codes])
     wanted = marks(kind[size:], len(firsts))[:-1]
     own, group = np.unique(kind[:size], return_inverse=True)

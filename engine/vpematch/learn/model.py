@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from vpematch import limits
-from vpematch.arguments import probability
+from vpematch.arguments import known_threshold
 from vpematch.arrays import Floats, Ints
 from vpematch.errors import InputError, LimitError
 from vpematch.files import File, Replaceable, writing
@@ -115,7 +115,7 @@ class Model:
         0.9
         """
         name, first = next(iter(self.stages.items()))
-        return self | Model({name: replace(first, threshold=probability(threshold))})
+        return self | Model({name: replace(first, threshold=known_threshold(threshold))})
 
     def prepare(self) -> None:
         """Load the trees now, so that workers forked later need not each do so."""

@@ -108,7 +108,7 @@ class Network:
         around = places.own.take(rows) + np.arange(-BEFORE, AFTER + 1)[:, None]
         inside = (around >= places.start.take(rows)) & (around < places.stop.take(rows))
         words = places.words.take(around[inside]).compact()
-        known = [self.words.get(plain(word), UNKNOWN) for word in words.vocabulary]
+        known = [self.words.get(vocabulary_key(word), UNKNOWN) for word in words.vocabulary]
         window: Ints = np.full(around.shape, EDGE)
         window[inside] = np.array(known, int).take(words.codes)
         fired = np.array([columns[rule].take(rows) for rule in self.rules], np.float32)
@@ -211,7 +211,7 @@ def blended_shares(shares: dict[str, float], opinion: float) -> dict[str, float]
     return {name: (1 - SHARE) * own for name, own in shares.items()} | {NETWORK: SHARE * opinion}
 
 
-def plain(word: str) -> str:
+def vocabulary_key(word: str) -> str:
     return word.lower().replace("’", "'")
 
 

@@ -28,7 +28,7 @@ from vpematch.learn.network import (
     blended,
     forward,
     numbered,
-    plain,
+    vocabulary_key,
 )
 from vpematch.learn.settings import read_settings
 from vpematch.resources import PATTERNS
@@ -99,7 +99,7 @@ def fit_network(
 
 
 def fresh(vectors: Mapping[str, Sequence[float]], rules: Sequence[str]) -> Network:
-    known = {plain(word): np.asarray(own, float) for word, own in vectors.items()}
+    known = {vocabulary_key(word): np.asarray(own, float) for word, own in vectors.items()}
     shapes = {own.shape for own in known.values()}
     table = np.array(list(known.values())) if len(shapes) == 1 else np.zeros(0)
     if table.ndim != 2 or not table.size or not np.isfinite(table).all():

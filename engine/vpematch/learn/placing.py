@@ -11,7 +11,7 @@ from vpematch.corpus.build import unescape_word
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
 from vpematch.language.program import Program
-from vpematch.learn.agreement import SPAN_PARTS, plain
+from vpematch.learn.agreement import SPAN_PARTS, comparable
 from vpematch.learn.corpus_words import words_by_file
 from vpematch.learn.documents import Documents, document_name
 from vpematch.learn.expression_file import Multiword
@@ -203,7 +203,7 @@ def _check_word(place: Placed, shard: Shard, where: str) -> None:
         raise InputError(f"{entry.origin}: token {token} in {where} is no word of the text")
     word = shard.forms.vocabulary[shard.forms.codes[words[token - 1]]]
     expected = entry.expected_word(word)
-    if plain(word) not in (plain(expected), plain(unescape_word(expected))):
+    if comparable(word) not in (comparable(expected), comparable(unescape_word(expected))):
         raise InputError(f"{entry.origin}: token {token} in {where} is {word!r}, not {expected!r}")
 
 

@@ -14,7 +14,7 @@ from vpematch.corpus.build import with_empty_trees
 from vpematch.corpus.shard import Shard
 from vpematch.errors import VpematchError
 from vpematch.readers.base import Reader, ReadOptions
-from vpematch.readers.parsers.spelling import plain, respelt
+from vpematch.readers.parsers.spelling import for_parser, respelt
 
 CHARNIAK = "charniak"
 SHARD_CHARS = 300_000
@@ -56,7 +56,7 @@ def parse_sentences(
     sentences: Sequence[list[str]], file_start: Ints, options: ReadOptions
 ) -> Shard:
     """A tree for each sentence, with just its words; an empty one keeps its place."""
-    shown = [_plain_words(words) for words in sentences if words]
+    shown = [_words_for_parser(words) for words in sentences if words]
     with one_at_a_time:
         shard = parser_for(options).parse_tokens(options.parser, shown)
     if np.diff(shard.tree_word_start).tolist() != list(map(len, shown)):
@@ -67,6 +67,6 @@ def parse_sentences(
     return with_empty_trees(respelt(shard, chain(*sentences)), is_present, file_start)
 
 
-def _plain_words(words: list[str]) -> list[str]:
-    text, stops = plain(" ".join(words)), accumulate(len(word) + 1 for word in words)
+def _words_for_parser(words: list[str]) -> list[str]:
+    text, stops = for_parser(" ".join(words)), accumulate(len(word) + 1 for word in words)
     return [text[start : stop - 1] for start, stop in pairwise([0, *stops])]

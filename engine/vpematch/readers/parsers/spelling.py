@@ -13,7 +13,7 @@ from vpematch.corpus.tables import load_table
 CAPITALS = re.compile(r"(?<![\w'-])[A-Z][A-Z']*+(?![\w-])(?:[ ,.?!*]++[A-Z']++(?![\w-]))*")
 
 
-def plain(text: str) -> str:
+def for_parser(text: str) -> str:
     """With straight quotes and no shouting, as in the text that the parsers learnt from.
 
     The length stays the same.

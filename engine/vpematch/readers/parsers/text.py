@@ -13,7 +13,7 @@ from vpematch.corpus.tables import load_table
 from vpematch.readers.base import Block, Reader, ReadOptions
 from vpematch.readers.lines import BLANK_LINE, after_last, after_last_blank_line
 from vpematch.readers.parsers import choice as parsers
-from vpematch.readers.parsers.spelling import plain, respelt
+from vpematch.readers.parsers.spelling import for_parser, respelt
 from vpematch.readers.source import Excerpt, with_source
 
 PASSAGE_CHARS = 4_000
@@ -47,7 +47,7 @@ def _passages(text: str) -> Iterator[str]:
     text = re.sub(load_table("informal")["set_apart"], r" \g<0> ", text)
     paragraphs = re.split(rf"{BLANK_LINE}|[\f\u2029]|{BEFORE_HEADING}", text)
     for paragraph in chain.from_iterable(map(_list_items, paragraphs)):
-        rest, start = re.sub(FINAL_PRONOUN, r"\1 .", plain(" ".join(paragraph.split()))), 0
+        rest, start = re.sub(FINAL_PRONOUN, r"\1 .", for_parser(" ".join(paragraph.split()))), 0
         while len(rest) - start > PASSAGE_CHARS:
             size = _after_last_sentence(rest[start : start + PASSAGE_CHARS]) or PASSAGE_CHARS
             yield rest[start : start + size].strip()
