@@ -7,9 +7,10 @@ import numpy as np
 from vpematch.arrays import Floats, Ints
 from vpematch.induction import places
 from vpematch.induction.evidence import Evidence
-from vpematch.induction.labels import Targets, chance
+from vpematch.induction.labels import Targets
 from vpematch.induction.places import EXISTS, WORD, Aspect, Place
 from vpematch.induction.tallying import ClueTable
+from vpematch.learn.calibration import probability
 
 ROUNDS = 4
 """How often the most telling places are taken a hop further."""
@@ -31,7 +32,7 @@ def thinned(evidence: Evidence, labels: Targets) -> tuple[Ints, Targets]:
     table.add([(), (places.NEXT,), (places.PREVIOUS,), evidence.to_word], places.ROUGH)
     rough = _Features(table, labels)
     rough.choose(FEATURES_A_ROUND)
-    need = np.where(labels.right, 1, np.sqrt(chance(rough.labels.odds)))
+    need = np.where(labels.right, 1, np.sqrt(probability(rough.labels.odds)))
     share = need * (MOST_ROWS / need.sum())
     for _ in range(5):
         share = (share * (MOST_ROWS / share.sum())).clip(max=1)

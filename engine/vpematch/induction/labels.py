@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vpematch.arrays import Floats, Ints, Mask
+from vpematch.learn.calibration import probability
 
 FOLDS = 5
 SHRINKAGE = 0.25
@@ -25,7 +26,7 @@ class Targets(NamedTuple):
 
     @property
     def errors(self) -> Floats:
-        return self.weight * np.abs(self.right - chance(self.odds))
+        return self.weight * np.abs(self.right - probability(self.odds))
 
     @property
     def loss(self) -> float:
@@ -45,12 +46,7 @@ class Targets(NamedTuple):
         own, step = self.take(rows), np.zeros(FOLDS)
         others = own.weight * (own.fold != np.arange(FOLDS)[:, None])
         for _ in range(6):
-            now = chance(own.odds + step[:, None])
+            now = probability(own.odds + step[:, None])
             slope = (others * (own.right - now)).sum(axis=1) - SHRINKAGE * step
             step += (slope / ((others * now * (1 - now)).sum(axis=1) + SHRINKAGE)).clip(-2, 2)
         return self._replace(odds=self.odds + where * rate * step.take(self.fold))
-
-
-def chance(odds: Floats) -> Floats:
-    chances: Floats = np.reciprocal(1 + np.exp(-odds.clip(-30, 30)))
-    return chances
