@@ -1,4 +1,4 @@
-"""Figures, and tables of them in Markdown."""
+"""Figures, and tables of them in Markdown or with tabs."""
 
 
 def figures(found, right):
@@ -15,3 +15,7 @@ def print_table(title, header, rows):
     print(f"\n{title}\n")
     for row in [header, ["---"] * len(header), *rows]:
         print("|", " | ".join(map(str, row)), "|", flush=True)
+
+
+def tsv(rows):
+    return "".join("\t".join(map(str, row)) + "\n" for row in rows)

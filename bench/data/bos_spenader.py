@@ -13,6 +13,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from bench.data.passages import HEADER
+from bench.tables import tsv
 from vpematch import Corpus, VpematchError
 
 PIECE = re.compile(r"[a-z]+(?=n't)|n't|can(?=not)|[a-z]+|[0-9]+", re.IGNORECASE)
@@ -76,7 +77,7 @@ def convert(annotations, raw, trees):
                 raise VpematchError(
                     f"{path}:{number}: the offsets fit no word of the trees"
                 ) from None
-    return "".join("\t".join(map(str, row)) + "\n" for row in rows)
+    return tsv(rows)
 
 
 if __name__ == "__main__":

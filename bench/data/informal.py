@@ -6,6 +6,8 @@ Every word keeps its sentence and its number, so the set's own gold serves for t
 import random
 import re
 
+from bench.tables import tsv
+
 FINAL_MARKS = re.compile(r"(?<=\S)(?: [.?!]+)+(?= ''$| [\"”]$|$)")
 CONTRACTION = re.compile(r"(?<= n)['’](?=t\b)|(?<= )['’](?=(?:m|re|ve)\b)", re.IGNORECASE)
 TAILS = ("lol", "haha", "lmao", "tbh", "😂", "😭", "👍", "🙂 🙂", ":-RRB-", "!!", "...")
@@ -41,6 +43,6 @@ def write_copy(tokens, gold, folder, style=chatty):
         (folder / "tokens" / source.name).write_text(text, "utf-8")
     rows = [line.split("\t") for line in gold.read_text("utf-8").splitlines()]
     word = rows[0].index("word")
-    table = "".join("\t".join(row[:word] + row[word + 1 :]) + "\n" for row in rows)
+    table = tsv(row[:word] + row[word + 1 :] for row in rows)
     (folder / gold.name).write_text(table, "utf-8")
     return folder

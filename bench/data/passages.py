@@ -11,6 +11,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from bench.tables import tsv
+
 WRITTEN = Path(__file__).parent / "written"
 HEADER = "file sentence token word label kind antecedent_sentence antecedent_token antecedent_end"
 MARKS = {
@@ -49,7 +51,7 @@ def write_set(passages: Path, folder: Path) -> None:
             rows += ([name, *map(str, row)] for row in read_passage(passage, sentences))
         text = "".join(" ".join(words) + "\n" for words in sentences)
         (folder / "tokens" / f"{name}.txt").write_text(text, encoding="utf-8")
-    (folder / "vpe.tsv").write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")
+    (folder / "vpe.tsv").write_text(tsv(rows), "utf-8")
 
 
 def read_passage(passage: str, sentences: list[list[str]]) -> Iterator[tuple[object, ...]]:

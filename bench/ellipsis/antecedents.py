@@ -14,6 +14,7 @@ from bench.data.corpora import argument_parser
 from bench.data.passages import WRITTEN, write_apart
 from bench.ellipsis.fit import MODEL, PACK, from_tokens, labelled, open_tokens, passages, taught
 from bench.ellipsis.teach import LABELS
+from bench.tables import tsv
 
 # As in fit.py, but a second view of a set adds little here, and the papers' cases are all alike.
 MIX = {
@@ -34,7 +35,7 @@ def write_labels(texts):
         if (span := match.antecedent) and span["score"] > SURE:
             place = Path(match.file).stem, match.sentence, match.token, match.text
             rows.append([*place, span["sentence"], span["token"], span["end"]])
-    TAUGHT.write_text("".join("\t".join(map(str, row)) + "\n" for row in rows), "utf-8")
+    TAUGHT.write_text(tsv(rows), "utf-8")
 
 
 def fitting_corpora(data, parsed, work):

@@ -22,6 +22,7 @@ from pathlib import Path
 
 import vpematch
 from bench.data.passages import SENTENCE_BREAK, TOKEN
+from bench.tables import tsv
 
 LABELS = Path(__file__).parents[1] / "data" / "labels" / "taught.tsv"
 CORRECTIONS = LABELS.with_name("corrected.tsv")
@@ -143,7 +144,7 @@ def teach(sources, work):
     for match in corpus.run("vpe", neural=True, threshold=DOUBTFUL):
         mark = "^" if match.score >= SURE else "^u"
         rows.append((Path(match.file).stem, match.sentence, match.token, match.text, mark))
-    LABELS.write_text("".join("\t".join(map(str, row)) + "\n" for row in rows), "utf-8")
+    LABELS.write_text(tsv(rows), "utf-8")
 
 
 if __name__ == "__main__":
