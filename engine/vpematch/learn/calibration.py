@@ -46,7 +46,7 @@ def log_odds(score: Floats) -> Floats:
 
 def probability(odds: Floats) -> Floats:
     """The inverse of `log_odds`."""
-    result: Floats = np.exp(-np.logaddexp(0, -odds))
+    result: Floats = np.reciprocal(1 + np.exp(-odds.clip(-80)))  # Clipped, lest float32 overflow.
     return result
 
 
