@@ -1,4 +1,4 @@
-"""The one way to write a file: never over an input of the run, and whole or not at all."""
+"""Reading a user's small files, and the one way to write: never over an input, never in part."""
 
 import os
 import stat
@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from vpematch.errors import OutputError
+from vpematch.errors import InputError, OutputError, VpematchError
 
 Name = str | os.PathLike[str]
 File = Name | int
@@ -20,6 +20,22 @@ class Replaceable(NamedTuple):
 
     description: str
     holds: Callable[[Path], bool]
+
+
+def read_text(
+    path: Path,
+    most: int = -1,
+    refusal: Callable[[str, int | None], VpematchError] = lambda message, _: InputError(message),
+) -> str:
+    """Up to `most` characters of UTF-8. `refusal` is given a message and any line's number."""
+    try:
+        with path.open(encoding="utf-8-sig") as stream:
+            return stream.read(most)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise refusal(f"{path}:{line}: not UTF-8 text; save it as UTF-8", line) from None
+    except OSError as error:
+        raise refusal(f"{path}: {error.strerror}", None) from None
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Set
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -13,6 +13,7 @@ from vpematch.arrays import NONE, Ints, marks, offsets, only
 from vpematch.corpus.labels import passing
 from vpematch.corpus.shard import Shard
 from vpematch.language.program import Rule
+from vpematch.once import once
 from vpematch.readers.dependencies.comments import CONSTITUENCY, EMPTY_AFTER, EMPTY_BEFORE
 from vpematch.readers.dependencies.plus import BLANK, COLUMNS, HEADER, column_names
 from vpematch.readers.dependencies.rows import SentenceLines
@@ -99,7 +100,7 @@ class WordLines:
         lines, trees = lines[owners != NONE], self._trees[owners[owners != NONE]]
         return list(zip(trees.tolist(), lines.tolist(), strict=True))
 
-    @cached_property
+    @once
     def text_lines(self) -> dict[int, list[int]]:
         """By tree: `# text`, and any such as `# text_en`."""
         lines = defaultdict(list)

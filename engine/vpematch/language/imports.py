@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vpematch import limits
 from vpematch.errors import PatternError
+from vpematch.files import read_text
 from vpematch.language import syntax as s
 from vpematch.language.diagnostics import Diagnostics
 from vpematch.language.parser import parse_file
@@ -19,14 +20,7 @@ FAR_REACHING = ("import", "candidates", "group")
 
 def read_source(path: Path, limit: int = limits.PATTERN_CHARACTERS) -> Source:
     """It stops just past the limit, for the caller to refuse."""
-    try:
-        with path.open(encoding="utf-8-sig") as stream:
-            return Source(str(path), stream.read(limit + 1))
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise PatternError(f"{path}:{line}: not UTF-8; save it as UTF-8", line) from None
-    except OSError as error:
-        raise PatternError(f"{path}: {error.strerror}") from None
+    return Source(str(path), read_text(path, limit + 1, PatternError))
 
 
 def locate(name: str, folder: Path | None, bundled: Path) -> Path:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from vpematch.errors import InputError
+from vpematch.files import read_text
 from vpematch.readers.header import Header
 
 PlacedRow = tuple[str, list[str]]
@@ -24,13 +25,7 @@ def body_of(rows: Iterable[PlacedRow], titles: list[str]) -> Iterator[PlacedRow]
 
 
 def read_lines(path: Path) -> list[str]:
-    try:
-        return path.read_text(encoding="utf-8-sig").split("\n")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise InputError(f"{path}:{line}: not UTF-8 text; save it as UTF-8 TSV or CSV") from None
+    return read_text(path).split("\n")
 
 
 def read_rows(lines: Sequence[str], header: Header, path: Path) -> Iterator[PlacedRow]:

@@ -116,4 +116,5 @@ def find_header(
             if header.width and not COMMENT.fullmatch(names[0]):
                 first = first if first.names else header
                 above += [header] * (header.width > 1 and number < TITLE_LINES)
-    return next(iter(max(divided.values(), key=len)), first)
+    rows = max(divided.values(), key=len)
+    return rows[0] if rows else first

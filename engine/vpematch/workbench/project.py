@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vpematch import Pack, VpematchError, find_packs, load
-from vpematch.files import writing
+from vpematch.files import read_text, writing
 from vpematch.resources import is_bundled
 
 PACK_FILE = "pack.vpm"
@@ -50,13 +50,7 @@ class PackFile:
 
     def text(self) -> str | None:
         """None while there is no such file."""
-        if not (self.path and self.path.exists()):
-            return None
-        try:
-            return self.path.read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise VpematchError(f"{self.path}:{line}: not UTF-8; save it as UTF-8") from None
+        return read_text(self.path) if self.path and self.path.exists() else None
 
     def load(self, text: str) -> Pack:
         """Without a model."""

@@ -79,12 +79,17 @@ def find_nodes(pieces: Sequence[bytes]) -> Nodes:
     return Nodes(text, bounds, bound_depth, place, depth, codes, vocabulary, childless)
 
 
+def brackets_and_letters(text: Ints) -> tuple[Mask, Mask]:
+    """All else is white space."""
+    is_bracket = (text | 1) == CLOSE
+    return is_bracket, ~is_bracket & (text != SPACE) & (text - TAB > RETURN - TAB)
+
+
 def _events(text: Ints, start: int, stop: int, letters: bytearray) -> Ints:
     """Where, from `start`, there is a bracket or a word begins. Also fills in `letters`."""
     around = slice(start - 1, stop + KEY_BYTES + 1)
     near = text[around]
-    is_bracket = (near | 1) == CLOSE
-    is_letter = ~is_bracket & (near != SPACE) & (near - TAB > RETURN - TAB)
+    is_bracket, is_letter = brackets_and_letters(near)
     np.multiply(near, is_letter.view(np.uint8), out=np.frombuffer(letters, np.uint8)[around])
     begins_word = is_letter[1:] > (is_letter | (near == OPEN))[:-1]
     return np.flatnonzero((begins_word | is_bracket[1:])[: stop - start])

@@ -15,7 +15,7 @@ from vpematch.readers.brackets.leaves import (
     WORD_WITH_BRACKETS,
     escaped_words,
 )
-from vpematch.readers.brackets.nodes import CLOSE, NEWLINE, OPEN, RETURN, SPACE, TAB
+from vpematch.readers.brackets.nodes import CLOSE, NEWLINE, OPEN, RETURN, brackets_and_letters
 from vpematch.readers.brackets.scan import scan
 from vpematch.readers.brackets.tidy import (
     BLOCK_COMMENT,
@@ -105,8 +105,7 @@ def node_places(trees: Sequence[str], depth: Ints, bounds: Ints) -> tuple[NodePl
 
 def _nodes(text: str, masked: str) -> tuple[NodePlaces, Ints]:
     letters = as_letters(f"{masked} ")
-    is_paren = (letters | 1) == CLOSE
-    is_letter = ~is_paren & (letters != SPACE) & (letters - TAB > RETURN - TAB)
+    is_paren, is_letter = brackets_and_letters(letters)
     # A token is a bracket, or a run of letters.
     starts = np.flatnonzero(is_paren[1:] | (is_letter[1:] > is_letter[:-1])).astype(np.int32) + 1
     stops = np.flatnonzero(is_paren[:-1] | (is_letter[:-1] > is_letter[1:])).astype(np.int32) + 1
