@@ -111,3 +111,26 @@ def test_a_worker_that_misses_the_signal_to_stop_still_ends():
         "pool = Processes(1, deafen); pool.prepare(deafen)(); pool.close()"
     )
     subprocess.run([sys.executable, "-c", script], check=True, timeout=30)
+
+
+@on_linux
+def test_a_worker_that_is_stopped_in_a_finalizer_is_quiet_and_removes_its_own_draft(tmp_path):
+    script = f"""
+import signal, pathlib
+from vpematch.files import replacing
+folder = pathlib.Path({str(tmp_path)!r})
+class Stopped:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+def work(_):
+    with replacing(folder / "theirs"):
+        Stopped()
+with replacing(folder / "ours"):
+    try:
+        forks(work)
+    except Exception as error:
+        print(error)
+"""
+    done = alone(script)
+    assert done.stderr == "" and "a worker was killed" in done.stdout
+    assert [path.name for path in tmp_path.iterdir()] == ["ours"]

@@ -13,6 +13,8 @@ Name = str | os.PathLike[str]
 File = Name | int
 """A path, or the descriptor of an open file, such as 0 for standard input."""
 STANDARD_OUTPUT = 1
+_drafts: dict[Path, int] = {}
+"""Those being written, each with its process, since a fork inherits this."""
 
 
 class Replaceable(NamedTuple):
@@ -108,6 +110,7 @@ def replacing(path: Path, mode: int = 0o666, durable: bool = True) -> Iterator[B
     with suppress(FileNotFoundError):
         old = path.stat()
         mode = old.st_mode & stat.S_IRWXU
+    _drafts[draft] = os.getpid()
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
             yield stream
@@ -123,8 +126,16 @@ def replacing(path: Path, mode: int = 0o666, durable: bool = True) -> Iterator[B
         raise
     finally:
         draft.unlink(missing_ok=True)
+        del _drafts[draft]
     if durable:
         _save_listing(path.parent)
+
+
+def remove_drafts() -> None:
+    """For a process that is about to end in the middle of its work."""
+    for draft, process in list(_drafts.items()):
+        if process == os.getpid():
+            draft.unlink(missing_ok=True)
 
 
 @contextmanager

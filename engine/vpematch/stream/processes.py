@@ -16,6 +16,7 @@ from queue import LifoQueue
 from typing import IO, Any, NamedTuple, NoReturn
 
 from vpematch.errors import VpematchError
+from vpematch.files import remove_drafts
 from vpematch.stream.memory import keep_freed_memory
 
 Pipes = tuple[IO[bytes], IO[bytes]]
@@ -61,7 +62,6 @@ class Processes:
 
     def close(self) -> None:
         kills = [partial(os.kill, child, signal.SIGTERM) for child in self._waits]
-        # Python ignores an exit raised in a finalizer; such a worker ends when its pipes close.
         steps: list[Any] = [*kills, *(pipe.close for pipe in self._pipes), *self._waits.values()]
         for step in steps:
             with suppress(OSError):
@@ -109,7 +109,7 @@ def serve(
 ) -> NoReturn:
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that a draft is removed.
+        signal.signal(signal.SIGTERM, _end)
         for pipe in parents:
             pipe.close()  # With no other writer, the parent's death ends the requests.
         os.environ.update(ONE_THREAD)
@@ -126,6 +126,14 @@ def serve(
                 if not is_settled:
                     gc.freeze()  # What the first job left will last, so it need not be walked.
                     is_settled = True
+    finally:
+        os._exit(0)
+
+
+def _end(*_: object) -> NoReturn:
+    """Without an exception, which a finalizer would print and a library might catch."""
+    try:
+        remove_drafts()
     finally:
         os._exit(0)
 
