@@ -15,7 +15,7 @@ from vpematch.corpus.spans import FLAT_ROOT, NO_TAG
 from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
 from vpematch.readers.base import OPENING_CHARS, ReadOptions
-from vpematch.readers.brackets.families import family_of, files_with_signs, with_conventions
+from vpematch.readers.brackets.families import families_of, files_with_signs, with_conventions
 
 TREES_A_SHARD = 5_000
 READER_METHODS = ("parsed_sents", "chunked_sents", "tagged_sents")
@@ -71,7 +71,7 @@ def _family(shard: Shard) -> str:
     from vpematch.report.trees import subtrees
 
     roots = np.flatnonzero(shard.parent[:OPENING_CHARS] < 0)
-    return family_of("\n".join(subtrees(shard, roots)))
+    return families_of(["\n".join(subtrees(shard, roots))])[0]
 
 
 def _of_graphs(graphs: Sequence[Any], name: str) -> Shard:

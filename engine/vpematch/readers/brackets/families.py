@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain, compress
+from operator import itemgetter
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, only, places_in, run_starts
-from vpematch.corpus.categories import codes_named, fits
+from vpematch.arrays import NONE, Ints, Mask, marks, only, places_in, run_starts
+from vpematch.corpus.categories import fits
 from vpematch.corpus.conventions import DEFAULT, Conventions, Names, bundled, families
 from vpematch.corpus.labels import otherwise, without
 from vpematch.corpus.metadata import as_comments
@@ -23,20 +25,19 @@ DIVIDED_SHARE = 0.6
 TELLING_WORDS = 20
 """So many words of running text tell a family. A file may start with pages of codes, or Latin."""
 UNKNOWN_FIELD = "_"
+LABEL_AND_LEAF = r"\(\s*+([^\s()]++)(?:\s++([^\s()]++)\s*+\))?"
 
 
 def tables_of(shard: Shard, blocks: Sequence[Block], chosen: str | None) -> list[str]:
     """The table of conventions for each block's file."""
     if chosen:
         return [chosen] * len(blocks)
-    suspects = files_with_signs(shard)
-
-    def table(number: int, block: Block) -> str:
-        if number in suspects:
-            return family_of(block.file_opening + block.text if block.first_char else block.text)
-        return family_of(block.file_opening) if block.file_opening else DEFAULT
-
-    return [table(*each) for each in enumerate(blocks)]
+    texts = {number: own.file_opening for number, own in enumerate(blocks) if own.file_opening}
+    for number in files_with_signs(shard):
+        block = blocks[number]
+        texts[number] = block.file_opening + block.text if block.first_char else block.text
+    told = dict(zip(texts, families_of(list(texts.values())), strict=True))
+    return [told.get(number, DEFAULT) for number in range(len(blocks))]
 
 
 def with_conventions(shard: Shard, by_file: Sequence[str]) -> Shard:
@@ -60,29 +61,34 @@ def with_conventions(shard: Shard, by_file: Sequence[str]) -> Shard:
     return new
 
 
-def family_of(trees: str) -> str:
-    """By their opening, or by as much more as it takes to reach some running text."""
-    size = OPENING_CHARS
-    while True:
-        text = without_comments(trees[:size])
-        pairs = re.findall(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)", text)
-        tags, leaves = (Strings.of(pair[side] for pair in pairs) for side in (0, 1))
-        telling = _telling(tags, leaves)
-        if len(telling) >= TELLING_WORDS or size >= len(trees):
-            break
-        size *= 4
-    labels = sorted(set(re.findall(r"\(\s*([^\s()]+)", text)))
+def families_of(files: Sequence[str], size: int = OPENING_CHARS) -> list[str]:
+    """By each one's opening, or by as much more as it takes to reach some running text."""
+    if not files:
+        return []
+    openings, count = [without_comments(own[:size]) for own in files], len(files)
+    nodes = [re.findall(LABEL_AND_LEAF, opening) for opening in openings]
+    file_of = np.arange(count).repeat(list(map(len, nodes)))
+    labels, leaves = (Strings.of(map(itemgetter(side), chain(*nodes))) for side in (0, 1))
+    telling = _telling(labels, leaves)
+    words = np.bincount(file_of.take(telling), minlength=count)
 
-    def has(names: Names) -> bool:
-        return any(codes_named(labels, name) for name in names)
+    def has(names: Names) -> Mask:
+        return marks(file_of.take(named(labels, names)), count)[:-1]
 
-    return next(
-        name
-        for name, table in reversed(bundled().items())
-        if (not table.with_ or has(table.with_)) and not has(table.without)
-        if all(re.search(sign[1:-1], text) for sign in table.shows)
-        if not table.lemma or _has_lemmas(telling, table)
-    )
+    names = np.full(count, DEFAULT, object)
+    for name, table in bundled().items():  # The last that fits is taken.
+        fitting = ~has(table.without) & (has(table.with_) if table.with_ else True)
+        for sign in table.shows:
+            shows = re.compile(sign[1:-1]).search
+            fitting[fitting] = [bool(shows(own)) for own in compress(openings, fitting)]
+        if table.lemma:
+            rows = telling.compress(fitting.take(file_of.take(telling)))
+            divided = rows.compress(_divided(table, leaves.take(rows))[1].codes != NONE)
+            fitting &= np.bincount(file_of.take(divided), minlength=count) > DIVIDED_SHARE * words
+        names[fitting] = name
+    untold = [n for n in np.flatnonzero(words < TELLING_WORDS).tolist() if len(files[n]) > size]
+    names[untold] = families_of([files[number] for number in untold], 4 * size)
+    return list(names)
 
 
 def files_with_signs(shard: Shard) -> set[int]:
@@ -93,18 +99,13 @@ def files_with_signs(shard: Shard) -> set[int]:
     return set((shard.tree_start.take(shard.file_start).searchsorted(nodes, "right") - 1).tolist())
 
 
-def _telling(tags: Strings, leaves: Strings) -> Strings:
-    """The leaves that would have a lemma, in any family that writes one."""
-    is_telling = np.ones(len(tags), bool)
+def _telling(tags: Strings, leaves: Strings) -> Ints:
+    """The rows whose leaves would have a lemma, in any family that writes one."""
+    is_telling = leaves.codes != leaves.code("")
     for table in (own for own in bundled().values() if own.lemma):
         others = (*table.apart, *table.punctuation, *table.unlemmatised, *dict(table.fields))
         is_telling[named(tags, others)] = is_telling[named(leaves, table.empty)] = False
-    return leaves.take(np.flatnonzero(is_telling))
-
-
-def _has_lemmas(leaves: Strings, table: Conventions) -> bool:
-    lemmas = _divided(table, leaves)[1]
-    return bool(np.count_nonzero(lemmas.codes != NONE) > DIVIDED_SHARE * len(lemmas))
+    return np.flatnonzero(is_telling)
 
 
 def _divided(table: Conventions, leaves: Strings) -> tuple[Strings, Strings]:
