@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from itertools import pairwise
-from pathlib import PurePosixPath
 from unicodedata import normalize
 
 import numpy as np
@@ -29,16 +28,21 @@ def document_name(path: str) -> str:
 
 def _parts(path: str) -> tuple[str, ...]:
     # macOS stores accents apart from their letters, and gold may come from Windows.
-    parts = PurePosixPath(normalize("NFC", path).replace("\\", "/")).parts
-    *folders, last = [part for part in parts if part not in ("/", "..")] or [""]
-    own = PurePosixPath(last)
-    return *folders, own.stem if own.suffix.lower() in COMPRESSIONS else last
+    parts = normalize("NFC", path).replace("\\", "/").split("/")
+    *folders, last = [part for part in parts if part not in ("", ".", "..")] or [""]
+    stem = _stem(last)
+    return *folders, stem if last[len(stem) :].lower() in COMPRESSIONS else last
+
+
+def _stem(name: str) -> str:
+    """As pathlib has it, which is too slow for a corpus of many files."""
+    return name[:dot] if 0 < (dot := name.rfind(".")) < len(name) - 1 else name
 
 
 def _spellings(path: str) -> list[tuple[str, ...]]:
     """A file's whole path, without its extension and with it."""
     *folders, last = _parts(os.path.abspath(path))  # noqa: PTH100
-    return [(*folders, PurePosixPath(last).stem), (*folders, last)]
+    return [(*folders, _stem(last)), (*folders, last)]
 
 
 class FileNames:
