@@ -55,7 +55,7 @@ def read_expression_file(path: Path, lines: Sequence[str]) -> ExpressionFile:
     text = "\n".join(lines)
     shard = read_text(text, ReadOptions("conllu"), str(path))
     rows = Lines([Block(str(path), text)])
-    standardise(rows)
+    standardise(rows, [0])
     origins = [rows.place(at) for at, row in enumerate(rows.text) if re.match(r"\s*\d+\s", row)]
     words, misc = shard.forms.tolist(), shard.word_table.misc
     items = [

@@ -62,9 +62,14 @@ class Lines:
         """A reader may rewrite lines here."""
         return "".join(self._parts).split("\n")[:-1]
 
+    @property
+    def is_split(self) -> bool:
+        """Whether `text` has been asked for, and so may have been rewritten."""
+        return "text" in vars(self)
+
     def whole(self) -> str:
         """As one string, with any lines that have been rewritten."""
-        return "\n".join([*self.text, ""]) if "text" in vars(self) else "".join(self._parts)
+        return "\n".join([*self.text, ""]) if self.is_split else "".join(self._parts)
 
     def place(self, line: int) -> str:
         block = self.blocks[self.block_of[line]]

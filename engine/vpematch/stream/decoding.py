@@ -79,6 +79,7 @@ class Sample(NamedTuple):
     decodes: bool
     is_binary: bool
     """Whether it is unlikely to be text in any encoding."""
+    is_all: bool
 
 
 def sample(source: InputFile, encoding: str) -> Sample:
@@ -88,14 +89,14 @@ def sample(source: InputFile, encoding: str) -> Sample:
             start += chunk
             if len(start) >= OPENING_CHARS:
                 break
-    start = start[:OPENING_CHARS]
+    start, is_all = start[:OPENING_CHARS], len(start) < OPENING_CHARS
     try:
-        text = _decoder(encoding, "strict").decode(start, final=len(start) < OPENING_CHARS)
+        text = _decoder(encoding, "strict").decode(start, final=is_all)
         decodes = "\0" not in text
     except UnicodeError:
         text, decodes = start.decode(encoding, "replace"), False
     is_binary = "\0" in text and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return Sample(text.removeprefix(MARK), decodes, is_binary)
+    return Sample(text.removeprefix(MARK), decodes, is_binary, is_all)
 
 
 class ByteRange(NamedTuple):

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import islice
 
 from vpematch.errors import InputError
 from vpematch.readers import RECORD_FORMATS
@@ -29,7 +30,7 @@ ASIDE = (
 """Such files are read with other prose, but are no sign that a folder is one of prose."""
 RESULT = ("result", "hits", "match", "found", "out")
 """How the names of saved results often begin."""
-WORD = r"(?m)^(?:\d++\t)?([^\s#]++)"
+WORD = r"\n(?:\d++\t)?([^\s#]++)"
 """The word of a row of CoNLL-U or IOB."""
 BACKUP = (
     r"(?i).*(?:~|,v|\.(?:ba[ck]?k?|bku?p|backup|old|orig|prev|rej|(?:auto)?save|sw[op]|tmp|part"
@@ -190,9 +191,7 @@ class _Choice:
         """
         rows = self._whose(lambda o: o.kind.format in ("conllu", "iob"))
         formats = Counter(self.opened[file].kind.format for file in rows)
-        first_words = {
-            f: tuple(re.findall(WORD, self.opened[f].sample.text[:2_000])[:12]) for f in rows
-        }
+        first_words = {file: _first_words(self.opened[file].sample.text) for file in rows}
         alike = Counter(first_words.values())
         others = len(self.files) - len(self._whose(lambda o: o.kind.format in ("text", "")))
         return {
@@ -230,6 +229,10 @@ class _Choice:
 def _without(files: list[InputFile], unwanted: Iterable[InputFile]) -> list[InputFile]:
     names = {file.name for file in unwanted}
     return [file for file in files if file.name not in names] if names else files
+
+
+def _first_words(opening: str) -> tuple[str, ...]:
+    return tuple(found[1] for found in islice(re.finditer(WORD, f"\n{opening[:2_000]}"), 12))
 
 
 def _outweighs(texts: Sequence[InputFile], annotated: Sequence[InputFile]) -> bool:

@@ -29,7 +29,7 @@ class Opened:
 
         if is_marked_up(self.sample.text, self.kind.format, is_stray):
             return True
-        if not to_the_end or not self.sample.decodes:
+        if not to_the_end or self.sample.is_all or not self.sample.decodes:
             return False
         parts = blocks(self.source, reader_for(self.kind.format), self._encoding)
         return any(is_marked_up(block.text, self.kind.format, False) for block, _, _ in parts)

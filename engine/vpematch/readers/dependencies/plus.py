@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise, takewhile
 
 from vpematch.errors import InputError
@@ -19,9 +20,10 @@ USUAL_EXTRAS = {
 """The further columns of .cupt and .conllulex files, which need not name them."""
 
 
-def standardise(lines: Lines) -> None:
-    """Rewrite the rows in place. Each further column becomes an item of MISC."""
-    for block, (start, stop) in zip(lines.blocks, pairwise(lines.block_start), strict=True):
+def standardise(lines: Lines, numbers: Iterable[int]) -> None:
+    """Rewrite the rows of these blocks in place. Each further column becomes an item of MISC."""
+    bounds = list(pairwise(lines.block_start.tolist()))
+    for block, (start, stop) in ((lines.blocks[own], bounds[own]) for own in numbers):
         names = column_names(split_lines(block.opening))
         headers = re.findall(r"global\.columns\s*=([^\r\n]*)", block.text)
         if {names, *map(_names, headers)} == {COLUMNS}:

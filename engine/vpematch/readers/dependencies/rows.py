@@ -67,8 +67,9 @@ def _decoded(pieces: list[bytes]) -> list[str]:
 
 class SentenceLines:
     def __init__(self, lines: Lines) -> None:
-        standardise(lines)
         self.lines, cells = lines, Cells(lines)
+        standardise(lines, _with_other_columns(lines, cells))
+        cells = Cells(lines) if lines.is_split else cells
         suspect = (cells.width != len(COLUMNS)) | (cells.initial - ZERO > 9)
         untidy = np.flatnonzero(suspect & (cells.initial != HASH) & (cells.initial != NEWLINE))
         for line in untidy.tolist():
@@ -112,6 +113,16 @@ class SentenceLines:
         return Strings.of(self.cells.joined(lines, is_first)).take(
             places_in(owners[is_first], count)
         )
+
+
+def _with_other_columns(lines: Lines, cells: Cells) -> list[int]:
+    """The blocks that may have them. A look at every opening would be slow on small files."""
+    wide = set(lines.block_of[cells.width > len(COLUMNS)].tolist())
+    return [
+        number
+        for number, block in enumerate(lines.blocks)
+        if number in wide or block.file_opening or "global.columns" in block.text
+    ]
 
 
 def _tidied(line: str) -> str:
