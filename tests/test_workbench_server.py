@@ -192,4 +192,7 @@ def test_an_edited_corpus_is_read_again_and_takes_no_label_meant_for_the_old_one
         assert bench.call("page", ask={"text": "MD"})["total"] == 2 and not gold.exists()
         start = bench.call("start")
         bench.call("label", **label, label="yes", corpus=start["status"]["corpus"])
+        trees.write_text("(S (N We) (MD must))\n" + tree)
+        moved = bench.call("next", text="candidates modal\nrule modal\n match MD")["error"]
+        assert "gold.tsv:3: token 2 in sentence 1" in moved and "'must', not 'can'" in moved
     assert start["sentences"] == 2 and len(Gold(gold).rows()) == 1

@@ -6,6 +6,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,7 +25,7 @@ from vpematch.learn.gold import Gold, Which
 from vpematch.learn.gold_file import PLACE_COLUMNS, gold_header
 from vpematch.learn.gold_numbering import NUMBERING, WORDS
 from vpematch.learn.gold_offsets import Offsets
-from vpematch.learn.placing import labels_by_file
+from vpematch.learn.placing import labels_by_file, place_entries
 from vpematch.learn.spreadsheets import read_lines, read_rows
 
 LABELS = ("yes", "no", "unsure")
@@ -82,6 +83,8 @@ class LabelFile:
     def of(self, results: Results) -> list[Label]:
         """The labels of this corpus, each with the `places` of the results that it speaks of.
 
+        A row whose `word` is not at its place, as after an edit to the corpus, is an error.
+
         >>> sample = Corpus.sample()
         >>> candidates = sample.run("sluices.vpm").candidates()
         >>> labels = LabelFile(sample, "gold.tsv").of(candidates)
@@ -90,6 +93,7 @@ class LabelFile:
         """
         program, gold = results.query.searches[0].program, Gold(*self.files)
         labels = labels_by_file(gold, program, self._stream, self._documents, True, Counter())
+        list(self._stream.map(partial(place_entries, labels), flat=True))  # It checks their words.
         return list(_index(results).labels(labels))
 
     def which(self, candidates: Results, place: int) -> dict[str, Any]:
