@@ -14,6 +14,9 @@ Mask: TypeAlias = "np.ndarray[Any, np.dtype[np.bool_]]"
 
 NONE = -1
 """In an array of nodes, words or codes: there is none."""
+FEW_ROWS = 100
+# NumPy takes longer to convert a Python number than to work on a sentence's array.
+_ONE, _SIGN_BIT = np.array(1, np.int8), np.array(63, np.intp)
 
 
 def spread(counts: Ints) -> tuple[Ints, Ints]:
@@ -25,7 +28,7 @@ def spread(counts: Ints) -> tuple[Ints, Ints]:
 def ranges(starts: Ints, stops: Ints) -> Ints:
     """The numbers from each start up to its stop, one run after another."""
     sizes = stops - starts
-    numbers = np.repeat(stops - np.cumsum(sizes, dtype=np.intp), sizes)
+    numbers = (stops - sizes.cumsum(dtype=np.intp)).repeat(sizes)
     numbers += np.arange(len(numbers))
     return numbers
 
@@ -45,14 +48,15 @@ def run_starts(values: Ints) -> Mask:
 
 def distinct(values: Ints) -> Ints:
     """Sorted, without repeats; several times quicker than `np.unique`, which hashes."""
-    ordered = np.sort(values)
+    ordered = values.copy()
+    ordered.sort()
     return ordered.compress(run_starts(ordered))
 
 
 def offsets(counts: Ints) -> Ints:
     """Running totals from 0, one longer than `counts`."""
     totals = np.zeros(len(counts) + 1, np.int32)
-    np.cumsum(counts, out=totals[1:])
+    np.add.accumulate(counts, dtype=totals.dtype, out=totals[1:])
     return totals
 
 
@@ -60,7 +64,9 @@ def pick(values: Ints, places: Ints) -> Ints:
     """`values[places]`, with NONE wherever the place is NONE."""
     if not len(values):
         return np.full(len(places), NONE)
-    return np.where(places >= 0, values.take(places), np.intp(NONE))
+    # NONE has every bit set. This is five times as quick as `np.where`, which branches.
+    picked: Ints = values.take(places) | places >> _SIGN_BIT
+    return picked
 
 
 def marks(places: Ints, size: int) -> Mask:
@@ -80,7 +86,7 @@ def places_in(rows: Ints, size: int) -> Ints:
 
 def only(values: Ints, wanted: Mask) -> Ints:
     """The values, with NONE wherever they are not wanted."""
-    kept: Ints = (values + 1) * wanted - 1
+    kept: Ints = values | wanted - _ONE
     return kept
 
 
@@ -94,7 +100,7 @@ def ranks(ordered: Ints, values: Ints, size: int) -> Ints:
 
 def number_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
     """Group equal rows: each group's first row, in sorted order, and each row's group."""
-    keys = _packed(columns)
+    keys = _packed(columns) if len(columns[0]) > FEW_ROWS else columns
     order = keys[0].argsort(kind="stable") if len(keys) == 1 else np.lexsort(keys[::-1])
     starts = reduce(or_, [run_starts(key.take(order)) for key in keys])
     groups = np.empty(len(order), np.intp)

@@ -8,7 +8,7 @@ from vpematch.arrays import Ints, Mask
 def climb(parent: Ints, skipped: Mask) -> Ints:
     """Each node or, if it is skipped, its nearest ancestor that is not. Roots are never skipped."""
     top = np.where(skipped & (parent >= 0), parent, np.arange(len(parent)))
-    moving = np.flatnonzero(skipped)
+    moving = skipped.nonzero()[0]
     while len(moving):
         higher = top.take(top.take(moving))
         moved = higher != top.take(moving)

@@ -38,7 +38,7 @@ def arcs(shard: Shard, enhanced: bool = False) -> Arcs:
     number = head.astype(np.intp)
     first = shard.tree_word_start[:-1].repeat(np.diff(shard.tree_word_start))
     every = Arcs(dependent, first.take(dependent) + number - 1, relation)
-    return every.take(np.flatnonzero((number > 0) & (number == head)))
+    return every.take(((number > 0) & (number == head)).nonzero()[0])
 
 
 def listed_heads(deps: Strings) -> tuple[Ints, Ints, Floats]:

@@ -43,7 +43,7 @@ def link_nodes(depth: Ints) -> tuple[Ints, Ints]:
     if depth.max(initial=0) > limits.TREE_DEPTH:
         raise LimitError(f"a tree is nested past the limit of {limits.TREE_DEPTH:,} levels")
     parent, end = np.empty(len(depth), np.int32), np.empty(len(depth), np.int32)
-    roots = end_to_end(np.flatnonzero(depth == 0), len(depth))
+    roots = end_to_end((depth == 0).nonzero()[0], len(depth))
     cuts = roots.take(roots.searchsorted(np.arange(0, len(depth), NODES_AT_ONCE))).tolist()
     for start, stop in pairwise(dict.fromkeys([*cuts, len(depth)])):
         _link_trees(depth[start:stop], start, parent[start:stop], end[start:stop])
@@ -62,7 +62,7 @@ def _link_trees(depth: Ints, first: int, parent: Ints, end: Ints) -> None:
     parents = np.concatenate([[NONE], inner + first], dtype=np.int32)
     parent[by_level] = parents.take(new_family.astype(np.intp).cumsum())
     # Inner nodes close after leaves, and on each level the nth to open is the nth to close.
-    leaves = np.flatnonzero(~is_eldest[1:])
+    leaves = (~is_eldest[1:]).nonzero()[0]
     closings = depth.take(leaves)
     closings[:-1] -= depth.take(leaves[:-1] + 1)
     earlier_leaves = np.arange(len(leaves)).repeat(closings)

@@ -58,7 +58,7 @@ class _Chunker:
 
     def follows_sister(self, sisters: Mask) -> Mask:
         """Which nodes come after one of these in their parent."""
-        chosen = np.flatnonzero(sisters & ~self.dissolved & (self.shard.parent >= 0))
+        chosen = (sisters & ~self.dissolved & (self.shard.parent >= 0)).nonzero()[0]
         first = np.full(len(self.nodes), len(self.nodes))
         np.minimum.at(first, self.parent.take(chosen), chosen)
         return first.take(self.parent) < self.nodes
@@ -114,7 +114,7 @@ class _Chunker:
         return np.where(next_head_phrase == phrase, phrase, NONE)
 
     def join_possessives(self, phrase: Ints, rule: dict[str, str]) -> Ints:
-        markers = np.flatnonzero(passing(self.tags, rule["tag"].__eq__) & (phrase < 0))
+        markers = (passing(self.tags, rule["tag"].__eq__) & (phrase < 0)).nonzero()[0]
         own = self.parent.take(self.tag_nodes.take(markers))
         following = end_to_end(phrase, NONE).take(markers + 1)
         nominal = masked(self.categories, self.phrases([rule["chunk"]])).codes

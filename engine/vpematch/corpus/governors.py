@@ -8,7 +8,7 @@ from vpematch.arrays import NONE, Ints, only, pick, run_starts
 def depths(head: Ints) -> Ints:
     """How many arcs lead from each word up to its root; NONE if they go round in a circle."""
     depth, above = (head >= 0).astype(np.int64), head.copy()
-    climbing = np.flatnonzero(above >= 0)
+    climbing = (above >= 0).nonzero()[0]
     for _ in range(len(head).bit_length()):
         reached = above.take(climbing)
         depth[climbing] += depth.take(reached)
@@ -25,7 +25,7 @@ def first_of_run(values: Ints) -> Ints:
 
 def with_one_root(head: Ints, sentence: Ints) -> Ints:
     """With each sentence's further roots hung from its first."""
-    roots, joined = np.flatnonzero(head < 0), head.copy()
+    roots, joined = (head < 0).nonzero()[0], head.copy()
     first = roots.take(first_of_run(sentence.take(roots)))
     joined[roots] = only(first, first != roots)
     return joined
@@ -34,7 +34,7 @@ def with_one_root(head: Ints, sentence: Ints) -> Ints:
 def extents(head: Ints) -> tuple[Ints, Ints]:
     """The first and the last word under each word, itself included."""
     first, last, above = np.arange(len(head)), np.arange(len(head)), head.copy()
-    climbing = np.flatnonzero(above >= 0)
+    climbing = (above >= 0).nonzero()[0]
     while len(climbing):
         reached = above.take(climbing)
         np.minimum.at(first, reached, first.take(climbing))
@@ -47,7 +47,7 @@ def extents(head: Ints) -> tuple[Ints, Ints]:
 def projective(head: Ints) -> Ints:
     """Each word hung from its lowest ancestor that dominates all the words between the two."""
     depth = depths(head)
-    lifted, unsure = head.copy(), np.flatnonzero(head >= 0)
+    lifted, unsure = head.copy(), (head >= 0).nonzero()[0]
     joins = Minima(_depths_of_joins(head, depth))
     while len(unsure):
         above = lifted.take(unsure)

@@ -69,7 +69,7 @@ class Heads:
         new = distinct(nodes.compress(self._found.take(nodes) == UNKNOWN))
         if len(new):
             heads = moves.first_child(shard, new)
-            branching = np.flatnonzero(heads != moves.only_child(shard, new))
+            branching = (heads != moves.only_child(shard, new)).nonzero()[0]
             heads[branching] = self._choose(shard, new.take(branching))
             self._found[new] = heads
         return self._found.take(nodes)
@@ -97,17 +97,17 @@ class Heads:
             rank = self._ranks.take(rule.take(rows) + self._kinds(shard, child))
             if not self._table.empty_heads:
                 rank[np.equal(*shard.word_span(child))] = WORDLESS
-            better = np.flatnonzero(rank < best_rank.take(rows) + (rank & 1))
+            better = (rank < best_rank.take(rows) + (rank & 1)).nonzero()[0]
             won = rows.take(better)
             best_rank[won], best[won] = rank.take(better), child.take(better)
             before_best[won] = before.take(better)
             after = shard.end.take(child)
-            more = np.flatnonzero(after < stop.take(rows))
+            more = (after < stop.take(rows)).nonzero()[0]
             rows, before, child = rows.take(more), child.take(more), after.take(more)
         return self._first_conjunct(shard, best, only(before_best, best_rank < FALLBACK - 2))
 
     def _first_conjunct(self, shard: Shard, heads: Ints, before: Ints) -> Ints:
-        rows = np.flatnonzero(self._is(self._is_conjunction, shard, before))
+        rows = self._is(self._is_conjunction, shard, before).nonzero()[0]
         conjunct = moves.previous_sister(shard, before.take(rows))
         is_tag = shard.end.take(conjunct) == conjunct + 2
         moved = (conjunct >= 0) & ~(is_tag & self._is(self._is_punctuation, shard, conjunct))
@@ -122,7 +122,7 @@ def _kinds(shard: Shard, names: list[str]) -> tuple[Ints, Mask]:
     @cache
     def of_inner_nodes() -> list[int]:
         used = marks(shard.label.codes.compress(~shard.is_leaf), len(vocabulary))
-        return list(np.flatnonzero(used))
+        return list(used.nonzero()[0])
 
     found = [np.array(codes_named(vocabulary, name, of_inner_nodes), int) for name in names]
     codes, rows = np.unique(np.concatenate(found), return_inverse=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask
+from vpematch.arrays import NONE, Ints, Mask, only
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 
@@ -24,11 +24,18 @@ def phrase_labels(shard: Shard) -> Strings:
 
 
 def masked(strings: Strings, kept: Mask) -> Strings:
-    return Strings(np.where(kept, strings.codes, NONE), strings.vocabulary)
+    return Strings(only(strings.codes, kept), strings.vocabulary)
 
 
 def overlay(strings: Strings, rows: Ints, values: Strings) -> Strings:
     """`strings`, with `values` in the given rows."""
+    if not len(rows):
+        return strings
+    known = list(map(strings.code, values.vocabulary))
+    if NONE not in known:  # Joining would sort a vocabulary that may have every word.
+        codes = strings.codes.copy()
+        codes[rows] = np.array([*known, NONE]).take(values.codes)
+        return Strings(codes, strings.vocabulary)
     places = np.arange(len(strings))
     places[rows] = np.arange(len(strings), len(strings) + len(rows))
     return Strings.join([strings, values]).take(places)
@@ -40,7 +47,7 @@ def constant(text: str, rows: int) -> Strings:
 
 def filled(strings: Strings, filler: str) -> Strings:
     """With the filler wherever a string is missing."""
-    gaps = np.flatnonzero(strings.codes == NONE)
+    gaps = (strings.codes == NONE).nonzero()[0]
     return overlay(strings, gaps, constant(filler, len(gaps)))
 
 
@@ -48,13 +55,14 @@ def otherwise(strings: Strings | None, fallback: Strings) -> Strings:
     """With the fallback's row wherever a string is missing."""
     if strings is None:
         return fallback
-    gaps = np.flatnonzero(strings.codes == NONE)
+    gaps = (strings.codes == NONE).nonzero()[0]
     return overlay(strings, gaps, fallback.take(gaps))
 
 
 def without(strings: Strings, filler: str) -> Strings:
     """Missing wherever the filler was."""
-    return masked(strings, strings.codes != strings.code(filler))
+    code = strings.code(filler)
+    return strings if code == NONE else masked(strings, strings.codes != code)
 
 
 def extracted(strings: Strings, pattern: str) -> Strings:

@@ -20,7 +20,7 @@ def lemmas(shard: Shard, wanted: "Ints | None" = None) -> Strings:
     """Of the words with these numbers, or of all."""
     wanted = np.arange(len(shard.words)) if wanted is None else wanted
     given = (shard.word_table.lemma or Strings.missing(0)).take(wanted).compact()
-    lacking = np.flatnonzero(given.codes == NONE)
+    lacking = (given.codes == NONE).nonzero()[0]
     if not len(lacking):
         return given
     # One number names each pair of a word and a tag.

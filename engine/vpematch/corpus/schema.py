@@ -152,4 +152,4 @@ WORD_ATTRIBUTES: dict[str, str] = {
 def document_starts(sentences: SentenceTable) -> Ints:
     """Each document's first sentence."""
     opens = sentences.opens_document
-    return np.zeros(0, np.intp) if opens is None else np.flatnonzero(opens != NONE)
+    return np.zeros(0, np.intp) if opens is None else (opens != NONE).nonzero()[0]

@@ -72,7 +72,7 @@ class Shard:
 
     @once
     def leaves(self) -> Ints:
-        return np.flatnonzero(self.is_leaf)
+        return self.is_leaf.nonzero()[0]
 
     @once
     def leaves_before(self) -> Ints:
@@ -95,7 +95,7 @@ class Shard:
     @once
     def words(self) -> Ints:
         """Each word's node."""
-        return np.flatnonzero(self.is_word)
+        return self.is_word.nonzero()[0]
 
     @once
     def words_before(self) -> Ints:

@@ -26,15 +26,15 @@ class Phrases(NamedTuple):
     @classmethod
     def roots(cls, label: str, tree_word_start: Ints) -> "Phrases":
         """One phrase over each sentence that has words."""
-        trees = np.flatnonzero(np.diff(tree_word_start))
+        trees = np.diff(tree_word_start).nonzero()[0]
         labels = constant(label, len(trees))
         return cls(labels, tree_word_start.take(trees), tree_word_start.take(trees + 1))
 
     @classmethod
     def chunks(cls, label: Strings, opens: Mask) -> "Phrases":
         """From each word's chunk label, missing outside chunks, and the words that open one."""
-        start = np.flatnonzero(opens)
-        bounds = np.flatnonzero(end_to_end(opens | (label.codes == NONE), True))
+        start = opens.nonzero()[0]
+        bounds = end_to_end(opens | (label.codes == NONE), True).nonzero()[0]
         return cls(label.take(start), start, bounds.take(bounds.searchsorted(start) + 1))
 
     @classmethod

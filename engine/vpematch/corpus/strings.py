@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain, count, pairwise
+from itertools import chain, count
 
 import numpy as np
 
@@ -24,9 +24,13 @@ class Strings:
 
     @classmethod
     def of(cls, values: Iterable[str]) -> "Strings":
-        coder = Coder()
-        coder.add(values)
-        return coder.strings()
+        number: defaultdict[str, int] = defaultdict(count().__next__)
+        numbers = np.fromiter(map(number.__getitem__, values), np.intp)
+        vocabulary = sorted(number)
+        codes = np.empty(len(vocabulary), np.int32)
+        ranked = np.fromiter(map(number.__getitem__, vocabulary), np.intp, len(vocabulary))
+        codes[ranked] = np.arange(len(vocabulary))
+        return cls(codes.take(numbers), vocabulary)
 
     @classmethod
     def missing(cls, size: int) -> "Strings":
@@ -36,10 +40,10 @@ class Strings:
     def join(cls, parts: Sequence["Strings"]) -> "Strings":
         """The rows of all parts, one after another."""
         merged = cls.of(chain.from_iterable(part.vocabulary for part in parts))
-        bounds = pairwise(accumulate((len(part.vocabulary) for part in parts), initial=0))
-        codes = [
-            pick(merged.codes[a:b], part.codes) for (a, b), part in zip(bounds, parts, strict=True)
-        ]
+        codes, start = [], 0
+        for part in parts:
+            codes.append(pick(merged.codes[start : start + len(part.vocabulary)], part.codes))
+            start += len(part.vocabulary)
         return cls(np.concatenate(codes, dtype=np.int32), merged.vocabulary)
 
     def __len__(self) -> int:
@@ -60,6 +64,8 @@ class Strings:
             used = distinct(self.codes[self.codes >= 0])
         else:
             used = marks(self.codes, size).nonzero()[0]
+        if len(used) == size and isinstance(self.vocabulary, list):
+            return Strings(self.codes.astype(np.intp), self.vocabulary)
         recoding = np.empty(size + 1, np.intp)
         recoding[used], recoding[NONE] = np.arange(len(used)), NONE
         strings = list(map(self.vocabulary.__getitem__, used.tolist()))
@@ -70,23 +76,6 @@ class Strings:
         return Strings.of(map(change, used.vocabulary)).take(used.codes)
 
     def tolist(self, missing: str = "") -> list[str]:
-        strings: list[str] = np.array([*self.vocabulary, missing], object).take(self.codes).tolist()
+        own = self.compact() if len(self.codes) * 8 < len(self.vocabulary) - 100 else self
+        strings: list[str] = np.array([*own.vocabulary, missing], object).take(own.codes).tolist()
         return strings
-
-
-class Coder:
-    """Makes a column from some values at a time, which can then be let go."""
-
-    def __init__(self) -> None:
-        self._number: defaultdict[str, int] = defaultdict(count().__next__)
-        self._parts = [np.zeros(0, np.int32)]
-
-    def add(self, values: Iterable[str]) -> None:
-        self._parts.append(np.fromiter(map(self._number.__getitem__, values), np.int32))
-
-    def strings(self) -> Strings:
-        vocabulary = sorted(self._number)
-        numbers = np.fromiter(map(self._number.__getitem__, vocabulary), np.intp, len(vocabulary))
-        codes = np.empty(len(vocabulary), np.int32)
-        codes[numbers] = np.arange(len(vocabulary))
-        return Strings(codes.take(np.concatenate(self._parts)), vocabulary)

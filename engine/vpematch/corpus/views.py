@@ -22,7 +22,7 @@ def view(shard: Shard, name: str) -> Shard:
 def _bare(shard: Shard) -> Shard:
     pruned = _without_empty_elements(shard)
     labels = phrase_labels(pruned)
-    annotated = np.flatnonzero(passing(labels, lambda label: basic_category(label) != label))
+    annotated = passing(labels, lambda label: basic_category(label) != label).nonzero()[0]
     categories = labels.take(annotated).map(basic_category)
     return replace(pruned, label=overlay(pruned.label, annotated, categories).compact())
 
@@ -42,12 +42,12 @@ def _chunks(shard: Shard) -> Shard:
 
 def _without_empty_elements(shard: Shard) -> Shard:
     has_words = shard.words_before.take(shard.end) > shard.words_before[:-1]
-    kept = np.flatnonzero(has_words)
+    kept = has_words.nonzero()[0]
     return replace(keep_nodes(shard, kept), source=shard, origin=kept)
 
 
 def _flat(shard: Shard, chunks: list[Phrases], chunk_origins: Ints) -> Shard:
-    untagged = np.flatnonzero(shard.tags.codes == NONE)
+    untagged = (shard.tags.codes == NONE).nonzero()[0]
     tags = filled(shard.tags.compact(), NO_TAG)
     words = shard.label.take(shard.words).compact()
     flat = flat_shard(words, tags, chunks, shard.tree_word_start, shard.file_start)

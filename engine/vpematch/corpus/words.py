@@ -12,8 +12,8 @@ def named(label: Strings, names: Names) -> Ints:
     """The rows whose label fits one of a table's names."""
     codes = [code for name in names for code in codes_named(label.vocabulary, name)]
     if len(codes) < 2:
-        return np.flatnonzero(label.codes == codes[0]) if codes else np.zeros(0, np.intp)
-    return np.flatnonzero(marks(np.array(codes), len(label.vocabulary)).take(label.codes))
+        return (label.codes == codes[0]).nonzero()[0] if codes else np.zeros(0, np.intp)
+    return marks(np.array(codes), len(label.vocabulary)).take(label.codes).nonzero()[0]
 
 
 def word_mask(label: Strings, parent: Ints, end: Ints, is_leaf: Mask, table: Conventions) -> Mask:

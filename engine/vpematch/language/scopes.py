@@ -1,11 +1,9 @@
 """Where a pattern may declare a name, and where it may use one."""
 
-from functools import lru_cache
-
 from vpematch.language import patterns as p
 from vpematch.language.expressions import Call, Name
 from vpematch.language.source import error_at
-from vpematch.language.term import Term
+from vpematch.language.term import Term, for_each_term
 
 
 def free_names(pattern: p.Node) -> list[str]:
@@ -19,12 +17,13 @@ def free_names(pattern: p.Node) -> list[str]:
     return free
 
 
+@for_each_term
 def own_names(pattern: p.Node) -> frozenset[str]:
     """Its captures and variables, as expressions spell them."""
     return frozenset(name.removeprefix("%") for name in pattern.declares)
 
 
-@lru_cache(maxsize=4096)  # The value of a `define` line is part of many expressions.
+@for_each_term
 def names_used(term: Term) -> frozenset[str]:
     """The captures, variables and supplied values that an expression must be given."""
     match term:

@@ -162,7 +162,7 @@ class Judge:
         for wider, first in _overlapping(rows, self.program.recall):
             some = rows.take(wider)
             judged = self.judge_rows(self.program, matcher, some, some.nodes)
-            places = judged.best if rejected else np.flatnonzero(judged.accepted)
+            places = judged.best if rejected else judged.accepted.nonzero()[0]
             found = self.report(matcher, judged, places, first)
             own = places[places >= first]
             accepted = {"accepted": judged.accepted.take(own)} if rejected else {}
@@ -181,7 +181,7 @@ class Judge:
 
     def report(self, matcher: Matcher, judged: Judged, places: Ints, first: int = 0) -> Found:
         """Some candidates, with every stage's fields. Those before `first` are only for `at`."""
-        kept, reported = np.flatnonzero(places >= first), self._output(matcher, judged, places)
+        kept, reported = (places >= first).nonzero()[0], self._output(matcher, judged, places)
         fields = {name: take(own.shown, kept) for name, own in reported.items()}
         places = places.take(kept)
         fired = {name: np.asarray(judged.columns[name]).take(places) for name in self.program.rules}
@@ -191,7 +191,7 @@ class Judge:
 
     def _output(self, matcher: Matcher, judged: Judged, places: Ints) -> dict[str, Reported]:
         """The later stages' fields are missing on candidates that were rejected."""
-        stages, accepted = judged.stage.stages, np.flatnonzero(judged.accepted.take(places))
+        stages, accepted = judged.stage.stages, judged.accepted.take(places).nonzero()[0]
         if not stages or len(accepted) == len(places):
             return self.fields(matcher, judged, places)
         later = {name for stage in stages if not stage.group for name in stage.kinds}

@@ -77,13 +77,13 @@ def map_needing(
 def _with_stretches(
     rules: Sequence[Rule], work: Callable[[Shard], T], shard: Shard
 ) -> tuple[T, list[Stretch]]:
-    trees = shard.lead + np.flatnonzero(np.diff(shard.tree_word_start)[shard.lead :])
+    trees = shard.lead + np.diff(shard.tree_word_start)[shard.lead :].nonzero()[0]
     if not len(trees):
         return work(shard), []
     names = shard.files or ("",) * (len(shard.file_start) - 1)
     files, numbers = shard.file_of.take(trees), shard.sentence_of.take(trees)
     firsts = numbers - (numbers - 1) % STRETCH
-    starts = np.flatnonzero(run_starts(files) | run_starts(firsts))
+    starts = (run_starts(files) | run_starts(firsts)).nonzero()[0]
     met = [
         marks(rows.shard.tree_of.take(rows.nodes), shard.tree_count).take(trees)
         for rows in map(Matcher(shard).find, rules)

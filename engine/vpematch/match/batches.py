@@ -37,7 +37,7 @@ def check_rows(count: int, shrinks: bool = False) -> None:
 
 def batches(site: Ints, size: int) -> list[Ints]:
     """All rows, about so many at a time, without parting a run of equal `site`."""
-    starts = np.flatnonzero(run_starts(site))
+    starts = run_starts(site).nonzero()[0]
     cuts = starts.take(starts.searchsorted(np.arange(size, len(site), size)), mode="clip")
     return np.split(np.arange(len(site)), distinct(cuts[cuts > 0]))
 

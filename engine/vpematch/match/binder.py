@@ -45,7 +45,7 @@ class Binder:
         self._sequence = sequence
 
     def match(self, pattern: p.Node, nodes: Ints, bindings: Bindings, goal: Goal) -> Ways:
-        rows = np.flatnonzero(self.sieve.fits(relaxed(pattern), nodes))
+        rows = self.sieve.fits(relaxed(pattern), nodes).nonzero()[0]
         return self.bind(pattern, nodes.take(rows), take_bindings(bindings, rows), goal).traced(
             rows
         )
@@ -69,7 +69,7 @@ class Binder:
         if not (item.declares or item.uses) and (goal.ways == "first" or isinstance(item, p.Not)):
             if sifted:
                 return Ways(np.arange(len(nodes)), bindings)
-            return Ways.of(np.flatnonzero(self.sieve.holds(relaxed(item), nodes)), bindings)
+            return Ways.of(self.sieve.holds(relaxed(item), nodes).nonzero()[0], bindings)
         # A way that is dropped from an alternative or an option could let another take its place.
         unchecked = goal._replace(checks={})
         match item:
@@ -136,7 +136,7 @@ class Binder:
             links = relation.firsts if needs_one and not item.target.uses else relation.links
             return links(self.shard, nodes, self.sieve.targets(relation, target, nodes))
         bound = Ways(nodes, bindings).column(item.target.same_as)
-        rows = np.flatnonzero(bound != NONE)
+        rows = (bound != NONE).nonzero()[0]
         rows = rows.compress(relation.joins(self.shard, nodes.take(rows), bound.take(rows)))
         rows = rows.compress(self.sieve.fits(target, bound.take(rows)))
         return Links(marks(rows, len(nodes))[:-1].astype(np.intp), lambda rows, _: bound.take(rows))
@@ -175,7 +175,7 @@ class Binder:
 
 def _without(ways: Ways, nodes: Ints, bindings: Bindings) -> Ways:
     """The rows that have none of these ways."""
-    return Ways.of(np.flatnonzero(~marks(ways.origin, len(nodes))[:-1]), bindings)
+    return Ways.of((~marks(ways.origin, len(nodes))[:-1]).nonzero()[0], bindings)
 
 
 def _first_that_fits(counts: Ints, follow: Callable[[Ints, Ints], Ways]) -> Ways:

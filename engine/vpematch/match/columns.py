@@ -5,9 +5,10 @@ from typing import Any, overload
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, number_rows, only
+from vpematch.arrays import NONE, Ints, Mask, number_rows, only, pick
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
+from vpematch.language.signatures import NUMBER, SPAN, TRUTH
 from vpematch.match.rows import Column, Given, Reported, Spans, Truths, Values
 
 
@@ -21,10 +22,12 @@ def take(column: Given, rows: Ints) -> Given:
         return column.take(rows)
     if isinstance(column, Spans | Reported):
         return type(column)(*(take(part, rows) for part in column))  # type: ignore[arg-type]
-    missing = {"b": False, "f": np.nan}.get(column.dtype.kind, np.intp(NONE))
+    if column.dtype.kind == "i":
+        return pick(column, rows)
+    blank = False if column.dtype.kind == "b" else np.nan
     if not len(column):
-        return np.full(len(rows), missing)
-    return np.where(rows >= 0, column.take(rows), missing)
+        return np.full(len(rows), blank)
+    return np.where(rows >= 0, column.take(rows), blank)
 
 
 def taken(values: Values, rows: Ints) -> Values:
@@ -45,19 +48,31 @@ def join(parts: Sequence[Any]) -> Any:
     return np.concatenate(parts)
 
 
+def missing(kind: str, size: int, shown: bool) -> Column:
+    """A column of this type with no values. For a decision, a missing truth is false."""
+    if kind == NUMBER:
+        return np.full(size, np.nan)
+    if kind == TRUTH and not shown:
+        return np.zeros(size, bool)
+    none = np.full(size, NONE)
+    if kind == TRUTH:
+        return Truths.known(none)
+    return Spans(none, none, none) if kind == SPAN else Strings(none, [])
+
+
 def is_missing(column: Column) -> Mask:
     if isinstance(column, Strings | Spans):
         column = column.codes if isinstance(column, Strings) else column.tree
     return np.isnan(column) if column.dtype.kind == "f" else np.less(column, 0)
 
 
-def blanked(column: Column, missing: "Mask | None" = None) -> Column:
+def blanked(column: Column, gaps: "Mask | None" = None) -> Column:
     """In a type that can be missing, and missing on these rows too."""
     if isinstance(column, np.ndarray) and column.dtype == bool:
         column = Truths.known(column)
-    if missing is None or not missing.any():
+    if gaps is None or not gaps.any():
         return column
-    return take(column, only(np.arange(len(missing)), ~missing))
+    return take(column, only(np.arange(len(gaps)), ~gaps))
 
 
 def decided(value: Given) -> Column:

@@ -26,6 +26,18 @@ def _names_a_rule(term: Term) -> bool:
     return isinstance(term, p.Query) or any(map(_names_a_rule, term.parts))
 
 
+@for_each_term
+def is_of_one_row(term: Term) -> bool:
+    """Whether it is a call whose value on a row does not depend on which other rows there are."""
+    return isinstance(term, Call | p.Fits) and not _asks_other_rows(term)
+
+
+@for_each_term
+def _asks_other_rows(term: Term) -> bool:
+    is_own = isinstance(term, Call) and term.function in ("rank", "at", "reworded")
+    return is_own or any(map(_asks_other_rows, term.parts))
+
+
 def tests_of(query: p.Query) -> tuple[Expression, ...]:
     """The parts of its `where`, all of which must hold."""
     where = query.where

@@ -26,14 +26,14 @@ class Dependencies:
             else:
                 every = self.arcs(anything)
                 fits = fitting_relations(label, every.relation) != label.negated
-                self._known[label] = every.take(np.flatnonzero(fits))
+                self._known[label] = every.take(fits.nonzero()[0])
         return self._known[label]
 
     def word_of(self, view: Shard, nodes: Ints) -> Ints:
         """What each node stands for at the end of an arc: the word that governs its others."""
         first, stop = view.word_span(nodes)
         words = only(first, first < stop)
-        if len(phrases := np.flatnonzero(stop - first > 1)):
+        if len(phrases := (stop - first > 1).nonzero()[0]):
             by_rank, ranks = self._ranking
             words[phrases] = by_rank.take(ranks.within(first.take(phrases), stop.take(phrases)))
         return words

@@ -31,8 +31,8 @@ class Descriptions:
         if isinstance(description.test, p.Labels | p.Regex):
             return self._index.nodes(description)
         if isinstance(description.test, p.Query):
-            return np.flatnonzero(self.fits(description, np.arange(len(self.shard))))
-        return np.flatnonzero(self.fits(description, None))
+            return self.fits(description, np.arange(len(self.shard))).nonzero()[0]
+        return self.fits(description, None).nonzero()[0]
 
     def fits(self, description: p.Description, nodes: "Ints | None") -> Mask:
         """None stands for all nodes."""

@@ -31,7 +31,7 @@ class LabelIndex:
         if len(recoding) == len(vocabulary):
             self._code_sets = earlier._code_sets
             return
-        new = np.flatnonzero(~marks(recoding, len(vocabulary))[:-1])
+        new = (~marks(recoding, len(vocabulary))[:-1]).nonzero()[0]
         labels = Strings(new, [vocabulary[code] for code in new.tolist()])
         for own, known in earlier._code_sets.copy().items():  # Another thread may be adding some.
             more = new.take(fitting_codes(own.test, labels, own.basic))
@@ -64,9 +64,9 @@ class LabelIndex:
             if self._held > len(self._label) or len(self._nodes) > MOST_DESCRIPTIONS:
                 self._nodes, self._held = {}, 0
             fitting = self.code_set(description).among(self._label.codes)
-            found = self._nodes[description] = np.flatnonzero(
+            found = self._nodes[description] = (
                 ~fitting if description.negated else fitting
-            )
+            ).nonzero()[0]
             found.flags.writeable = False
             self._held += len(found)
         return found

@@ -23,12 +23,13 @@ from vpematch.match.conditions import early_tests, needs_rivals, stands_alone
 from vpematch.match.plan import Plan, PlanStep
 from vpematch.match.relax import relaxed
 from vpematch.match.rows import NO_VALUES, Column, Rows, Values
-from vpematch.match.searcher import Searcher
+from vpematch.match.searcher import Searcher, starting_nodes
 from vpematch.match.translate import translate
 from vpematch.match.words import WordFacts
 
 if TYPE_CHECKING:
     from vpematch.match.expressions.evaluation import Evaluation
+    from vpematch.match.expressions.reporting import Reporting
     from vpematch.match.expressions.tallies import Tally
 
 Which = Literal["first", "all", "distinct"]
@@ -51,7 +52,7 @@ class Matcher:
         self._fired: dict[p.Query, Mask] = {}
         self._translations: dict[Shard, Rows] = {}
         self._alike: dict[frozenset[str], tuple[Ints, Ints]] = {}
-        self._evaluation: Evaluation | None = None
+        self._evaluations: dict[Shard, Reporting] = {}
 
     @property
     def plan(self) -> list[PlanStep]:
@@ -65,7 +66,8 @@ class Matcher:
 
     def find(self, rule: Rule, ways: Which = "first", earlier: int = 0) -> Rows:
         """`earlier` is how many of the trees that are only context are searched too."""
-        found = self._ways(rule.query, self._sifted(rule, earlier), NO_VALUES, ways, sifted=True)[1]
+        rows = self._sifted(rule, earlier)
+        found = self._ways(rule.query, rows, NO_VALUES, ways, np.arange(len(rows)))[1]
         return replace(found, captures={name: found.captures[name] for name in rule.captures})
 
     def count(self, rule: Rule, ways: Which = "first") -> int:
@@ -78,7 +80,7 @@ class Matcher:
         searcher = self._searcher(rows.shard)
 
         def count_of(some: Ints) -> float:
-            ways = searcher.ways(query.pattern, rows.take(some), Goal("count"), sifted=True)
+            ways = searcher.ways(query.pattern, rows.take(some), Goal("count"))
             return float(ways.weights().sum())
 
         total = sum(in_batches(count_of, np.arange(len(rows))))
@@ -92,6 +94,7 @@ class Matcher:
         They come in batches, each with all the ways of its rows.
         """
         self._plan.rule = rule.name
+        self._remember(rows)
         for origin, found in self._batched_ways(rule.query, rows, values, "distinct"):
             found, old = self._moved(found, rows.shard), rows.take(origin)
             captures = {**old.captures, **{name: found.captures[name] for name in rule.captures}}
@@ -106,7 +109,12 @@ class Matcher:
         self._remember(rows)
         if not rule.emits:
             return self._fires(rule.query, rows, values), {}
-        origin, found = self._first_ways(rule.query, rows, values)
+        if not (matches := self._first_ways(rule.query, rows, values)):
+            self._fired[rule.query] = np.zeros(len(rows), bool)
+            kinds = rule.kinds.items()
+            blanks = {name: columns.missing(kind, len(rows), shown) for name, kind in kinds}
+            return self._fired[rule.query], blanks
+        origin, found = matches
         place = places_in(origin, len(rows))
         evaluation = self._evaluate_matches(rule.query, rows, values, origin, found, shown)
         emits = {
@@ -120,15 +128,19 @@ class Matcher:
     ) -> Column:
         """With `shown`, the value is for the output rather than for a decision."""
         self._remember(rows)
-        if not self._evaluation or self._evaluation.values is not values:
-            me = weakref.proxy(self)
-            self._evaluation = self._evaluate(
-                rows, rows.nodes, values, lambda query: me._fires(query, rows, values), True
-            )
-        evaluation = self._evaluation if shown else self._evaluation.deciding
-        assert evaluation is not None
-        column: Column = evaluation.of(expression)
+        evaluation = self._of_candidates(rows, values, rows.shard)
+        column: Column = (evaluation if shown else evaluation.deciding).of(expression)
         return columns.blanked(column) if shown else column
+
+    def _of_candidates(self, rows: Rows, values: Values, view: Shard) -> Reporting:
+        if view not in self._evaluations or self._evaluations[view].values is not values:
+            from vpematch.match.expressions.reporting import Reporting
+
+            me, moved = weakref.proxy(self), self._moved(rows, view)
+            self._evaluations[view] = Reporting(
+                self._evaluate(moved, rows.nodes, values, lambda own: me._fires(own, rows, values))
+            )
+        return self._evaluations[view]
 
     def tally(self, rule: Rule) -> Tally:
         from vpematch.match.expressions.tallies import Tally
@@ -139,7 +151,7 @@ class Matcher:
 
     def _remember(self, rows: Rows) -> None:
         if rows is not self._candidates:
-            self._candidates, self._evaluation = rows, None
+            self._candidates, self._evaluations = rows, {}
             self._fired, self._translations, self._alike = {}, {}, {}
 
     def view(self, name: str | None) -> Shard:
@@ -171,6 +183,8 @@ class Matcher:
         return Rows(shard, nodes[np.searchsorted(nodes, first) :])
 
     def _moved(self, rows: Rows, shard: Shard) -> Rows:
+        if shard is rows.shard:
+            return rows
         known = self._translations if rows is self._candidates else {}
         if shard not in known:
             captures = {
@@ -180,19 +194,26 @@ class Matcher:
             known[shard] = Rows(shard, nodes, captures, rows.variables)
         return known[shard]
 
-    def _first_ways(self, query: p.Query, rows: Rows, values: Values) -> tuple[Ints, Rows]:
+    def _first_ways(self, query: p.Query, rows: Rows, values: Values) -> tuple[Ints, Rows] | None:
         """Rivals that differ only in captures which the query ignores are matched once for all."""
-        shared = rows is self._candidates and query.given < rows.captures.keys()
+        passes = self._passes_sieve(query, rows)
+        if not len(sifted := passes.nonzero()[0]):
+            return None
+        shared = len(sifted) > 1 and rows is self._candidates and query.given < rows.captures.keys()
         if not shared or not stands_alone(query):
-            return self._ways(query, rows, values, "first")
+            origin, found = self._ways(query, rows, values, "first", sifted)
+            return (origin, found) if len(origin) else None
         if query.given not in self._alike:
             keys = [rows.nodes, *(rows.captures[name] for name in query.given)]
             self._alike[query.given] = number_rows(keys)
         firsts, kind = self._alike[query.given]
         moved = self._moved(rows, self.view(query.view))
-        matched, found = self._ways(query, moved.take(firsts), NO_VALUES, "first")
-        place = places_in(matched, len(firsts)).take(kind)
-        origin = np.flatnonzero(place != NONE)
+        sifted = firsts.compress(passes.take(firsts))
+        matched, found = self._ways(query, rows, values, "first", sifted)
+        if not len(matched):
+            return None
+        place = places_in(matched, len(rows)).take(firsts.take(kind))
+        origin = (place != NONE).nonzero()[0]
         old, new = moved.take(origin), found.take(place.take(origin))
         captures = {
             n: (new if n in query.pattern.declares else old).captures[n] for n in new.captures
@@ -201,14 +222,18 @@ class Matcher:
         return origin, Rows(moved.shard, old.nodes, captures, {**old.variables, **own})
 
     def _ways(
-        self, query: p.Query, rows: Rows, values: Values, which: Which, sifted: bool = False
+        self, query: p.Query, rows: Rows, values: Values, which: Which, sifted: Ints | None = None
     ) -> tuple[Ints, Rows]:
         return joined(self._batched_ways(query, rows, values, which, sifted))
 
     def _batched_ways(
-        self, query: p.Query, rows: Rows, values: Values, which: Which, sifted: bool = False
+        self, query: p.Query, rows: Rows, values: Values, which: Which, sifted: Ints | None = None
     ) -> Iterator[tuple[Ints, Rows]]:
-        """The rows that match, and the matches, which are in the query's view."""
+        """The rows that match, and the matches, which are in the query's view.
+
+        `sifted` are the rows to try, if it is known that they pass the sieve.
+        """
+        tried = self._passes_sieve(query, rows).nonzero()[0] if sifted is None else sifted
         moved = self._moved(rows, self.view(query.view))
         searcher, pattern = self._searcher(moved.shard), query.pattern
         # A condition may turn down the first way, so every way that binds differently is needed.
@@ -221,14 +246,15 @@ class Matcher:
             passed: Mask = np.logical_and.reduce([evaluation.of(test) for test in tests])
             return passed
 
-        def ways_of(some: Ints) -> tuple[Ints, Rows]:
+        def ways_of(batch: Ints) -> tuple[Ints, Rows]:
+            some = tried.take(batch)
             checks = {step: partial(passes, some, tests) for step, tests in early.items()}
-            origin, found = searcher.matches(
-                pattern, moved.take(some), query.given, goal, sifted, checks
-            )
+            origin, found = searcher.matches(pattern, moved.take(some), query.given, goal, checks)
+            if not len(origin):
+                return origin, found
             kept = np.arange(len(origin))
             if query.where:
-                kept = np.flatnonzero(passes(some, [query.where], origin, found))
+                kept = passes(some, [query.where], origin, found).nonzero()[0]
             if which == "first":
                 kept = kept.compress(run_starts(origin.take(kept)))
             elif which == "distinct":
@@ -237,13 +263,15 @@ class Matcher:
                 kept = kept.take(number_rows([key.take(kept) for key in keys])[0])
             return some.take(origin.take(kept)), found.take(kept)
 
-        return in_batches(ways_of, rows.nodes if needs_rivals(query) else np.arange(len(rows)))
+        return in_batches(ways_of, rows.nodes.take(tried) if needs_rivals(query) else tried)
 
     def _fires(self, query: p.Query, rows: Rows, values: Values = NO_VALUES) -> Mask:
         known = self._fired if rows is self._candidates else {}
         if query not in known:
             if query.where or query.pattern.uses:
-                known[query] = marks(self._first_ways(query, rows, values)[0], len(rows))[:-1]
+                known[query] = np.zeros(len(rows), bool)
+                if matches := self._first_ways(query, rows, values):
+                    known[query][matches[0]] = True
             else:
                 known[query] = self._passes_sieve(query, rows)
         return known[query]
@@ -251,11 +279,15 @@ class Matcher:
     def _passes_sieve(self, query: p.Query, rows: Rows) -> Mask:
         """Rivals, which are neighbours and have one node, are tested once for all."""
         moved = self._moved(rows, self.view(query.view))
-        is_new = run_starts(moved.nodes) & (moved.nodes != NONE)
-        sieve = self._searcher(moved.shard).sieve
-        fits = sieve.fits(relaxed(query.pattern), moved.nodes.compress(is_new))
-        passes: Mask = end_to_end(False, fits).take(is_new.cumsum()) & (moved.nodes != NONE)
-        return passes
+        pattern, nodes = relaxed(query.pattern), starting_nodes(query.pattern, moved)
+        passes: Mask = nodes != NONE
+        if pattern == p.ANYTHING:
+            return passes
+        sieve, new = self._searcher(moved.shard).sieve, run_starts(nodes) & passes
+        fits = sieve.fits(pattern, nodes.compress(new))
+        if len(fits) == len(nodes):
+            return fits
+        return passes & end_to_end(False, fits).take(new.cumsum())
 
     def _evaluate_matches(
         self,
@@ -275,19 +307,21 @@ class Matcher:
                 return self._fires(other, rows, values).take(origin)
             return self._fires(other, found, own_values)
 
-        return self._evaluate(found, rows.nodes.take(origin), own_values, fired, shown)
+        evaluation = self._evaluate(found, rows.nodes.take(origin), own_values, fired)
+        if rows is self._candidates:
+            common = self._of_candidates(rows, values, found.shard).deciding
+            evaluation.share(common, origin, query)
+        if shown:
+            from vpematch.match.expressions.reporting import Reporting
+
+            return Reporting(evaluation)
+        return evaluation
 
     def _evaluate(
-        self,
-        rows: Rows,
-        rivals: Ints,
-        values: Values,
-        fired: Callable[[p.Query], Mask],
-        shown: bool,
+        self, rows: Rows, rivals: Ints, values: Values, fired: Callable[[p.Query], Mask]
     ) -> Evaluation:
         from vpematch.match.expressions.attributes import Attributes
         from vpematch.match.expressions.evaluation import Asking, Evaluation
-        from vpematch.match.expressions.reporting import Reporting
 
         attributes = Attributes(self._searcher(rows.shard).sieve)
         me = weakref.proxy(self)
@@ -298,15 +332,10 @@ class Matcher:
             return origin, me._evaluate_matches(query, rows, values, origin, found)
 
         def fires_at(query: p.Query, nodes: Ints) -> Mask:
-            bound = np.flatnonzero(nodes != NONE)
+            bound = (nodes != NONE).nonzero()[0]
             moved = replace(rows, nodes=nodes).take(bound)
             holds = me._fires(query, moved, columns.taken(values, bound))
             return marks(bound.compress(holds), len(nodes))[:-1]
 
         asking = Asking(fired, fires_at, lambda name: me.view(name), ways)
-        deciding = Evaluation(rows, rivals, values, attributes, self.tallies, asking)
-        if not shown:
-            return deciding
-        reporting = Reporting(rows, rivals, values, attributes, self.tallies, asking)
-        reporting.deciding = deciding
-        return reporting
+        return Evaluation(rows, rivals, values, attributes, self.tallies, asking)

@@ -63,7 +63,7 @@ def _as_given(shard: Shard, words: Ints, sentence: Ints) -> tuple[Mask, Mask]:
     if table.misc is not None:
         is_tight[1:] = _fitting(table.misc.take(words[:-1]), NO_SPACE)
     if table.rows_before is not None and table.multiword_end is not None:
-        tokens = np.flatnonzero(_fitting(table.rows_before.take(words), NO_SPACE_AFTER_TOKEN))
+        tokens = _fitting(table.rows_before.take(words), NO_SPACE_AFTER_TOKEN).nonzero()[0]
         after = sentence.searchsorted(sentence[tokens]) + table.multiword_end[words[tokens]]
         is_tight[after[after < len(words)]] = True
     # CoNLL-U that marks no place in a sentence has most likely not recorded its spacing.
@@ -82,7 +82,7 @@ def _as_usual(forms: Strings, tags: Strings, sentence: Ints) -> Mask:
         for side in ("closing", "opening")
     )
     # Quotes that their tags do not tell apart open and close in turn, but none opens at the end.
-    quotes = np.flatnonzero(_fitting(forms, table["other"]["quote"]) & ~(closes | opens))
+    quotes = (_fitting(forms, table["other"]["quote"]) & ~(closes | opens)).nonzero()[0]
     rank = np.arange(len(quotes)) - sentence[quotes].searchsorted(sentence[quotes])
     is_last = quotes + 1 == sentence.searchsorted(sentence[quotes], "right")
     closes[quotes] = (rank % 2 == 1) | is_last
@@ -101,12 +101,12 @@ def _fuse(shard: Shard, words: Ints, spelt: Ints) -> Mask:
     assert shard.word_table.multiword is not None
     starts = multiword_starts(shard).take(words)
     token = only(np.arange(len(words)) + starts - words, starts != NONE)
-    parts = np.flatnonzero(token != NONE)
+    parts = (token != NONE).nonzero()[0]
     if len(parts):
         opens = run_starts(token.take(parts))
         firsts = parts[opens]
         wholes = np.array(shard.word_table.multiword.take(words[firsts]).tolist(), object)
-        differs = np.add.reduceat(spelt[parts], np.flatnonzero(opens)) != wholes
+        differs = np.add.reduceat(spelt[parts], opens.nonzero()[0]) != wholes
         spelt[parts[differs[np.cumsum(opens) - 1]]] = ""
         spelt[firsts[differs]] = wholes[differs]
     continues: Mask = (starts != NONE) & (starts != words)

@@ -17,7 +17,7 @@ from vpematch.match.descriptions import Descriptions
 from vpematch.match.plan import Plan
 from vpematch.match.rows import Rows
 from vpematch.match.sieve import Sieve
-from vpematch.match.ways import Ways, take_bindings
+from vpematch.match.ways import Ways
 from vpematch.match.words import WordFacts
 from vpematch.once import once
 
@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 
 ROW = "#row"
 """Carried among the bindings, under a name that no pattern can have."""
+
+
+def starting_nodes(pattern: p.Node, rows: Rows) -> Ints:
+    return rows.captures[pattern.same_as] if pattern.same_as else rows.nodes
 
 
 class Searcher:
@@ -53,13 +57,9 @@ class Searcher:
 
         return Sequences(self.binder)
 
-    def ways(self, pattern: p.Node, rows: Rows, goal: Goal, sifted: bool) -> Ways:
-        """`sifted` says that the rows' nodes are known to pass the sieve."""
-        solve = self.binder.bind if sifted else self.binder.match
-        starts = rows.captures[pattern.same_as] if pattern.same_as else rows.nodes
-        bound = np.flatnonzero(starts >= 0)
-        bindings = take_bindings(rows.captures, bound)
-        return solve(pattern, starts.take(bound), bindings, goal).traced(bound)
+    def ways(self, pattern: p.Node, rows: Rows, goal: Goal) -> Ways:
+        """For rows that have passed the sieve."""
+        return self.binder.bind(pattern, starting_nodes(pattern, rows), rows.captures, goal)
 
     def matches(
         self,
@@ -67,7 +67,6 @@ class Searcher:
         rows: Rows,
         given: frozenset[str],
         goal: Goal,
-        sifted: bool,
         checks: Mapping[Term, Callable[[Ints, Rows], Mask]],
     ) -> tuple[Ints, Rows]:
         """Each way's row, and that row with every name that the pattern declares, bound or not.
@@ -87,11 +86,11 @@ class Searcher:
 
         def checked(step: Term, ways: Ways) -> Ways:
             origin = ways.column(ROW)
-            return ways.take(np.flatnonzero(checks[step](origin, named(origin, ways))))
+            return ways.take(checks[step](origin, named(origin, ways)).nonzero()[0])
 
         known = {name: nodes for name, nodes in rows.captures.items() if name in given}
         if checks:
             known[ROW] = np.arange(len(rows))
             goal = goal._replace(checks={step: partial(checked, step) for step in checks})
-        ways = self.ways(pattern, Rows(self.shard, rows.nodes, known), goal, sifted)
+        ways = self.ways(pattern, Rows(self.shard, rows.nodes, known), goal)
         return ways.origin, named(ways.origin, ways)

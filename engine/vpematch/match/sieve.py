@@ -52,7 +52,7 @@ class Sieve:
         """Where the head rules of each node's own conventions lead."""
         leaves = np.empty_like(nodes)
         for heads, is_own in self._own_heads:
-            rows = np.flatnonzero(is_own.take(self.shard.tree_of.take(nodes)))
+            rows = is_own.take(self.shard.tree_of.take(nodes)).nonzero()[0]
             leaves[rows] = heads.word(self.shard, nodes.take(rows))
         return leaves
 

@@ -22,7 +22,7 @@ def _in_view(nodes: Ints, source: Shard, view: Shard) -> Ints:
     first, stop = source.word_span(nodes)
     at = pick(view.words, only(first, first < stop))
     found = np.full(len(nodes), NONE)
-    rows = np.flatnonzero(at != NONE)
+    rows = (at != NONE).nonzero()[0]
     at = at.take(rows)
     while len(rows):
         same = view.origin.take(at) == nodes.take(rows)

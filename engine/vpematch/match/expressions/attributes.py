@@ -59,7 +59,7 @@ class Attributes:
         """Where the head rules lead to an empty element, the last word stands in."""
         first, stop = self._span(nodes)
         words = only(stop - 1, first < stop)
-        phrases = np.flatnonzero(stop - first > 1)
+        phrases = (stop - first > 1).nonzero()[0]
         if len(phrases):
             leaves = self.sieve.head_leaves(nodes.take(phrases))
             real = self.shard.is_word.take(leaves)

@@ -13,14 +13,17 @@ from vpematch.language.patterns import Fits, Query
 from vpematch.language.scopes import names_used, own_names
 from vpematch.language.signatures import STATISTICS
 from vpematch.match.columns import decided, take
-from vpematch.match.conditions import tests_of
+from vpematch.match.conditions import is_of_one_row, tests_of
 from vpematch.match.expressions.attributes import Attributes
 from vpematch.match.expressions.operators import OPERATORS, rank
 from vpematch.match.expressions.rewording import Replaced, reworded
 from vpematch.match.expressions.tallies import Tally
 from vpematch.match.labels import fitting
-from vpematch.match.rows import Given, Rows, Values
+from vpematch.match.rows import Given, Rows, Spans, Values
 from vpematch.match.translate import translate
+
+WORTH_SHARING = 3
+"""A value is worked out for all candidates, and so for all rules, if one in so many needs it."""
 
 
 class Asking(NamedTuple):
@@ -35,7 +38,7 @@ class Asking(NamedTuple):
 
 
 class Enclosing(NamedTuple):
-    """For the ways of a rule with `replace` lines: the evaluation that asked for them."""
+    """For the ways of a rule: the evaluation of the rows on which it was tried."""
 
     evaluation: "Evaluation"
     origin: Ints
@@ -58,13 +61,16 @@ class Evaluation:
         self._known: dict[Expression, Any] = {}
         self._replaced: dict[Expression, Replaced | None] = {}
         self._enclosing: Enclosing | None = None
-        self.deciding: Evaluation | None = None
-        """For one that reports: the evaluation of the same rows that decides what is replaced."""
+        self._candidates: Enclosing | None = None
+
+    def share(self, candidates: "Evaluation", origin: Ints, query: Query) -> None:
+        """For a rule's matches: what its own names do not affect may come from their candidates."""
+        self._candidates = Enclosing(candidates, origin, own_names(query.pattern))
 
     def of(self, expression: Expression) -> Any:
-        if expression not in self._known:
-            self._known[expression] = self._compute(expression)
-        return self._known[expression]
+        if (found := self._known.get(expression)) is None:
+            found = self._known[expression] = self._compute(expression)
+        return found
 
     def _compute(self, expression: Expression) -> Any:
         rows = self.rows
@@ -73,6 +79,14 @@ class Evaluation:
             # What the rule's own names do not affect is worked out once for all rules.
             if outer.rows.shard is rows.shard and own.isdisjoint(names_used(expression)):
                 return take(outer.of(expression), origin)
+        if self._candidates and is_of_one_row(expression):
+            outer, origin, own = self._candidates
+            pays = (
+                len(outer.rows.nodes) <= WORTH_SHARING * len(origin) or expression in outer._known
+            )
+            if pays and own.isdisjoint(names_used(expression)):
+                found = outer.of(expression)
+                return take(found, origin) if isinstance(found, Spans) else found.take(origin)
         match expression:
             case Constant(value=str(string)):
                 return Strings(np.zeros(len(rows), np.int32), (string,))
@@ -84,7 +98,7 @@ class Evaluation:
             case Query():
                 return self._asking.fired(expression)
             case Call(function="reworded", arguments=(span, *lines)):
-                changes = map((self.deciding or self)._replacing, lines)
+                changes = map(self._replacing, lines)
                 text = self._attributes.sieve.words.running_text
                 return reworded(text, self.of(span), filter(None, changes))
             case Call(function="at", arguments=(node, value)):

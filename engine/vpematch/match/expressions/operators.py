@@ -32,7 +32,7 @@ def _add(left: Any, right: Any) -> Any:
 
 
 def _of_two(function: Callable[[str, str], str], left: Strings, right: Strings) -> Strings:
-    present = np.flatnonzero((left.codes >= 0) & (right.codes >= 0))
+    present = ((left.codes >= 0) & (right.codes >= 0)).nonzero()[0]
     size, left, right = len(left), left.take(present), right.take(present)
     firsts, groups = number_rows([left.codes, right.codes])
     joined = Strings.of(map(function, left.take(firsts).tolist(), right.take(firsts).tolist()))

@@ -13,10 +13,20 @@ from vpematch.language.expressions import Call, Expression
 from vpematch.language.patterns import Fits
 from vpematch.match.columns import blanked, decided, is_missing
 from vpematch.match.expressions.evaluation import Evaluation
+from vpematch.match.expressions.rewording import Replaced
 from vpematch.match.rows import Given, Reported
 
 
 class Reporting(Evaluation):
+    def __init__(self, deciding: Evaluation) -> None:
+        """`deciding` is the evaluation of the same rows, which decides what is replaced."""
+        own = deciding._attributes, deciding._tallies, deciding._asking
+        super().__init__(deciding.rows, deciding._rivals, deciding.values, *own)
+        self.deciding = deciding
+
+    def _replacing(self, line: Expression) -> Replaced | None:
+        return self.deciding._replacing(line)
+
     def _given(self, value: Given) -> Any:
         return value.shown if isinstance(value, Reported) else value
 

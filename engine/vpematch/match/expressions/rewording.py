@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
-
 from vpematch.arrays import NONE, Ints, places_in
 from vpematch.corpus.strings import Strings
 from vpematch.match.rows import Spans
@@ -25,12 +23,12 @@ class Replaced(NamedTuple):
 
 
 def reworded(running: RunningText, spans: Spans, lines: Iterable[Replaced]) -> Strings:
-    present = np.flatnonzero(spans.tree != NONE)
+    present = (spans.tree != NONE).nonzero()[0]
     changes: dict[int, list[Change]] = {row: [] for row in present.tolist()}
     for rows, old, new in lines:
         first, stop = spans.start.take(rows), spans.stop.take(rows)
         inside = (old.tree == spans.tree.take(rows)) & (first <= old.start) & (old.stop <= stop)
-        kept = np.flatnonzero(inside & (old.tree != NONE) & (new.codes != NONE))
+        kept = (inside & (old.tree != NONE) & (new.codes != NONE)).nonzero()[0]
         places = (own.take(kept).tolist() for own in (rows, old.start - first, old.stop - first))
         for row, start, end, text in zip(*places, new.take(kept).tolist(), strict=True):
             changes[row].append((start, end, text))

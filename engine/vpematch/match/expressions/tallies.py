@@ -19,7 +19,7 @@ class Tally:
     @classmethod
     def of(cls, columns: Sequence[Strings]) -> "Tally":
         """A row with a missing value is not counted."""
-        present = np.flatnonzero(_present(columns))
+        present = _present(columns).nonzero()[0]
         keys, groups = _keys([column.take(present) for column in columns])
         return cls(Counter(dict(zip(keys, np.bincount(groups).tolist(), strict=True))))
 

@@ -66,7 +66,7 @@ class Governs(WordRelation):
         """For each node, the first of its `pairs` that has a target. No arc is followed twice."""
         size = len(shard.words)
         is_target = marks(self.word_of(shard, targets), size)
-        arriving = np.flatnonzero(is_target.take(self.goal))
+        arriving = is_target.take(self.goal).nonzero()[0]
         words, found = self.start.take(arriving), self.goal.take(arriving)
         nearest = np.full(size + 1, size)
         np.minimum.at(nearest, words, found)
@@ -120,7 +120,7 @@ class Crosses(WordRelation):
         leftmost, rightmost = np.arange(size), np.arange(size)
         np.minimum.at(leftmost, right, left)
         np.maximum.at(rightmost, left, right)
-        long = np.flatnonzero(right - left > 1)
+        long = (right - left > 1).nonzero()[0]
         dependent, left, right = dependent.take(long), left.take(long), right.take(long)
         crossed = Minima(leftmost).within(left + 1, right) < left
         crossed |= -Minima(-rightmost).within(left + 1, right) > right

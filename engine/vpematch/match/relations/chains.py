@@ -60,7 +60,7 @@ class Path(TreeRelation):
         is_goal = marks(goals, len(shard))
         rounds, total = [], 0
         for rows, found, _ in self._walk(move, shard, starts):
-            met = np.flatnonzero(is_goal.take(found))
+            met = is_goal.take(found).nonzero()[0]
             rounds.append((rows.take(met), found.take(met)))
             check_rows(total := total + len(met))
         return rounds
@@ -70,7 +70,7 @@ class Path(TreeRelation):
         rows = np.arange(len(nodes))
         while len(rows):
             nodes = move(shard, nodes)
-            moved = np.flatnonzero(nodes != NONE)
+            moved = (nodes != NONE).nonzero()[0]
             rows, nodes = rows.take(moved), nodes.take(moved)
             goes_on = self.passable(nodes) if self.passable else np.ones(len(nodes), bool)
             yield rows, nodes, goes_on
@@ -87,7 +87,7 @@ class Hops(TreeRelation):
         between = self.passable()
         hops_back = Links.keyed(self.leave(shard, between), self.enter(shard, between))
         good = marks(self.enter(shard, targets), len(shard))
-        frontier = np.flatnonzero(good)
+        frontier = good.nonzero()[0]
         while len(frontier):
             _, earlier = hops_back(frontier).pairs()
             frontier = distinct(earlier.compress((earlier != NONE) & ~good.take(earlier)))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, distinct, places_in
+from vpematch.bits import Bits, bits_of, flooded, moved, packed, slots_of, unpacked
 from vpematch.match.relations.links import Links
-from vpematch.match.sequences.bits import Bits, bits_of, flooded, moved, packed, slots_of, unpacked
 from vpematch.once import once
 
 
@@ -76,7 +76,7 @@ def leading_to(found: Mask, sources: Ints, ends: Ints) -> Mask:
     """Adds to `found` the vertices from which any number of these edges lead to it."""
     # Most vertices have one edge, and strides that double get along a chain of those quickly.
     hits, onward = found.take(ends), places_in(sources, len(found)).take(ends)
-    edges = np.flatnonzero(~hits & (onward != NONE))
+    edges = (~hits & (onward != NONE)).nonzero()[0]
     while len(edges):
         following = onward.take(edges)
         hits[edges], onward[edges] = hits.take(following), onward.take(following)

@@ -30,12 +30,12 @@ class Sequences:
             runner, slots = self._in_lanes(runner, nodes, slots, bindings)
         named = _named_steps(sequence.body)
         if not named:
-            return Ways.of(np.flatnonzero(runner.matches(sequence.body, slots)), bindings)
+            return Ways.of(runner.matches(sequence.body, slots).nonzero()[0], bindings)
         trellis, starts = runner.run(sequence.body, slots)
         rows, consumed = trellis.routes(starts, [*named], first_only)
         ways = Ways.of(rows, bindings)
         for step, column in zip(named, consumed, strict=True):
-            used, unused = np.flatnonzero(column != NONE), np.flatnonzero(column == NONE)
+            used, unused = (column != NONE).nonzero()[0], (column == NONE).nonzero()[0]
             bound = self.binder.bind(step.node, column.take(used), ways.take(used).bindings, FIRST)
             ways = ways.continued(Ways.merged([bound.traced(used), Ways.of(unused, ways.bindings)]))
         return ways

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, distinct, ranges
+from vpematch.bits import Bits, bits_of, flooded, moved, packed, slots_of, unpacked
 from vpematch.language import patterns as p
 from vpematch.language.term import for_each_term
 from vpematch.match.binder import FIRST, Binder
 from vpematch.match.sequences.automaton import State, Transition, first_state
-from vpematch.match.sequences.bits import Bits, bits_of, flooded, moved, packed, slots_of, unpacked
 from vpematch.match.sequences.edges import Arrows, Jumps, Shifts
 from vpematch.match.sequences.tracks import Track
 from vpematch.match.sequences.trellis import MANY_ROUNDS, Passage, Trellis
@@ -173,7 +173,7 @@ class Runner:
         lanes = self.lanes.row.take(slots)
         if step.node.same_as:
             nodes = Ways.of(lanes, self.lanes.bindings).column(step.node.same_as)
-            rows = np.flatnonzero((nodes != NONE) & self.track.start_at(nodes, positions))
+            rows = ((nodes != NONE) & self.track.start_at(nodes, positions)).nonzero()[0]
             nodes = nodes.take(rows)
         else:
             rows, nodes = self.track.ahead(transition, positions)

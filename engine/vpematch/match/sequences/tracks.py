@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, only, ranks
+from vpematch.bits import Bits, bits_of, packed, slots_of, unpacked
 from vpematch.corpus import moves
 from vpematch.language import patterns as p
 from vpematch.match.relations.links import Links
 from vpematch.match.sequences.automaton import Transition
-from vpematch.match.sequences.bits import Bits, bits_of, packed, slots_of, unpacked
 from vpematch.match.sequences.word_classes import WordClasses, word_class_around
 from vpematch.match.sieve import Sieve
 from vpematch.once import once
@@ -65,7 +65,7 @@ class Track:
     def ahead(self, transition: Transition, positions: Ints) -> tuple[Ints, Ints]:
         """Rows, and the nodes ahead of them that pass the sieve, highest first."""
         nodes = self.unit(positions)
-        rows = np.flatnonzero(nodes != NONE)
+        rows = (nodes != NONE).nonzero()[0]
         rows = rows.compress(self.sieve.fits(transition.pattern, nodes.take(rows)))
         return rows, nodes.take(rows)
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, distinct, end_to_end
+from vpematch.bits import Bits, bits_of, slots_of, unpacked
 from vpematch.language import patterns as p
 from vpematch.match.sequences.automaton import State, Transition
-from vpematch.match.sequences.bits import Bits, bits_of, slots_of, unpacked
 from vpematch.match.sequences.edges import Jumps, Shifts, leading_to
 from vpematch.match.sequences.routes import DONE, routes
 

@@ -7,10 +7,10 @@ from operator import or_
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask
+from vpematch.bits import Bits, packed
 from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
 from vpematch.language.term import for_each_term
-from vpematch.match.sequences.bits import Bits, packed
 from vpematch.match.words import WordFacts, WordTest
 
 

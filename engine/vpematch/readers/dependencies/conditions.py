@@ -1,18 +1,22 @@
 """The conditions in the dependency tables, each tested on all words at once.
 
-grammars/phrases.toml describes how they are written.
+grammars/phrases.toml describes how they are written. A set of words is the bits of an integer, so
+it costs little to see that none is left, as soon happens in a single sentence.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, reduce
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, end_to_end, marks
+from vpematch.arrays import NONE, Ints, Mask, run_starts
+from vpematch.bits import Bits, packed, unpacked
 from vpematch.corpus.strings import Strings
+from vpematch.once import once
 
 _coded = cache(Strings.of)
+_tests = cache(str.split)
 
 
 @dataclass(eq=False)
@@ -23,81 +27,101 @@ class Facts:
     sentence: Ints
     columns: Mapping[str, Strings]
     named: Mapping[str, Sequence[str]]
+    _with_value: dict[tuple[Strings, int], Bits] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.words = np.arange(len(self.head))
-        self._everywhere, self._nowhere = self.words >= 0, self.words < 0
-        self.known: dict[str, Mask] = {
-            "root": self.head < 0,
-            "left": self.head > self.words,
-            "right": (self.head >= 0) & (self.head < self.words),
-        }
+        self.words, self._every = np.arange(len(self.head)), (1 << len(self.head)) - 1
+        root, left = packed(self.head < 0), packed(self.head > self.words)
+        self._known = {"root": root, "left": left, "right": self._every ^ (root | left)}
 
     def changed(self, head: "Ints | None" = None, **columns: Strings) -> "Facts":
         head = self.head if head is None else head
-        return Facts(head, self.sentence, {**self.columns, **columns}, self.named)
+        return Facts(head, self.sentence, {**self.columns, **columns}, self.named, self._with_value)
 
-    def where(self, condition: str) -> Mask:
-        """Its tests stop once no word is left, as soon happens in a single sentence."""
-        found = self._everywhere
-        for test in condition.split():
-            passes = self._passes(test)
-            if passes is self._nowhere:
-                return passes
-            found = passes if found is self._everywhere else found & passes
-        return found
-
-    def where_any(self, conditions: Sequence[str]) -> Mask:
-        found = [own for own in map(self.where, conditions) if own is not self._nowhere]
-        return reduce(np.logical_or, found) if found else self._nowhere
+    def where(self, conditions: Sequence[str], also: str = "") -> Mask:
+        """The words that meet any of the conditions, and `also` the other one."""
+        return self._mask(self._meeting(also, self._meeting_any(conditions)))
 
     def choose(self, rules: Sequence[Sequence[str]]) -> Strings:
         """For each word, the outcome of the first [outcome, condition] that holds, if any does."""
-        outcomes = _coded(tuple(outcome for outcome, _ in rules))
-        codes = np.full(len(self.head), NONE, np.int32)
-        for code, (_, condition) in zip(outcomes.codes[::-1], rules[::-1], strict=True):
-            if (holds := self.where(condition)) is not self._nowhere:
-                codes[holds.nonzero()[0]] = code
+        outcomes = _coded(tuple([outcome for outcome, _ in rules]))
+        codes, undecided = np.full(len(self.head), NONE, np.int32), self._every
+        for place, (_, condition) in enumerate(rules):
+            if found := self._meeting(condition, undecided):
+                codes[self._mask(found).nonzero()[0]] = outcomes.codes[place]
+                undecided ^= found
         return Strings(codes, outcomes.vocabulary)
 
-    def _passes(self, test: str) -> Mask:
-        if test not in self.known:
-            found = self._compute(test)
-            self.known[test] = found if np.count_nonzero(found) else self._nowhere
-        return self.known[test]
+    def _mask(self, words: Bits) -> Mask:
+        return unpacked(words, len(self.head))
 
-    def _compute(self, test: str) -> Mask:
-        if test.startswith("!"):
-            return ~self._passes(test[1:])
-        name, equals, values = test.partition("=")
-        if "." in name:
-            step, _, rest = test.partition(".")
-            targets = self._passes(rest)
-            return targets if targets is self._nowhere else self.reached(step, targets)
-        if not equals:
-            return self.where_any(self.named[name])
-        column = self.columns[name]
-        codes = [code for code in map(column.code, values.split("|")) if code != NONE]
-        if not codes:
-            return self._nowhere
-        return marks(np.array(codes), len(column.vocabulary)).take(column.codes)
+    def _meeting(self, condition: str, among: Bits) -> Bits:
+        for test in _tests(condition):
+            if not among:
+                break
+            among &= self._passing(test)
+        return among
+
+    def _meeting_any(self, conditions: Sequence[str]) -> Bits:
+        rest = self._every
+        for condition in conditions:
+            rest ^= self._meeting(condition, rest)
+        return self._every ^ rest
+
+    def _passing(self, test: str) -> Bits:
+        if (found := self._known.get(test)) is None:
+            found = self._known[test] = _meaning(test)(self)
+        return found
+
+    def _having(self, name: str, values: Sequence[str]) -> Bits:
+        column, found = self.columns[name], 0
+        for code in map(column.code, values):
+            if code != NONE:
+                if (own := self._with_value.get((column, code))) is None:
+                    own = self._with_value[column, code] = packed(column.codes == code)
+                found |= own
+        return found
+
+    @once
+    def _followers(self) -> Bits:
+        """The words that do not open a sentence."""
+        return self._every ^ packed(run_starts(self.sentence))
+
+    def _reaching(self, step: str, targets: Bits) -> Bits:
+        if step == "previous":
+            return targets << 1 & self._followers
+        if step == "next":
+            return (targets & self._followers) >> 1
+        return targets and packed(self.reached(step, self._mask(targets)))
 
     def reached(self, step: str, targets: Mask) -> Mask:
-        """The words from which the step leads to one of the targets."""
+        """The words from which `head`, `child`, `earlier` or `later` leads to a target."""
+        # Each table has a last entry, for the head of a root.
+        found = np.zeros(len(self.head) + 1, bool)
         if step == "head":
-            return end_to_end(targets, False).take(self.head)
-        if step in ("previous", "next"):
-            beside = np.zeros(len(targets), bool)
-            here, there = (np.s_[1:], np.s_[:-1]) if step == "previous" else (np.s_[:-1], np.s_[1:])
-            beside[here] = targets[there] & (self.sentence[here] == self.sentence[there])
-            return beside
-        chosen = np.flatnonzero(targets & ~self.known["root"])
+            found[:-1] = targets
+            return found.take(self.head)
+        chosen = targets.nonzero()[0]
         heads = self.head.take(chosen)
         if step == "child":
-            parents = np.zeros(len(self.head), bool)
-            parents[heads] = True
-            return parents
+            found[heads] = True
+            return found[:-1]
         sign = {"earlier": 1, "later": -1}[step]
-        furthest = np.full(len(self.head) + 1, len(self.head))
+        furthest = np.full(len(found), len(self.head))
         np.minimum.at(furthest, heads, sign * chosen)
+        furthest[NONE] = len(self.head)
         return furthest.take(self.head) < sign * self.words
+
+
+@cache
+def _meaning(test: str) -> Callable[[Facts], Bits]:
+    if test.startswith("!"):
+        return lambda facts: facts._every ^ facts._passing(test[1:])
+    name, equals, listed = test.partition("=")
+    if "." in name:
+        step, _, rest = test.partition(".")
+        return lambda facts: facts._reaching(step, facts._passing(rest))
+    if not equals:
+        return lambda facts: facts._meeting_any(facts.named[name])
+    values = listed.split("|")
+    return lambda facts: facts._having(name, values)

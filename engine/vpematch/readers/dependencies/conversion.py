@@ -7,6 +7,7 @@ ways, so every table is applied and the scheme need not be known.
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -87,9 +88,7 @@ class Parsed:
     @once
     def roles(self) -> Strings:
         """Missing where a word has no relation, or one that no table knows."""
-        roles = {dep: role for role, deps in _entries("roles") for dep in deps}
-        deps = (self.table.dep or Strings.missing(len(self.words))).map(str.lower)
-        return without(deps.map(lambda d: roles.get(d) or roles.get(d.partition(":")[0], "")), "")
+        return without((self.table.dep or Strings.missing(len(self.words))).map(_role), "")
 
     @once
     def is_foreign(self) -> Mask:
@@ -110,6 +109,16 @@ def universal_relation(dep: str) -> str:
     return str(next((nearest for own, nearest in _entries("universal") if own == dep), "dep"))
 
 
+def _role(dep: str) -> str:
+    return _roles().get(dep.lower()) or _roles().get(dep.lower().partition(":")[0], "")
+
+
+@cache
+def _roles() -> dict[str, str]:
+    return {dep: role for role, deps in _entries("roles") for dep in deps}
+
+
+@cache
 def _entries(section: str) -> list[tuple[str, Any]]:
     """Of all the tables, in order."""
     return [entry for name in TABLES for entry in load_table(name).get(section, {}).items()]
@@ -136,7 +145,7 @@ def _first_facts(parsed: Parsed) -> Facts:
 
 def _penn_tags(parsed: Parsed, is_penn: Mask, nearest: dict[str, str]) -> Strings:
     """The tag if it is one of Penn's, else the nearest to the word's universal tag."""
-    foreign = np.flatnonzero(~is_penn)
+    foreign = (~is_penn).nonzero()[0]
     universal = (parsed.table.upos or Strings.missing(0)).take(foreign)
     return overlay(parsed.tags, foreign, universal.map(lambda tag: nearest.get(tag, "FW")))
 
@@ -144,7 +153,7 @@ def _penn_tags(parsed: Parsed, is_penn: Mask, nearest: dict[str, str]) -> String
 def _take_step(facts: Facts, step: dict[str, Any]) -> Facts:
     if "roles" in step:
         roles = facts.choose(step["roles"])
-        changed = np.flatnonzero(roles.codes >= 0)
+        changed = (roles.codes >= 0).nonzero()[0]
         if not len(changed):
             return facts
         return facts.changed(role=overlay(facts.columns["role"], changed, roles.take(changed)))
@@ -157,7 +166,7 @@ def _take_step(facts: Facts, step: dict[str, Any]) -> Facts:
 
 def _lift(facts: Facts, step: dict[str, Any]) -> Facts:
     """Hang words from their head's head; a chain of them all go to the top of the chain."""
-    lifted = facts.where_any(step["lift"]) & facts.where("!root !head.root")
+    lifted = facts.where(step["lift"], "!root !head.root")
     if not lifted.any():
         return facts
     top = climb(facts.head, lifted)
@@ -166,18 +175,18 @@ def _lift(facts: Facts, step: dict[str, Any]) -> Facts:
 
 def _promote(facts: Facts, step: dict[str, Any]) -> Facts:
     """Make a function word the head of its head, taking its role and outer children."""
-    wanted = facts.where_any(step["promote"]) & facts.where("!root")
-    risers = np.flatnonzero(
-        wanted & ~facts.reached("child", wanted) & ~facts.reached("earlier", wanted)
-    )
-    if not len(risers):
+    wanted = facts.where(step["promote"], "!root")
+    if not wanted.any():
         return facts
+    risers = (
+        wanted & ~facts.reached("child", wanted) & ~facts.reached("earlier", wanted)
+    ).nonzero()[0]
     fallers = facts.head.take(risers)
     riser_over = np.full(len(facts.head) + 1, NONE)
     riser_over[fallers] = risers
     rival = riser_over.take(facts.head)
     is_beyond = (facts.words < rival) == (rival < facts.head)
-    moves = (rival >= 0) & (is_beyond | facts.where_any(step["takes"]))
+    moves = (rival >= 0) & (is_beyond | facts.where(step["takes"]))
     head = np.where(moves, rival, facts.head)
     head[risers], head[fallers] = head.take(fallers), risers
     role = facts.columns["role"]

@@ -23,13 +23,13 @@ def build_phrases(facts: Facts, tree_word_start: Ints) -> Phrases:
     levels = _nested(facts.head, _levels(facts, table))
     word, level, first, last = _layers(facts, levels, table["layer"])
     label = _labels(facts, word, level // STACK, table["layer"])
-    named = np.flatnonzero(label.codes != label.code(""))[::-1]
+    named = (label.codes != label.code("")).nonzero()[0][::-1]
     word, label = word.take(named), label.take(named)
     is_top = run_starts(word)
     label = _with_function_tags(label, facts.choose(table["functions"]).take(word), is_top)
     start, stop = solid.take(first.take(named)), solid.take(last.take(named)) + 1
     # Punctuation at either end of a sentence belongs in its top phrase.
-    whole = np.flatnonzero(is_top & (facts.head.take(word) < 0))
+    whole = (is_top & (facts.head.take(word) < 0)).nonzero()[0]
     sentence = facts.sentence.take(word.take(whole))
     start[whole], stop[whole] = tree_word_start.take(sentence), tree_word_start.take(sentence + 1)
     return Phrases(label, start, stop)
@@ -37,8 +37,8 @@ def build_phrases(facts: Facts, tree_word_start: Ints) -> Phrases:
 
 def _without_loose_words(facts: Facts, table: dict[str, Any]) -> tuple[Facts, Ints]:
     """Leave out the words that just fall between their neighbours, and uncross the others' arcs."""
-    is_solid = ~facts.where_any(table["loose"])
-    solid = np.flatnonzero(is_solid)
+    is_solid = ~facts.where(table["loose"])
+    solid = is_solid.nonzero()[0]
     head = pick(offsets(is_solid), facts.head.take(solid))
     columns = {**facts.columns, "mark": facts.choose(table["marks"])}
     columns = {name: column.take(solid) for name, column in columns.items()}
@@ -51,9 +51,9 @@ def _levels(facts: Facts, table: dict[str, Any]) -> Ints:
     layer = facts.choose(table["attach"])
     levels = np.array([names.index(name) * STACK for name in layer.vocabulary]).take(layer.codes)
     for stacked in (layer for layer in table["layer"] if "stack" in layer):
-        members = np.flatnonzero(levels == names.index(stacked["name"]) * STACK)
+        members = (levels == names.index(stacked["name"]) * STACK).nonzero()[0]
         members = members.take(np.argsort(facts.head.take(members), kind="stable"))
-        opened = offsets(facts.where_any(stacked["stack"]).take(members))
+        opened = offsets(facts.where(stacked["stack"]).take(members))
         eldest = first_of_run(facts.head.take(members))
         levels[members] += np.maximum(STACK - 1 - (opened[1:] - opened.take(eldest)), 0)
     return levels
@@ -62,7 +62,7 @@ def _levels(facts: Facts, table: dict[str, Any]) -> Ints:
 def _nested(head: Ints, levels: Ints) -> Ints:
     """Raise each word to the level of any sister between it and their head."""
     words, height = np.arange(len(head)), levels.max(initial=0) + 1
-    for side in (np.flatnonzero(head > words)[::-1], np.flatnonzero((head >= 0) & (head < words))):
+    for side in ((head > words).nonzero()[0][::-1], ((head >= 0) & (head < words)).nonzero()[0]):
         outwards = side.take(np.argsort(head.take(side), kind="stable"))
         floor = head.take(outwards) * height
         levels[outwards] = np.maximum.accumulate(floor + levels.take(outwards)) - floor
@@ -72,10 +72,10 @@ def _nested(head: Ints, levels: Ints) -> Ints:
 def _layers(facts: Facts, levels: Ints, layers: list[dict[str, Any]]) -> tuple[Ints, ...]:
     """Every layer that some word has, from the inside out: word, level, first and last word."""
     height, count = len(layers) * STACK, len(levels)
-    children = np.flatnonzero(facts.head >= 0)
+    children = (facts.head >= 0).nonzero()[0]
     child_keys = facts.head.take(children) * height + levels.take(children)
     standing = [
-        np.flatnonzero(facts.where_any(layer.get("always", ()))) * height + rank * STACK
+        facts.where(layer.get("always", ())).nonzero()[0] * height + rank * STACK
         for rank, layer in enumerate(layers)
     ]
     keys = distinct(np.concatenate([child_keys, *standing]))
