@@ -28,7 +28,7 @@ def spread(counts: Ints) -> tuple[Ints, Ints]:
 def ranges(starts: Ints, stops: Ints) -> Ints:
     """The numbers from each start up to its stop, one run after another."""
     sizes = stops - starts
-    numbers = (stops - sizes.cumsum(dtype=np.intp)).repeat(sizes)
+    numbers: Ints = (stops - sizes.cumsum(dtype=np.intp)).repeat(sizes)
     numbers += np.arange(len(numbers))
     return numbers
 

@@ -22,7 +22,7 @@ Entries = tuple[tuple[str, Names], ...]
 
 
 class Conventions(NamedTuple):
-    """Each field is a key of the table, as docs/historical.md describes it."""
+    """Each field is a key of the table, as grammars/treebanks.txt describes it."""
 
     with_: Names = ()
     without: Names = ()

@@ -92,7 +92,8 @@ def _parse(pipeline: "Language", written: "Iterable[Doc]", batch_size: int) -> S
         is_shown = np.concatenate([own.is_shown for own in stand_ins])
         row = only(np.cumsum(is_shown) - 1, is_shown)
         shard.word_table.second_tag = Strings.of(tagger.labels).take(pick(runner_up, row))
-        shard.word_table.tag_margin = pick(np.rint(10 * margin), row).astype(np.int32)
+        tenths = np.rint(10 * margin).astype(np.int32)
+        shard.word_table.tag_margin = pick(tenths, row).astype(np.int32)
     return shard
 
 
