@@ -177,8 +177,9 @@ class Rewriting(Searched):
             rules += [(rule, tallies) for rule in own]
         names = _told_apart(rule.name for rule, _ in rules)
         counts, notes = dict.fromkeys(names, 0), Counter[str]()
-        work = partial(_revised, revision_by(rules))
-        with closing(stream.quoting().map(work, last=True)) as shards:
+        revision = revision_by(rules)
+        work, flat = partial(_revised, revision), not revision.needing_phrases
+        with closing(stream.quoting().map(work, last=True, flat=flat)) as shards:
             for files, matches, own_notes in shards:
                 for name, count in zip(names, matches, strict=True):
                     counts[name] += count

@@ -5,11 +5,11 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Set
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, marks, offsets, only
+from vpematch.arrays import NONE, Ints, end_to_end, marks, offsets, only
 from vpematch.corpus.labels import passing
 from vpematch.corpus.shard import Shard
 from vpematch.language.program import Rule
@@ -17,7 +17,7 @@ from vpematch.once import once
 from vpematch.readers.dependencies.comments import CONSTITUENCY, EMPTY_AFTER, EMPTY_BEFORE
 from vpematch.readers.dependencies.plus import BLANK, COLUMNS, HEADER, column_names
 from vpematch.readers.dependencies.rows import SentenceLines
-from vpematch.readers.lines import LINE, Lines, split_lines
+from vpematch.readers.lines import Lines, lines_with_ends, split_lines
 from vpematch.readers.source import Change
 
 
@@ -29,9 +29,7 @@ class WordLines:
         self._blocks = [own.block for own in shard.texts]
         source = SentenceLines(Lines(self._blocks))
         self._block_start = source.lines.block_start.tolist()
-        self._lines: list[str] = [
-            line for block in self._blocks for line in re.findall(LINE, block.text)
-        ]
+        self._lines = list(chain(*(lines_with_ends(block.text) for block in self._blocks)))
         self._originals: dict[int, str] = {}
         self._old_cells: dict[str, dict[int, str]] = defaultdict(dict)
         before, after = (source.count(comment) for comment in (EMPTY_BEFORE, EMPTY_AFTER))
@@ -42,7 +40,8 @@ class WordLines:
         rows = rows.compress(is_read.take(trees.take(source.sentence_of(rows))))
         self.word_line = rows.compress(passing(source.cells.column(rows, 0), str.isdecimal))
         phrases = source.comments_opening(CONSTITUENCY)
-        self._read = np.union1d(rows, phrases.compress(source.sentence_of(phrases) != NONE))
+        phrases = phrases.compress(source.sentence_of(phrases) != NONE)
+        self._read = np.sort(end_to_end(rows, phrases), kind="stable")
         owners = trees.take(source.sentence_of(self._read))
         self._read_start = owners.searchsorted(np.arange(shard.tree_count + 1)).tolist()
         layouts = {

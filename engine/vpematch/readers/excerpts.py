@@ -14,7 +14,7 @@ import numpy as np
 from vpematch.arrays import only, pick
 from vpematch.corpus.shard import Shard
 from vpematch.readers.base import Block, FileText, ReadOptions
-from vpematch.readers.lines import BLANK_LINE, LINE, LINE_END, Lines
+from vpematch.readers.lines import BLANK_LINE, LINE_END, Lines, lines_with_ends
 
 SHARED = ""
 """Stands for a sentence that lies in the excerpt before it, or that has no text."""
@@ -62,7 +62,7 @@ def _ended(text: str, block: Block, count: int = 1) -> str:
 
 
 def ended_lines(block: Block) -> list[str]:
-    return [line.removeprefix("\ufeff") for line in re.findall(LINE, block.text)]
+    return [line.removeprefix("\ufeff") for line in lines_with_ends(block.text)]
 
 
 def _brackets(own: Cutting) -> Cut:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from io import StringIO
 from itertools import islice
 
 import numpy as np
@@ -42,6 +43,10 @@ def with_plain_ends(text: str) -> str:
     if "\ufeff" in text:
         text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
     return text + "\n" if text and not text.endswith("\n") else text
+
+
+def lines_with_ends(text: str) -> list[str]:
+    return StringIO(text, newline="").readlines()
 
 
 def split_lines(text: str) -> list[str]:

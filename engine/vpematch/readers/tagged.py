@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, end_to_end, pick, run_starts
+from vpematch.arrays import NONE, Ints, Mask, distinct, end_to_end, pick, run_starts
 from vpematch.corpus.labels import filled, passing
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
@@ -64,7 +64,7 @@ def read(blocks: Sequence[Block], options: ReadOptions) -> Shard:
 def sentence_starts(block: Block) -> list[tuple[int, int]]:
     """Each one's first line, and how many tokens remain there; 0 if it begins the line."""
     tokens = _Tokens(Lines([block]))
-    firsts = tokens.sentence.searchsorted(np.unique(tokens.sentence[tokens.is_word]))
+    firsts = tokens.sentence.searchsorted(distinct(tokens.sentence[tokens.is_word]))
     lines = tokens.line.take(firsts)
     rest = (tokens.sizes.cumsum().take(lines) - firsts) * ~run_starts(tokens.line).take(firsts)
     return list(zip(lines.tolist(), rest.tolist(), strict=True))
