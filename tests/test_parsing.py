@@ -10,6 +10,7 @@ import pytest
 from conftest import lacking, needs
 from reading import matches, read, trees, words
 
+from vpematch import Corpus
 from vpematch.corpus.lemmas import lemmas
 from vpematch.errors import VpematchError
 from vpematch.readers.parsers import text as text_reader
@@ -220,3 +221,31 @@ def test_chunks_from_tokens_reach_the_papers_level(spacy_model, data):
     found = [line.split()[2] for line in iob.render(Batch(shard, [])).splitlines() if line]
     right = [a == b[2] for a, b in zip(found, (row for own in rows for row in own), strict=True)]
     assert sum(right) / len(right) > 0.93
+
+
+@pytest.mark.parametrize(
+    ("format_name", "text"),
+    [
+        ("text", "Boat {} came in. Ours did too."),
+        ("tokens", "Boat {} came in .\n\nOurs did too .\n"),
+        ("csv", "text\nBoat {} came in.\nOurs did too.\n"),
+        ("srt", "1\n00:00:01,000 --> 00:00:02,000\nBoat {} came in.\n"),
+    ],
+)
+def test_tiny_files_are_parsed_in_runs_as_each_would_be_alone(
+    spacy_model, tmp_path, monkeypatch, format_name, text
+):
+    monkeypatch.setenv("VPEMATCH_CACHE", str(cache := tmp_path / "cache"))
+    monkeypatch.setattr("vpematch.stream.parts.USUAL_RUN", 5)
+    files = [tmp_path / f"{number}.txt" for number in range(16)]
+    for number, file in enumerate(files):
+        file.write_text(text.format(number + 2))
+
+    def found(source, **options):
+        corpus = Corpus(source, format=format_name, jobs=1, **options)
+        return corpus.search("__ !< __").render("jsonl"), len(list(cache.glob(f"*{PARSED}")))
+
+    together, runs = found(files)
+    assert together == "".join(found(file, cache=False)[0] for file in files)
+    files[7].write_text(text.format(99))
+    assert 1 < runs == found(files)[1] - 1 < 9

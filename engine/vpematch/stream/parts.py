@@ -19,6 +19,9 @@ SMALLEST_BATCH = 2_000_000
 LARGEST_BATCH = 6_000_000
 USUAL_COMPRESSION = 6
 GUESS_FOR_PIPE = 20_000_000
+TINY_FILES_A_SHARD = 100
+USUAL_RUN = 47
+"""A prime, since the low bits of a CRC follow the digits in a name."""
 
 
 class FileGroup(NamedTuple):
@@ -82,6 +85,9 @@ class Part:
     """Its name in the cache."""
 
 
+Placed = list[tuple[Part, Block]]
+
+
 def batches(listing: Listing, options: ReadOptions) -> Iterator[FileGroup]:
     """Of the places that give a good size, cut at the one whose file's name has the lowest hash.
 
@@ -125,20 +131,34 @@ def parts(batch: FileGroup) -> Iterator[tuple[Part, Sequence[Block | ByteRange]]
     if reader.last_break_with:
         reader = replace(reader, last_break=partial(reader.last_break_with, options))
     for group in _groups(batch, reader, options.encoding):
-        if reader.parser_version:
-            # Parsing is slow, so each file is parsed and cached by itself, and joined later.
-            for part, block in group:
-                part.ends_shard = part is group[-1][0]
-                yield part, [block]
-        else:
-            first, last = group[0][0], group[-1][0]
-            part = Part(first.first_file, len(group), first.continues, last.bytes_done)
-            yield part, [block for _, block in group]
+        runs = _parsed_at_once(group, reader, batch) if reader.parser_version else [group]
+        for run in runs:
+            first, last, ends_shard = run[0][0], run[-1][0], run is runs[-1]
+            part = Part(first.first_file, len(run), first.continues, last.bytes_done, ends_shard)
+            yield part, [block for _, block in run]
 
 
-def _groups(batch: FileGroup, reader: Reader, encoding: str) -> Iterator[list[tuple[Part, Block]]]:
+def _parsed_at_once(group: Placed, reader: Reader, batch: FileGroup) -> list[Placed]:
+    """Parsing is slow, so each file is parsed and cached by itself, and joined later.
+
+    But a call of the parser costs as much as a hundred words, so of many files the tiny ones go in
+    runs. Their names say where a run ends, so a change to one file leaves the other runs alone.
+    """
+    tiny = reader.shard_chars // TINY_FILES_A_SHARD if len(batch.sources) > USUAL_RUN else -1
+    runs: list[Placed] = []
+    is_open = False
+    for part, block in group:
+        is_tiny = len(block.text) <= tiny
+        if not (is_open and is_tiny):
+            runs.append([])
+        runs[-1].append((part, block))
+        is_open = is_tiny and _rank(block.file) % USUAL_RUN > 0
+    return runs
+
+
+def _groups(batch: FileGroup, reader: Reader, encoding: str) -> Iterator[Placed]:
     """The blocks of each shard. A stretch of a long file has a shard to itself."""
-    group: list[tuple[Part, Block]] = []
+    group: Placed = []
     chars = bytes_before = 0
     for number, source in enumerate(batch.sources):
         for block, position, is_whole in blocks(source, reader, encoding):
