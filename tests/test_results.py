@@ -141,3 +141,18 @@ def test_wrong_arguments_are_named(sample):
     for call in (results.count_by, lambda: results.count_by(["word"]), lambda: results.render("x")):
         with pytest.raises(VpematchError):
             call()
+
+
+@pytest.mark.parametrize(("pack", "view"), [("vpe", None), ("vpc", "bare")])
+def test_matches_that_are_at_hand_are_not_sought_again(pack, view, monkeypatch):
+    def answers(results):
+        narrowed = results.emit("size = width").where("sentence > 2").random(3, seed=1)
+        tables = results.count_by("lemma", "previous.word"), list(results.per("file"))
+        return tables, results.render("conllu"), narrowed.render("jsonl")
+
+    corpus = Corpus.sample()
+    expected, results = answers(corpus.run(pack, view=view)), corpus.run(pack, view=view)
+    assert len(results) > 3
+    if not view:
+        monkeypatch.delattr("vpematch.api.query.ShardSearch._pack")
+    assert answers(results) == expected

@@ -142,14 +142,13 @@ class SearchSet(NamedTuple):
 
 
 class ShardSearch:
-    """A query at work on one shard."""
+    """A query at work on one shard. `known` is what it finds there before its steps."""
 
-    def __init__(self, query: SearchSet, shard: Shard) -> None:
-        self.query = query
-        self.shard = shard
+    def __init__(self, query: SearchSet, shard: Shard, known: Sequence[Found] = ()) -> None:
+        self.query, self.shard, self._known = query, shard, known
         self._values: Sequence[Value] = ()
         draws = (step for step in query.steps if isinstance(step, Draw))
-        is_slow = any(search.pack for search in query.searches)
+        is_slow = not known and any(search.pack for search in query.searches)
         if is_slow and any(place_of(shard) not in draw.places for draw in draws):
             # Nothing is drawn from here, and trees that are only context are not judged.
             shard = replace(shard, lead=shard.tree_count)
@@ -208,8 +207,8 @@ class ShardSearch:
 
     def _find(self, values: Sequence[Value] = (), has_fields: bool = True) -> list[Found]:
         self._values = values = [*values, *self.query.step_values]
-        founds = []
-        for search, matcher, rule in self._owners:
+        founds = list(self._known)
+        for search, matcher, rule in () if founds else self._owners:
             if rule:
                 founds.append(self._rule(search.program, matcher, rule))
             elif search.pack:

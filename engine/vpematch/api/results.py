@@ -279,7 +279,7 @@ class Results(WritableRun):
         matches = cache(lambda: self[:])
         for part, (start, stop) in zip(parts, pairwise(bounds), strict=True):
             own = self._of(self.query)
-            own.corpus = part
+            own.corpus, own._plain = part, None
             own._found = [whole.slice(start, stop)] if whole and start < stop else []
             own._ready = partial(_between, matches, start, stop)
             yield own
@@ -292,6 +292,8 @@ class Results(WritableRun):
     def _of(self, query: SearchSet, remark: str = "") -> Results:
         results = Results(self.corpus, query, self.title + remark, self._named)
         results._columns = self._columns
+        if (query.owners, query.rejected) == (self.query.owners, self.query.rejected):
+            results._plain = self if self._plain is None else self._plain
         return results
 
     def _need_all(self, what: str) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -16,6 +16,7 @@ from vpematch.report.batch import Batch
 
 if TYPE_CHECKING:
     from vpematch.files import File
+    from vpematch.match.rows import Found
     from vpematch.stream.shards import ShardStream
 
 T = TypeVar("T")
@@ -41,6 +42,8 @@ class QueryRun:
     def __init__(self, corpus: Searched, query: SearchSet) -> None:
         self.corpus, self.query = corpus, query
         self._found: list[Batch] | None = None
+        self._plain: QueryRun | None = None
+        """The run that it was made from by adding steps."""
 
     def __len__(self) -> int:
         return sum(map(len, self._batches))
@@ -83,11 +86,12 @@ class QueryRun:
         Other work may tell of phrases, if only by the number of a `node`. After a trial comes
         the pass that tells the notes.
         """
+        known = self._known() if query is None and stream is None else {}
         notes, query = Notes(), query or self.query
         outcomes = map_needing(
             [search.program for search in query.searches],
             stream or self.corpus.stream,
-            partial(_on_shard, query, work),
+            partial(_on_shard, query, known, work),
             query.lead + reach_of(shown or ()),
             notes.counts.update,
             last=not is_trial,
@@ -101,11 +105,26 @@ class QueryRun:
         for message in () if is_trial else notes.messages():
             self.corpus.tell(message)
 
+    def _known(self) -> dict[Shard, Sequence[Found]]:
+        """What an earlier pass has found, before any steps, so that a table or a sample of it
+        needs no second search. A view is made afresh in each pass, so its rows do not serve.
+        """
+        plain = self if self._plain is None else self._plain
+        is_usable = self.corpus.stream.is_shared and not plain.query.steps
+        return {
+            batch.shard: batch.founds
+            for batch in (plain._found or () if is_usable else ())
+            if all(found.rows.shard is batch.shard for found in batch.founds)
+        }
+
 
 def _on_shard(
-    query: SearchSet, work: Callable[[ShardSearch], T], shard: Shard
+    query: SearchSet,
+    known: Mapping[Shard, Sequence[Found]],
+    work: Callable[[ShardSearch], T],
+    shard: Shard,
 ) -> tuple[T, ShardNotes]:
-    run = ShardSearch(query, shard)
+    run = ShardSearch(query, shard, known.get(shard, ()))
     return work(run), run.notes()
 
 

@@ -170,6 +170,11 @@ class ShardStream:
         return self._described_alike(runs[0] if len(runs) == 1 else self.of(runs, self._jobs))
 
     @property
+    def is_shared(self) -> bool:
+        """Whether each pass works on the same shards, in this process."""
+        return self._keep and not self._scheduler
+
+    @property
     def formats(self) -> dict[str, str]:
         """By file, without reading any. Trees that came as Python objects have none."""
         formats = {source.name: source.format for source in self._listing.sources}
