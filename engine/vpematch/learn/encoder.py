@@ -116,6 +116,8 @@ class Encoder:
         self.signature = float(network.get_input_embeddings().weight.detach()[:100].abs().sum())
         """Tells this encoder from another of the same shape."""
         gpu = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
+        # Eight-bit integers are four times as fast as float32, but their scores depend on the rest
+        # of the batch. On ewt-dev they changed 5 decisions of vpc, which accepts 146; bfloat16, 1.
         is_halved = not gpu and _has_quick_bfloat16()
         self.network = network.to(gpu or "cpu", torch.bfloat16 if is_halved else torch.float32)
         self._turn: AbstractContextManager[object] = Lock() if gpu else nullcontext()

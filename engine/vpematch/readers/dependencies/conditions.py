@@ -2,6 +2,10 @@
 
 grammars/phrases.toml describes how they are written. A set of words is the bits of an integer, so
 it costs little to see that none is left, as soon happens in a single sentence.
+
+Patterns would be too slow here. The tables ask 260 conditions of a graph that changes on the way,
+and convert 58,000 words in about 45 ms, while one pattern of three nodes takes 0.5 ms on those
+words and 0.7 ms to load.
 """
 
 from collections.abc import Callable, Mapping, Sequence
