@@ -138,6 +138,7 @@ def test_arcs_agree_with_a_recursive_matcher(seed, monkeypatch):
     if seed % 2:
         monkeypatch.setattr("vpematch.match.sieve.WORTH_LISTING", 0)
         monkeypatch.setattr("vpematch.match.sieve.FEW_NODES", 0)
+        monkeypatch.setattr("vpematch.match.sieve.WORTH_KEEPING", 0)
     rng = random.Random(seed)
     sentences = [random_sentence(rng) for _ in range(7)]
     shard = read_text(as_conllu(rng, sentences), ReadOptions("conllu"))

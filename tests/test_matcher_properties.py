@@ -95,6 +95,7 @@ def test_the_engine_agrees_with_a_recursive_matcher(seed, monkeypatch):
     if seed % 3:
         # Nor are there enough nodes or labels for what is done to spare work on many.
         monkeypatch.setattr("vpematch.match.sieve.FEW_NODES", 0)
+        monkeypatch.setattr("vpematch.match.sieve.WORTH_KEEPING", 0)
         monkeypatch.setattr("vpematch.match.labels.WORTH_A_RUN", 1)
         monkeypatch.setattr("vpematch.match.labels.BATCH", 1)
     rng = random.Random(seed)

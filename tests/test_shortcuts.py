@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from vpematch import Corpus
+from vpematch import Corpus, matrix
 from vpematch.language.signatures import FUNCTIONS, NODE
 from vpematch.learn import judge
-from vpematch.match import batches, matcher
+from vpematch.match import batches, matcher, sieve, words
+from vpematch.match.expressions import evaluation
 from vpematch.readers.brackets import reader as brackets
 from vpematch.stream import decoding, parts
 
@@ -101,13 +102,50 @@ def table(folder, patterns, view=None, **options):
     return corpus.run(patterns, view=view).table()
 
 
+def without_shortcuts(patch):
+    patch.setattr(judge, "focused", lambda whole, *_: whole)
+    patch.setattr(matcher.Matcher, "_first_ways", lambda *a: a[0]._ways(*a[1:], "first"))
+    patch.setattr(matcher, "early_tests", lambda _: {})
+    patch.setattr(evaluation.Evaluation, "share", lambda *_: None)
+    patch.setattr(words.WordFacts, "_has_fewer", lambda *_: False)
+    patch.setattr(sieve, "WORTH_KEEPING", float("inf"))
+
+
+@pytest.mark.parametrize("view", ["", "view bare"])
+def test_rules_emit_the_same_with_and_without_each_shortcut(folder, view, monkeypatch):
+    emits = [*VALUES[::7], "rank(verb.token)", "span(verb, verb.root)"]
+    emits += ["own.word + verb.word", "own.token > object.token", "verb.word ~ /n$/"]
+    fields = ", ".join(f"value{number} = {value}" for number, value in enumerate(emits))
+    patterns = [
+        "__=own",
+        "__ , %word(/g.?$/)=own",
+        "__ $ NN=own",
+        "__ < never=own",
+        "=verb . __=own",
+    ]
+    pack = f"{RULES}candidates _pair\n" + "".join(
+        f"rule r{number}\n  {view}\n  match {pattern}\n  where verb.token > 1 or own.width > 1\n"
+        f"  emit {fields}\n"
+        for number, pattern in enumerate(patterns)
+    )
+
+    def columns():
+        found = matrix(pack, Corpus(folder, jobs=1, cache=False, tell=[].append)).table()
+        return {name: repr(column.tolist()) for name, column in found.items()}
+
+    with monkeypatch.context() as patch:
+        without_shortcuts(patch)
+        plain = columns()
+    assert ["True" in plain[f"r{number}"] for number in range(5)] == [True] * 3 + [False, True]
+    monkeypatch.setattr(sieve, "WORTH_KEEPING", 0)
+    assert columns() == plain
+
+
 @pytest.mark.parametrize("view", [None, "bare"])
 def test_a_pack_gives_the_same_with_and_without_each_shortcut(folder, view, tmp_path, monkeypatch):
     pack = write_pack(tmp_path)
     with monkeypatch.context() as patch:
-        patch.setattr(judge, "focused", lambda whole, *_: whole)
-        patch.setattr(matcher.Matcher, "_first_ways", lambda *a: a[0]._ways(*a[1:], "first"))
-        patch.setattr(matcher, "early_tests", lambda _: {})
+        without_shortcuts(patch)
         plain = table(folder, pack, view)
     assert len(set(plain["gap"])) > 5
     assert table(folder, pack, view) == plain

@@ -1,6 +1,7 @@
-"""Attributes that are computed on first use."""
+"""Values that are computed on first use."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
@@ -15,3 +16,17 @@ class once(Generic[Value]):
     def __get__(self, instance: object, owner: type) -> Value:
         value = instance.__dict__[self.compute.__name__] = self.compute(instance)
         return value
+
+
+def once_each(compute: Callable[[Any], Value]) -> Callable[[Any], Value]:
+    """Keeps a function's value with its argument: a term or a program, which cannot change."""
+    name = f"{compute.__module__}.{compute.__name__}"
+
+    @wraps(compute)
+    def kept(argument: object) -> Any:
+        known = argument.__dict__
+        if name not in known:
+            known[name] = compute(argument)
+        return known[name]
+
+    return kept

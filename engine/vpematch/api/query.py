@@ -20,11 +20,12 @@ from vpematch.language.patterns import ArcLabel, Query, follows_arcs
 from vpematch.language.program import Program, Rule
 from vpematch.language.questions import MatchScope
 from vpematch.language.signatures import TRUTH
-from vpematch.language.term import Term, for_each_term
+from vpematch.language.term import Term
 from vpematch.learn.settings import pack_categories
 from vpematch.match.conditions import tests_of
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Found
+from vpematch.once import once_each
 
 if TYPE_CHECKING:
     from vpematch.learn.judge import Judge
@@ -266,7 +267,7 @@ def _telling_first(program: Program) -> list[str]:
     return [rule.name for rule in rules]
 
 
-@for_each_term
+@once_each
 def _arcs_used(query: Query) -> str:
     terms = list(query.walk())
     if any(isinstance(term, ArcLabel) and term.enhanced for term in terms):

@@ -22,18 +22,20 @@ from vpematch.corpus.strings import Strings
 def keep_nodes(shard: Shard, nodes: Ints) -> Shard:
     """The same sentences with just these nodes, which are in order and include their ancestors."""
     parent = shard.parent.take(nodes)
-    bounds = np.concatenate([parent.clip(0), shard.end.take(nodes), shard.tree_start])
+    bounds = np.concatenate([np.maximum(parent, 0), shard.end.take(nodes), shard.tree_start])
     places = ranks(nodes, bounds, len(shard)).astype(np.int32, copy=False)
     new_parent, end, tree_start = np.split(places, [len(nodes), 2 * len(nodes)])
-    words = shard.words_before.take(nodes.compress(shard.is_word.take(nodes)))
-    has_all_words = len(words) == shard.words_before[-1]
+    table = shard.word_table
+    if table.columns():
+        words = shard.words_before.take(nodes.compress(shard.is_word.take(nodes)))
+        table = table if len(words) == shard.words_before[-1] else table.take(words)
     return replace(
         shard,
-        label=shard.label.take(nodes),
+        label=Strings(shard.label.codes.take(nodes), shard.label.vocabulary),
         parent=only(new_parent, parent != NONE),
         end=end,
         tree_start=tree_start,
-        word_table=shard.word_table if has_all_words else shard.word_table.take(words),
+        word_table=table,
         source=None,
         origin=None,
     )

@@ -24,7 +24,7 @@ def _bare(shard: Shard) -> Shard:
     labels = phrase_labels(pruned)
     annotated = passing(labels, lambda label: basic_category(label) != label).nonzero()[0]
     categories = labels.take(annotated).map(basic_category)
-    return replace(pruned, label=overlay(pruned.label, annotated, categories).compact())
+    return replace(pruned, label=overlay(pruned.label, annotated, categories))
 
 
 def _tags(shard: Shard) -> Shard:

@@ -15,6 +15,7 @@ from vpematch.language.printer import ATOM, Printer
 from vpematch.language.program import Program
 from vpematch.language.signatures import STATISTICS, SUPPLIED, WORD_STRINGS
 from vpematch.language.term import Term
+from vpematch.once import once_each
 
 OF_THE_HEAD = (*WORD_STRINGS, "tag_margin", "head", "governor")
 OWN_TABLES = {
@@ -27,6 +28,7 @@ OWN_TABLES = {
 IMPLICIT = ("is_bound", "as_number")
 
 
+@once_each
 def fingerprints(stage: Program) -> dict[str, str]:
     """A digest for each column and for each thing that columns read, by what users call it."""
     parts = _Parts()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from vpematch.files import replacing
+from vpematch.language.fingerprints import fingerprints
 from vpematch.language.program import Program
 from vpematch.language.term import Term
 from vpematch.resources import GRAMMARS, PATTERNS, pickle_file
@@ -28,6 +29,8 @@ def kept(path: Path, load: Callable[[], Program]) -> Program:
             stored: Program = pickle.load(stream)
             return stored
     program = load()
+    for stage in program.all_stages():
+        fingerprints(stage)  # They take longer than reading all the rest, and so are kept too.
     with suppress(OSError), replacing(file, 0o644, durable=False) as draft:
         draft.write(stamp)
         _SharingPickler(draft).dump(program)

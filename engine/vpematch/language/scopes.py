@@ -3,7 +3,8 @@
 from vpematch.language import patterns as p
 from vpematch.language.expressions import Call, Name
 from vpematch.language.source import error_at
-from vpematch.language.term import Term, for_each_term
+from vpematch.language.term import Term
+from vpematch.once import once_each
 
 
 def free_names(pattern: p.Node) -> list[str]:
@@ -17,13 +18,13 @@ def free_names(pattern: p.Node) -> list[str]:
     return free
 
 
-@for_each_term
+@once_each
 def own_names(pattern: p.Node) -> frozenset[str]:
     """Its captures and variables, as expressions spell them."""
     return frozenset(name.removeprefix("%") for name in pattern.declares)
 
 
-@for_each_term
+@once_each
 def names_used(term: Term) -> frozenset[str]:
     """The captures, variables and supplied values that an expression must be given."""
     match term:

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import wraps
 from operator import is_
-from typing import Any, Self, TypeVar, dataclass_transform
+from typing import Any, Self, dataclass_transform
 
 from vpematch.language.source import Located, Span
 from vpematch.once import once
-
-Value = TypeVar("Value")
 
 
 @dataclass_transform(frozen_default=True)
@@ -122,17 +119,3 @@ class Term:
 
     def map(self, change: Callable[[Any], Any]) -> Self:
         return self.with_parts(map(change, self.parts))
-
-
-def for_each_term(compute: Callable[[Any], Value]) -> Callable[[Any], Value]:
-    """Keeps a function's value with its term, for what is the same in every run."""
-    name = f"{compute.__module__}.{compute.__name__}"
-
-    @wraps(compute)
-    def kept(term: Term) -> Any:
-        known = term.__dict__
-        if name not in known:
-            known[name] = compute(term)
-        return known[name]
-
-    return kept

@@ -1,7 +1,7 @@
 """Trees in LightGBM's text format. They are checked, as their indices are followed on trust."""
 
 import re
-from itertools import chain, compress
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -104,13 +104,11 @@ class TreeTable(NamedTuple):
 
 def _listed(trees: list[re.Match[str]], name: str, sizes: Ints, kind: type = int) -> Ints:
     """The numbers on one line of each tree, of which there must be so many."""
-    lists = [(tree[name] or "").split() for tree in trees]
-    if list(map(len, lists)) != sizes.tolist():
+    lines = [tree[name] or "" for tree in trees]
+    if [line.count(" ") + bool(line) for line in lines] != sizes.tolist():
         raise ValueError
-    try:
-        return np.fromiter(map(kind, chain.from_iterable(lists)), kind)
-    except OverflowError:
-        raise ValueError from None
+    text = " ".join(filter(None, lines))
+    return np.loadtxt([text], kind, delimiter=" ", ndmin=1) if text else np.zeros(0, kind)
 
 
 def _form_trees(leaves: Ints, left: Ints, right: Ints) -> bool:

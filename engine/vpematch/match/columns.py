@@ -5,7 +5,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, number_rows, only, pick
+from vpematch.arrays import NONE, Ints, Mask, number_rows, only, pick, ranges
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.language.signatures import NUMBER, SPAN, TRUTH
@@ -87,10 +87,13 @@ def span_text(shard: Shard, start: Ints, stop: Ints) -> Strings:
     if np.all((stop - start == 1) | (start == NONE)):
         return shard.forms.take(start)
     firsts, groups = number_rows([start, stop])
-    words = shard.forms.tolist()
-    bounds = zip(start.take(firsts).tolist(), stop.take(firsts).tolist(), strict=True)
-    texts = Strings.of(" ".join(words[first:last]) for first, last in bounds)
-    return texts.take(only(groups, start != NONE))
+    groups, start, stop = only(groups, start != NONE), start.take(firsts), stop.take(firsts)
+    words, sizes = shard.forms, (stop - start) * (start != NONE)
+    if sizes.sum() < len(words):
+        words, stop = words.take(ranges(start, start + sizes)), sizes.cumsum()
+        start = stop - sizes
+    spelt, bounds = words.tolist(), zip(start.tolist(), stop.tolist(), strict=True)
+    return Strings.of(" ".join(spelt[first:last]) for first, last in bounds).take(groups)
 
 
 def as_text(column: Column, shard: Shard) -> Strings:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from vpematch.language import patterns as p
 from vpematch.language.expressions import Call, Expression, Name
-from vpematch.language.term import Term, for_each_term
+from vpematch.language.term import Term
+from vpematch.once import once_each
 
 
 def needs_rivals(query: p.Query) -> bool:
@@ -16,23 +17,23 @@ def stands_alone(query: p.Query) -> bool:
     return not (query.where and (_ranks(query.where) or _names_a_rule(query.where)))
 
 
-@for_each_term
+@once_each
 def _ranks(term: Term) -> bool:
     return (isinstance(term, Call) and term.function == "rank") or any(map(_ranks, term.parts))
 
 
-@for_each_term
+@once_each
 def _names_a_rule(term: Term) -> bool:
     return isinstance(term, p.Query) or any(map(_names_a_rule, term.parts))
 
 
-@for_each_term
+@once_each
 def is_of_one_row(term: Term) -> bool:
     """Whether it is a call whose value on a row does not depend on which other rows there are."""
     return isinstance(term, Call | p.Fits) and not _asks_other_rows(term)
 
 
-@for_each_term
+@once_each
 def _asks_other_rows(term: Term) -> bool:
     is_own = isinstance(term, Call) and term.function in ("rank", "at", "reworded")
     return is_own or any(map(_asks_other_rows, term.parts))
@@ -46,7 +47,7 @@ def tests_of(query: p.Query) -> tuple[Expression, ...]:
     return (where,) if where else ()
 
 
-@for_each_term
+@once_each
 def early_tests(query: p.Query) -> dict[Term, list[Expression]]:
     """The parts of `where` that are settled before the last name is bound, by what settles them.
 

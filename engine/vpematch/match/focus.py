@@ -1,13 +1,11 @@
 """Trying rules on just the trees around some candidates, often a small part of a shard."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, only, spread
-from vpematch.corpus.build import narrowed
+from vpematch.arrays import NONE, Ints, Mask, only, ranges
 from vpematch.corpus.select import keep_nodes
 from vpematch.corpus.shard import Shard
 from vpematch.language.expressions import Expression
@@ -39,12 +37,9 @@ def _trees_around(rows: Rows, earlier: int) -> Mask:
     return np.greater(np.cumsum(opened - closed)[:-1], 0)
 
 
-def _emptied(shard: Shard, kept: Mask) -> Shard:
-    """The same trees, with no nodes in those that are not kept."""
-    sizes = np.diff(shard.tree_start) * kept
-    trees, place = spread(sizes)
-    part = keep_nodes(shard, shard.tree_start.take(trees) + place)
-    return replace(part, label=narrowed(part.label.compact()))
+def _within(starts: Ints, kept: Mask) -> Ints:
+    """The nodes or words of the kept trees, given each tree's first."""
+    return ranges(starts[:-1].compress(kept), starts[1:].compress(kept))
 
 
 def _moved_rows(rows: Rows, target: Shard) -> Rows:
@@ -72,7 +67,9 @@ class Focus:
 
     def __init__(self, whole: Matcher, kept: Mask) -> None:
         self.whole, self.shard, self.kept = whole, whole.shard, kept
-        self._inner = whole.elsewhere(_emptied(whole.shard, kept))
+        # It has the same trees, with no nodes in those that are not kept.
+        part = keep_nodes(self.shard, _within(self.shard.tree_start, kept))
+        self._inner = whole.elsewhere(part, _within(self.shard.tree_word_start, kept))
         self._last: tuple[Rows, Values, Rows, Values] | None = None
 
     def extend(self, rule: Rule, rows: Rows, values: Values) -> Iterator[tuple[Ints, Rows]]:

@@ -25,7 +25,7 @@ from vpematch.match.relax import relaxed
 from vpematch.match.rows import NO_VALUES, Column, Rows, Values
 from vpematch.match.searcher import Searcher, starting_nodes
 from vpematch.match.translate import translate
-from vpematch.match.words import WordFacts
+from vpematch.match.words import SomeWordFacts, WordFacts
 
 if TYPE_CHECKING:
     from vpematch.match.expressions.evaluation import Evaluation
@@ -58,10 +58,15 @@ class Matcher:
     def plan(self) -> list[PlanStep]:
         return self._plan.steps
 
-    def elsewhere(self, shard: Shard) -> Matcher:
-        """One for another shard, with the same tallies, whose steps are part of this one's plan."""
+    def elsewhere(self, shard: Shard, words: Ints | None = None) -> Matcher:
+        """One for another shard, with the same tallies, whose steps are part of this one's plan.
+
+        If it is a part of this shard, `words` says which of its words it has.
+        """
         other = Matcher(shard, self.tallies)
         other._plan = self._plan
+        if words is not None:
+            other._words = SomeWordFacts(shard, self._words, words)
         return other
 
     def find(self, rule: Rule, ways: Which = "first", earlier: int = 0) -> Rows:

@@ -4,14 +4,15 @@ from functools import lru_cache
 from typing import Any
 
 from vpematch.language import patterns as p
-from vpematch.language.term import Term, for_each_term
+from vpematch.language.term import Term
+from vpematch.once import once_each
 
 NOTHING_ASKED = p.All(())
 NEAREST = {"<": ("<", 1), "<<": ("<", 1), ">>": (">", 0), "$++": ("$+", 0), "$--": ("$-", 0)}
 """If any node will do as the target, the nearest will, and that is one move away."""
 
 
-@for_each_term
+@once_each
 def relaxed(term: Term) -> Any:
     """It holds wherever `term` does, and only there unless `term` uses a name or a variable."""
     return _shared(_relax(term))

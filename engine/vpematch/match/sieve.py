@@ -10,19 +10,21 @@ from vpematch.corpus import moves
 from vpematch.corpus.conventions import conventions
 from vpematch.corpus.heads import Heads
 from vpematch.language import patterns as p
-from vpematch.language.term import for_each_term
+from vpematch.match.answers import Answers
 from vpematch.match.descriptions import Descriptions
 from vpematch.match.plan import Plan
 from vpematch.match.relations.links import TreeRelation
 from vpematch.match.relations.table import relation_for
 from vpematch.match.relax import relaxed
-from vpematch.once import once
+from vpematch.once import once, once_each
 
 REMEMBERED_BYTES = 64_000_000
 # Starting from another node costs a move and a sort, so it must be this much rarer to pay.
 WORTH_A_DETOUR = 2
 # Listing the nodes around one costs about as much as this many steps of a search for a target.
 WORTH_LISTING = 25
+# A constraint of so many terms takes longer to decide again than its answers take to keep.
+WORTH_KEEPING = 40
 # Among fewer than these, an estimate costs more than it could save.
 FEW_NODES = 1_000
 
@@ -41,6 +43,7 @@ class Sieve:
         self._follows = follows
         self._found: dict[p.Node, Ints] = {}
         self._bytes = 0
+        self._answers = Answers(len(self.shard)) if len(self.shard) >= FEW_NODES else None
         self._relations: dict[p.Relation, TreeRelation] = {}
 
     @once
@@ -93,6 +96,11 @@ class Sieve:
     def holds(self, constraint: p.Constraint, nodes: Ints) -> Mask:
         if not len(nodes):
             return np.zeros(0, bool)
+        if self._answers and constraint.size >= WORTH_KEEPING and not isinstance(constraint, p.Not):
+            return self._answers.of(constraint, nodes, self._decide)
+        return self._decide(constraint, nodes)
+
+    def _decide(self, constraint: p.Constraint, nodes: Ints) -> Mask:
         match constraint:
             case p.Relation():
                 return self.plan.run(
@@ -216,7 +224,7 @@ class Sieve:
         return _kind_cost(constraint), self.descriptions.estimate(inner.target.description)
 
 
-@for_each_term
+@once_each
 def _kind_cost(constraint: p.Constraint) -> int:
     inner = constraint.item if isinstance(constraint, p.Not) else constraint
     if isinstance(inner, p.Relation):
@@ -224,7 +232,7 @@ def _kind_cost(constraint: p.Constraint) -> int:
     return 3 if isinstance(inner, p.Sequence) else 2
 
 
-@for_each_term
+@once_each
 def _negations(choice: p.Either) -> tuple[p.Constraint, ...]:
     return tuple(map(p.Not, choice.items))
 

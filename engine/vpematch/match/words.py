@@ -10,10 +10,10 @@ from vpematch.corpus.features import LISTS, each_value, feature
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
-from vpematch.language.term import for_each_term
+from vpematch.language.regexes import prefixes, reads_from_start
 from vpematch.match.dependencies import Dependencies
 from vpematch.match.labels import CodeSet, fitting, fitting_codes, folded
-from vpematch.once import once
+from vpematch.once import once, once_each
 
 if TYPE_CHECKING:
     from vpematch.match.running_text import RunningText
@@ -75,21 +75,63 @@ class WordFacts:
         name, _, asked = _question(test)
         if name == "lemma":
             words = np.arange(len(self.shard.words)) if words is None else words
+        if words is not None and (name == "lemma" or self._has_fewer(test, words)):
             return fitting(asked, self.values(name, words))
         column, fit = self.coded(test)
         return fit.among(column.codes if words is None else column.codes.take(words))
 
+    def _has_fewer(self, test: WordTest, words: Ints) -> bool:
+        """Whether it is quicker to try a slow test on these words than on the vocabulary."""
+        is_new = is_slow(test) and test not in self._coded
+        return is_new and len(words) < len(self._column("word").vocabulary)
+
     def coded(self, test: WordTest) -> tuple[Strings, CodeSet]:
         """The column that a test of anything but lemmas looks at, and the codes that pass."""
         if (found := self._coded.get(test)) is None:
-            name, key, asked = _question(test)
+            name, key, _ = _question(test)
             column = self.feature(name, key) if key else self._column(name)
-            codes = (_fitting_values if key else fitting_codes)(asked, column)
-            found = self._coded[test] = column, CodeSet(codes, len(column.vocabulary))
+            found = self._coded[test] = column, self._code_set(test, column)
         return found
 
+    def _code_set(self, test: WordTest, column: Strings) -> CodeSet:
+        _, key, asked = _question(test)
+        codes = (_fitting_values if key else fitting_codes)(asked, column)
+        return CodeSet(codes, len(column.vocabulary))
 
-@for_each_term
+
+class SomeWordFacts(WordFacts):
+    """For a shard that has some of another's words. What is known of their strings is shared."""
+
+    def __init__(self, shard: Shard, whole: WordFacts, words: Ints) -> None:
+        super().__init__(shard)
+        self._whole, self._words = whole, words
+
+    @once
+    def _forms(self) -> Strings:
+        return self._own(self._whole._forms)
+
+    @once
+    def _tags(self) -> Strings:
+        return self._own(self._whole._tags)
+
+    def _own(self, column: Strings) -> Strings:
+        return Strings(column.codes.take(self._words), column.vocabulary)
+
+    def _code_set(self, test: WordTest, column: Strings) -> CodeSet:
+        is_shared = _question(test)[0] in ("word", "tag")
+        return self._whole.coded(test)[1] if is_shared else super()._code_set(test, column)
+
+
+@once_each
+def is_slow(test: WordTest) -> bool:
+    """Whether it is better not asked of every word: it needs a dictionary, or every string."""
+    name, _, asked = _question(test)
+    if name == "word" and isinstance(asked, p.Regex):
+        return not (prefixes(asked.source)[0] or reads_from_start(asked.source))
+    return name == "lemma"
+
+
+@once_each
 def _question(test: WordTest) -> tuple[str, str, p.Test]:
     """The column, the feature within it, and the test of its strings."""
     if isinstance(test, p.Words):

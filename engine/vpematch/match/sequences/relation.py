@@ -4,13 +4,13 @@ import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, offsets, spread
 from vpematch.language import patterns as p
-from vpematch.language.term import for_each_term
 from vpematch.match.batches import check_rows
 from vpematch.match.binder import FIRST, Binder
 from vpematch.match.sequences.runner import Lanes, Runner, Skips
 from vpematch.match.sequences.tracks import SisterTrack, Track, WordTrack
 from vpematch.match.sequences.word_classes import classes_of
 from vpematch.match.ways import Bindings, Ways
+from vpematch.once import once_each
 
 
 class Sequences:
@@ -71,7 +71,7 @@ def _starts(track: Track, sequence: p.Sequence, nodes: Ints) -> Ints:
     return track.beyond(nodes)
 
 
-@for_each_term
+@once_each
 def _named_steps(item: p.Item) -> list[p.Step]:
     if isinstance(item, p.Step):
         return [item] if item.declares else []

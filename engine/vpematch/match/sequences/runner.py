@@ -8,14 +8,13 @@ import numpy as np
 from vpematch.arrays import NONE, Ints, Mask, distinct, ranges
 from vpematch.bits import Bits, bits_of, flooded, moved, packed, slots_of, unpacked
 from vpematch.language import patterns as p
-from vpematch.language.term import for_each_term
 from vpematch.match.binder import FIRST, Binder
 from vpematch.match.sequences.automaton import State, Transition, first_state
 from vpematch.match.sequences.edges import Arrows, Jumps, Shifts
 from vpematch.match.sequences.tracks import Track
 from vpematch.match.sequences.trellis import MANY_ROUNDS, Passage, Trellis
 from vpematch.match.ways import Bindings, Ways, take_bindings
-from vpematch.once import once
+from vpematch.once import once, once_each
 
 
 class Lanes(NamedTuple):
@@ -182,7 +181,7 @@ class Runner:
         return rows.take(kept), nodes.take(kept)
 
 
-@for_each_term
+@once_each
 def _may_run_far(item: p.Item) -> bool:
     return any(isinstance(term, p.Repeat | p.Look) for term in item.walk())
 

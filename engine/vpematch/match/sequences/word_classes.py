@@ -10,8 +10,8 @@ from vpematch.arrays import NONE, Ints, Mask
 from vpematch.bits import Bits, packed
 from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
-from vpematch.language.term import for_each_term
-from vpematch.match.words import WordFacts, WordTest
+from vpematch.match.words import WordFacts, WordTest, is_slow
+from vpematch.once import once_each
 
 
 class WordClasses:
@@ -68,7 +68,7 @@ def classes_of(facts: WordFacts) -> WordClasses:
     return _CLASSES.get(facts) or _CLASSES.setdefault(facts, WordClasses(facts))
 
 
-@for_each_term
+@once_each
 def fits_only_words(pattern: p.Node) -> bool:
     if isinstance(pattern.description.test, WordTest) and not pattern.description.negated:
         return True
@@ -79,14 +79,12 @@ def fits_only_words(pattern: p.Node) -> bool:
     )
 
 
-@for_each_term
+@once_each
 def is_word_class(term: p.Node | p.Constraint) -> bool:
     """Whether it asks only about a word itself, and cheaply enough to ask of every word."""
     match term:
         case p.Node(description=p.Description(test=test) as description):
-            simple = isinstance(test, p.Words) or (
-                isinstance(test, p.Attribute) and test.name != "lemma"
-            )
+            simple = isinstance(test, WordTest) and not is_slow(test)
             simple = simple or description == p.ANYTHING.description
             return simple and all(map(is_word_class, p.conjuncts(term.constraint)))
         case p.Not():
@@ -96,7 +94,7 @@ def is_word_class(term: p.Node | p.Constraint) -> bool:
     return isinstance(term, p.Relation) and term.operator == "==" and is_word_class(term.target)
 
 
-@for_each_term
+@once_each
 def word_class_around(pattern: p.Node) -> p.Node:
     """A word class that has at least the words that the pattern fits."""
     own = p.Node(pattern.description)
