@@ -10,6 +10,7 @@ from vpematch.corpus import moves
 from vpematch.corpus.conventions import conventions
 from vpematch.corpus.heads import Heads
 from vpematch.language import patterns as p
+from vpematch.language.arc_ends import CHILDLESS
 from vpematch.match.answers import Answers
 from vpematch.match.descriptions import Descriptions
 from vpematch.match.plan import Plan
@@ -226,6 +227,8 @@ class Sieve:
 
 @once_each
 def _kind_cost(constraint: p.Constraint) -> int:
+    if constraint == relaxed(CHILDLESS):  # It spares an arc the search for the heads of phrases.
+        return -1
     inner = constraint.item if isinstance(constraint, p.Not) else constraint
     if isinstance(inner, p.Relation):
         return 0 if inner is constraint else 1
