@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ Name = str | os.PathLike[str]
 File = Name | int
 """A path, or the descriptor of an open file, such as 0 for standard input."""
 STANDARD_OUTPUT = 1
+TURN_SECONDS = 10
 _drafts: dict[Path, int] = {}
 """Those being written, each with its process, since a fork inherits this."""
 
@@ -143,15 +145,21 @@ def revising(path: Path) -> Iterator[Replaceable]:
     """For reading a file and writing it back, which our processes then do in turn.
 
     Other programs wait for no turn, so the block is given the `over` that spares their changes.
+    That is also all the protection if no turn comes, as when the lock's holder is suspended.
     """
     with ExitStack() as stack:
-        with suppress(OSError):  # Not every system can open a folder, or lock one.
+        with suppress(OSError, ImportError):  # Not every system can open a folder, or lock one.
             # A lock on the file itself would be lost when the file is replaced.
             folder = os.open(Path(os.path.realpath(path)).parent, os.O_RDONLY)
             stack.callback(os.close, folder)
             import fcntl
 
-            fcntl.flock(folder, fcntl.LOCK_EX)
+            deadline = time.monotonic() + TURN_SECONDS
+            while time.monotonic() < deadline:
+                with suppress(BlockingIOError):
+                    fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                time.sleep(0.005)
         before = path.read_bytes() if path.is_file() else b""
         yield Replaceable("as it was a moment ago", lambda own: own.read_bytes() == before)
 
