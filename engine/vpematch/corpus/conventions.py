@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from vpematch.arrays import Mask
@@ -11,6 +12,7 @@ from vpematch.corpus.categories import basic_category, is_regex
 from vpematch.corpus.strings import Strings
 from vpematch.corpus.tables import head_rules, head_searches
 from vpematch.errors import InputError
+from vpematch.files import read_text
 from vpematch.resources import GRAMMARS
 
 DEFAULT = "penn"
@@ -76,15 +78,9 @@ def chosen_table(choice: str | os.PathLike[str] | None) -> str | None:
         return choice
     if not isinstance(choice, str | os.PathLike):
         raise InputError(f"conventions are a name or a file's path, not {type(choice).__name__}")
-    try:
-        with open(choice, encoding="utf-8-sig") as file:  # noqa: PTH123
-            text = file.read() + "\n"
-    except OSError as error:
-        known = ", ".join(bundled())
-        raise InputError(f"{choice}: {error.strerror}; the bundled tables are {known}") from None
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise InputError(f"{choice}:{line}: not UTF-8 text") from None
+    hint = f"; the bundled tables are {', '.join(bundled())}"
+    text = read_text(Path(choice), refusal=lambda why, line: InputError(why + hint * (not line)))
+    text += "\n"
     if "\0" in text:
         raise InputError(f"{choice}:1: not UTF-8 text")
     _parsed(text, os.fspath(choice), bundled())
