@@ -128,6 +128,7 @@ ENHANCED = """\
             '__=w <-[obl]- __ edit set w.dep = "nmod"\n edit set w.head = 1',
             {"2 obl 2:obl": "1 nmod 1:nmod"},
         ),
+        ('__=w <-[obl]- __ edit set w.dep = "obj"', {"obl 2:obl:at": "obj 2:obj"}),
         (
             '__=w <-[obl]- __ edit set w.dep = "obj"\n edit set w.deps = "1:x"',
             {"obl 2:obl:at": "obj 1:x"},

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from vpematch.corpus.labels import passing
+from vpematch.corpus.tables import load_table
 from vpematch.editing.word_lines import WordLines
 from vpematch.readers.dependencies.comments import CONSTITUENCY
 from vpematch.readers.dependencies.plus import BLANK
@@ -74,7 +75,7 @@ def _follow_in_deps(lines: WordLines, rehung: Collection[int]) -> set[int]:
     deps = lines.shard.word_table.deps
     if not (deps and rehung):
         return set()
-    unsure = []
+    unsure, case_marked = [], set(load_table("dependencies-ud")["case_marked"])
     for line in rehung:
         if (cell := lines.get(line, "DEPS")) == BLANK:
             continue
@@ -85,9 +86,11 @@ def _follow_in_deps(lines: WordLines, rehung: Collection[int]) -> set[int]:
         if basic is None:
             unsure.append(line)
             continue
-        # The rest is such as the preposition in `obl:in`.
+        # The rest is such as the preposition in `obl:in`, which an `obj` cannot have.
         rest = [part for part in basic[len(old) :].split(":") if part and part not in new]
-        arcs[arcs.index(basic)] = ":".join([*new, *rest])
+        relations = {old.split(":")[1], new[1]}
+        suits = len(relations) == 1 or relations <= case_marked
+        arcs[arcs.index(basic)] = ":".join(new + rest * suits)
         lines.put(line, "DEPS", "|".join(sorted(set(arcs), key=_order)))
     shared = lines.word_line[np.flatnonzero(passing(deps, lambda cell: "|" in cell))]
     return lines.trees_of(unsure) | lines.trees_of(rehung) & lines.trees_of(shared.tolist())
