@@ -17,10 +17,10 @@ from vpematch.errors import InputError
 from vpematch.escapes import counted
 from vpematch.learn.documents import FileNames
 from vpematch.learn.spreadsheets import body_of, read_lines, read_rows
-from vpematch.readers.header import find_header
+from vpematch.readers.header import Header, find_header
 from vpematch.stream.shards import ShardStream
 
-USUAL_KEYS = r"(?i)#? ?(?:(?:file|doc|document)[ _]?(?:name|id)?|path|id)"
+USUAL_KEYS = r"(?i)#?(?:(?:file|doc|document)[ _]?(?:name|id)?|path|id)"
 """Titles of the first column that tell a header from the lines above it."""
 NAMES_LISTED = 3
 
@@ -78,7 +78,7 @@ def describe(stream: ShardStream, path: Path, tell: Callable[[str], None]) -> No
 def _read(path: Path, files: FileNames) -> tuple[str, list[MetaRow]]:
     """The first column's title, and the rows."""
     lines = read_lines(path)
-    header = find_header("\n".join(lines), _is_header)
+    header = _header("\n".join(lines))
     if header.width < 2:
         raise InputError(
             f"{path}:1: a table of metadata needs a header row and two or more columns, "
@@ -110,8 +110,11 @@ def _read(path: Path, files: FileNames) -> tuple[str, list[MetaRow]]:
     return titles[first].lower().lstrip("# "), rows
 
 
-def _is_header(names: Sequence[str]) -> bool:
-    return len(names) > 1 and bool(re.fullmatch(USUAL_KEYS, names[0]))
+def _header(text: str) -> Header:
+    """A title may start with a usual key too, so the separator must be that of most rows."""
+    keyed = find_header(text, lambda names: bool(names[1:] and re.fullmatch(USUAL_KEYS, names[0])))
+    first = find_header(text, lambda _: False)
+    return keyed if keyed.separator == first.separator else first
 
 
 def _files_of(row: MetaRow, files: FileNames) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vpematch.errors import InputError
 from vpematch.learn.spreadsheets import body_of, read_rows
-from vpematch.readers.header import Header, find_header
+from vpematch.readers.header import SEPARATORS, Header
 
 PLACE_COLUMNS = ("file", "sentence", "token")
 OFFSET_COLUMNS = ("file", "start_char")
@@ -53,18 +53,16 @@ def read_gold_file(path: Path, lines: Sequence[str]) -> GoldFile:
 
 
 def gold_header(lines: Sequence[str], path: Path) -> Header:
-    header = find_header("\n".join(lines), _names_a_place, anywhere=True)
-    if _names_a_place(header.names):
-        return header
+    """Only its line and separator. It may stand below anything, so no line is parsed for it."""
+    for place, line in enumerate(lines):
+        for separator in SEPARATORS:
+            names = {name.strip().strip('" ').lower() for name in line.split(separator)}
+            if names.issuperset(PLACE_COLUMNS) or names.issuperset(OFFSET_COLUMNS):
+                return Header(separator, line=place)
     raise InputError(
         f"{path}:1: no header row with the columns file, sentence and token, "
         "or file and start_char, separated by tabs, commas or semicolons"
     )
-
-
-def _names_a_place(titles: Sequence[str]) -> bool:
-    names = {title.strip('" ').lower() for title in titles}
-    return names.issuperset(PLACE_COLUMNS) or names.issuperset(OFFSET_COLUMNS)
 
 
 def _mark(comment: str) -> bool | None:

@@ -1,4 +1,4 @@
-"""The header row of a table of records, labels or metadata, which shows how to read the others."""
+"""The header row of a table, which shows how to read the others."""
 
 import csv
 import re
@@ -15,8 +15,6 @@ SEPARATORS = ONE_COLUMN + "\t,;|"
 TITLE_LINES = 30
 UNCLOSED = "a quotation mark opens a cell here, and nothing closes it"
 MISQUOTED = 'a cell that starts with a quotation mark must end with one, and have "" for any inside'
-COMMENT = re.compile(r"(?s)#(?: .*)?|.*:")
-"""The first cell of a row that may stand above a header, however wide it is."""
 _line = re.compile(LINE)
 
 
@@ -94,27 +92,31 @@ class Header(NamedTuple):
         return start, stop
 
 
-def find_header(
-    text: str, is_header: Callable[[tuple[str, ...]], bool], anywhere: bool = False
-) -> Header:
-    """The first row with the right names, if only titles stand above it or it may be `anywhere`.
+def find_header(text: str, is_header: Callable[[tuple[str, ...]], bool]) -> Header:
+    """The first row with the right names, if only titles stand above it.
 
     Failing that it is the first row of several cells, by the separator that divides the most rows.
     """
     csv.field_size_limit(max(csv.field_size_limit(), limits.UNBROKEN_CHARS))
     divided: dict[str, list[Header]] = {separator: [] for separator in SEPARATORS}
     first = Header(ONE_COLUMN)
-    for number, line in enumerate(islice(_line.finditer(text), None if anywhere else TITLE_LINES)):
+    for number, line in enumerate(islice(_line.finditer(text), TITLE_LINES)):
         for separator, above in divided.items():
             is_spaced = line[0].count(f"{separator} ") == line[0].count(separator) > 0
             row = next(Header(separator, is_spaced).rows(text, line.start()))
             names = tuple(map(str.strip, row.cells))
             header = Header(separator, is_spaced, names, row.stop, number)
-            rivals = (own for own in above if own.names[0][:1] != "#")  # Perhaps `#name`.
-            if is_header(names) and (anywhere or all(own.width < header.width for own in rivals)):
+            if is_header(names) and all(
+                own.width < header.width or _is_title(own) for own in above
+            ):
                 return header
-            if header.width and not COMMENT.fullmatch(names[0]):
+            if header.width and not names[0].startswith("# "):
                 first = first if first.names else header
-                above += [header] * (header.width > 1 and number < TITLE_LINES)
+                above += [header] * (header.width > 1)
     rows = max(divided.values(), key=len)
     return rows[0] if rows else first
+
+
+def _is_title(row: Header) -> bool:
+    """Whether it may stand above a header, however wide it is."""
+    return row.names[0].startswith("#") or row.names[0].endswith(":")
