@@ -3,13 +3,15 @@
 import json
 import random
 import socket
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from serving import Workbench
 from small_pack import RULES, write_pack
 
-from vpematch import Corpus, Gold, LabelFile, VpematchError
+from vpematch import Corpus, Gold, LabelFile, VpematchError, files
+from vpematch.workbench.material import Material
 from vpematch.workbench.merging import merged
 
 PLACE = {"file": "sample/mystery.mrg", "sentence": 1, "token": 9, "word": "who", "gold": {}}
@@ -196,3 +198,38 @@ def test_an_edited_corpus_is_read_again_and_takes_no_label_meant_for_the_old_one
         moved = bench.call("next", text="candidates modal\nrule modal\n match MD")["error"]
         assert "gold.tsv:3: token 2 in sentence 1" in moved and "'must', not 'can'" in moved
     assert start["sentences"] == 2 and len(Gold(gold).rows()) == 1
+
+
+def test_a_corpus_that_changed_while_the_labels_were_faulty_is_read_once_they_are_mended(tmp_path):
+    trees, gold = tmp_path / "a.mrg", tmp_path / "gold.tsv"
+    trees.write_text("(S (N I))\n")
+    material = Material(lambda: Corpus(trees, keep=True), [gold], [], 1)
+    gold.write_text("no header")
+    trees.write_text("(S (N I))\n" * 2)
+    material.look()
+    with pytest.raises(VpematchError, match="no header"):
+        material.check()
+    gold.unlink()
+    material.check()
+    assert material.about["sentences"] == 2
+
+
+def test_an_empty_element_after_the_last_word_can_be_labelled_and_scored(tmp_path):
+    (trees := tmp_path / "a.mrg").write_text("(S (N I) (MD can) (VP (-NONE- *?*)))")
+    corpus, gold = Corpus(trees), tmp_path / "gold.tsv"
+    labels, gaps = LabelFile(corpus, gold), corpus.search("VP")
+    labels.add(str(trees), 1, 3, "no")
+    assert [label.places for label in labels.of(gaps)] == [[0]]
+    labels.undo()
+    labels.add(str(trees), 1, 3, "yes", which=labels.which(gaps, 0))
+    assert "1 gold item" in corpus.score("candidates gap\nrule gap\n match VP", gold).render()
+
+
+def test_a_label_is_saved_though_its_turn_never_comes_or_there_are_no_locks(tmp_path, monkeypatch):
+    labels = LabelFile(Corpus.sample(), gold := tmp_path / "gold.tsv")
+    monkeypatch.setattr(files, "TURN_SECONDS", 0.02)
+    with files.revising(gold):
+        labels.add("sample/mystery.mrg", 1, 9, "yes")
+    monkeypatch.setitem(sys.modules, "fcntl", None)
+    labels.add("sample/mystery.mrg", 2, 4, "no")
+    assert labels.tally() == {"yes": 1, "no": 1}

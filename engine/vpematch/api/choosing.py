@@ -65,7 +65,11 @@ class WordIndex:
 
     def which(self, place: int) -> Which:
         """What the match's gold row must add to its first word, which mostly says enough."""
-        return self._which[place] if len(self._at_word[self._words[place]]) > 1 else Which()
+        own, word = self._which[place], self._words[place]
+        if len(self._at_word[word]) > 1:
+            return own
+        # An empty element may follow the last word, where a row without `end` would be a mistake.
+        return Which(own.end) if own.end == word[2] - 1 else Which()
 
 
 class Queue:

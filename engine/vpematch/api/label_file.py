@@ -6,7 +6,6 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,7 +24,7 @@ from vpematch.learn.gold import Gold, Which
 from vpematch.learn.gold_file import PLACE_COLUMNS, gold_header
 from vpematch.learn.gold_numbering import NUMBERING, WORDS
 from vpematch.learn.gold_offsets import Offsets
-from vpematch.learn.placing import labels_by_file, place_entries
+from vpematch.learn.placing import check_words, labels_by_file
 from vpematch.learn.spreadsheets import read_lines, read_rows
 
 LABELS = ("yes", "no", "unsure")
@@ -93,7 +92,7 @@ class LabelFile:
         """
         program, gold = results.query.searches[0].program, Gold(*self.files)
         labels = labels_by_file(gold, program, self._stream, self._documents, True, Counter())
-        list(self._stream.map(partial(place_entries, labels), flat=True))  # It checks their words.
+        check_words(labels, self._stream)
         return list(_index(results).labels(labels))
 
     def which(self, candidates: Results, place: int) -> dict[str, Any]:
@@ -188,11 +187,11 @@ class LabelFile:
         lines = self._lines() or ["# partial", _line(list(row), usual)]
         found = gold_header(lines, self._target())
         top, separator = found.line, found.separator
-        header = [name.strip('" ').lower() for name in found.names]
+        header = [name.lower() for name in next(read_rows(lines, found, self._target()))[1]]
         if header.count("label") != 1 or {"node", "before"} <= set(header):
             raise InputError(f"{self.path}:{top + 1}: labelling needs a `label` column of its own")
         if added := [name for name in dict.fromkeys(needed) if name not in header]:
-            lines[top] += separator + _line(added, separator)
+            lines[top + "".join(header).count("\n")] += separator + _line(added, separator)
         cells = [{**row, **told}.get(name, "") for name in (*header, *added)]
         return [*lines, _line(cells, separator)]
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -142,6 +143,18 @@ def place_entries(labels: Mapping[str, FileLabels], shard: Shard) -> list[Placed
                 placed.append(Placed(sentence + shift, token, entry))
                 _check_word(placed[-1], shard, f"sentence {sentence} of {file}")
     return placed
+
+
+def check_words(labels: Mapping[str, FileLabels], stream: ShardStream) -> None:
+    """Refuse any row that names another word than the one at its place."""
+    worded = {
+        file: FileLabels(
+            {at: [row for row in rows if "word" in row.cells] for at, rows in own.entries.items()},
+            complete=False,
+        )
+        for file, own in labels.items()
+    }
+    list(stream.map(partial(place_entries, worded), flat=True))
 
 
 def place_expressions(

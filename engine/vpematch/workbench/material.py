@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from vpematch.files import File
 from vpematch.workbench.project import PackFile
 from vpematch.workbench.versions import stamp_of
 from vpematch.workbench.workspace import Workspace
+
+UNREADABLE = "unreadable"
 
 
 class Material:
@@ -26,26 +29,19 @@ class Material:
         self._stamps: dict[Path, str] = {}
         """Of every file that the corpus has had, since an editor may take one away for a moment."""
         self.inputs: list[File] = []
-        self._problem = ""
         self._read()
-
-    @property
-    def version(self) -> str:
-        return f"{zlib.crc32(ascii(self._stamps).encode()):x}"
 
     def look(self) -> None:
         now = {path: stamp_of(path) for path in self._stamps}
         if now != self._stamps:
-            self._stamps, self._problem = now, ""
-            try:
+            self._stamps, self.version = now, UNREADABLE
+            with suppress(VpematchError, OSError):  # `check` tells of it.
                 self._read()
-            except (VpematchError, OSError) as error:
-                self._problem = str(error)
 
     def check(self, version: str = "") -> None:
         """Refuse work on a corpus that cannot be read, or that is no longer at this version."""
-        if self._problem:
-            raise VpematchError(self._problem)
+        if self.version == UNREADABLE:
+            self._read()  # What was wrong may lie in a file that is not watched, and be mended.
         if version not in ("", self.version):
             raise VpematchError("the corpus has changed since this was shown")
 
@@ -58,5 +54,6 @@ class Material:
         labels = LabelFile(corpus, *self._gold)
         whole = Corpus(corpus, jobs=self._jobs)  # All in memory, to be sent to the worker.
         self.inputs, self.labels = corpus.inputs, labels
+        self.version = f"{zlib.crc32(ascii(self._stamps).encode()):x}"
         self.about = {**whole.size(), "vocabulary": whole.vocabulary()}
         self.workspace = partial(Workspace, whole, labels, self._packs, self._jobs)
