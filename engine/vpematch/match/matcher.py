@@ -274,9 +274,8 @@ class Matcher:
         known = self._fired if rows is self._candidates else {}
         if query not in known:
             if query.where or query.pattern.uses:
-                known[query] = np.zeros(len(rows), bool)
-                if matches := self._first_ways(query, rows, values):
-                    known[query][matches[0]] = True
+                matches = self._first_ways(query, rows, values)
+                known[query] = marks(matches[0] if matches else rows.nodes[:0], len(rows))[:-1]
             else:
                 known[query] = self._passes_sieve(query, rows)
         return known[query]

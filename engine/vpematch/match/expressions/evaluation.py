@@ -81,9 +81,7 @@ class Evaluation:
                 return take(outer.of(expression), origin)
         if self._candidates and is_of_one_row(expression):
             outer, origin, own = self._candidates
-            pays = (
-                len(outer.rows.nodes) <= WORTH_SHARING * len(origin) or expression in outer._known
-            )
+            pays = len(outer.rows) <= WORTH_SHARING * len(origin) or expression in outer._known
             if pays and own.isdisjoint(names_used(expression)):
                 found = outer.of(expression)
                 return take(found, origin) if isinstance(found, Spans) else found.take(origin)
