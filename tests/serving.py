@@ -10,16 +10,20 @@ from http.client import HTTPConnection
 
 
 class Workbench:
-    def __init__(self, *arguments, cwd=None, port=0, setup=""):
+    def __init__(self, *arguments, cwd=None, port=0, setup="", python=sys.executable):
         """`setup` is Python to run first. A loaded machine could outlast the usual timeout."""
         start = ("-c", f"{setup}; import vpematch.__main__") if setup else ("-m", "vpematch")
-        command = [sys.executable, *start, "serve", "--timeout", "600", *map(str, arguments)]
+        command = [python, *start, "serve", "--timeout", "600", *map(str, arguments)]
         self.process = subprocess.Popen(
             [*command, "--port", str(port)], cwd=cwd, stderr=subprocess.PIPE, text=True
         )
-        line = self.process.stderr.readline()
-        address = re.search(r"http://127\.0\.0\.1:(\d+)/\?token=(\w+)", line)
-        assert address, line + self.process.stderr.read()
+        told = ""
+        for line in self.process.stderr:  # Notes about the corpus may come first.
+            told += line
+            if address := re.search(r"http://127\.0\.0\.1:(\d+)/\?token=(\w+)", line):
+                break
+        else:
+            raise AssertionError(told)
         self.url, self.port, self.token = address[0], int(address[1]), address[2]
 
     def __enter__(self):

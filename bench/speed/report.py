@@ -31,10 +31,14 @@ def rounded(number):
 def write_table(rows, caption, has_plot):
     head = "| work | seconds | against | times as fast | notes |\n|---|--:|---|--:|---|"
     plot = ["", "![Each query's time, by the command and in Python](images/speed.svg)"] * has_plot
-    table = "\n".join([caption, "", head, *map(str, rows), *plot])
-    page = DOCS / "speed.md"
-    marked = r"(?s)(?<=<!-- results -->\n).*(?=<!-- end of results -->)"
-    page.write_text(re.sub(marked, lambda _: table + "\n", page.read_text("utf-8")), "utf-8")
+    rewrite_part("results", [caption, "", head, *map(str, rows), *plot])
+
+
+def rewrite_part(name, lines):
+    """What stands between two comments of the page."""
+    page, text = DOCS / "speed.md", "\n".join([*lines, ""])
+    marked = rf"(?s)(?<=<!-- {name} -->\n).*(?=<!-- end of {name} -->)"
+    page.write_text(re.sub(marked, lambda _: text, page.read_text("utf-8")), "utf-8")
 
 
 def write_plot(names, series):
