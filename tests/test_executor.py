@@ -134,3 +134,21 @@ with replacing(folder / "ours"):
     done = alone(script)
     assert done.stderr == "" and "a worker was killed" in done.stdout
     assert [path.name for path in tmp_path.iterdir()] == ["ours"]
+
+
+def test_any_thread_can_keep_numpy_to_one_thread_after_another_has():
+    script = """
+import numpy, threadpoolctl
+from vpematch.blas import one_blas_thread
+
+def threads():
+    return {own["num_threads"] for own in threadpoolctl.threadpool_info()}
+
+limited, before = one_blas_thread()(lambda _: threads()), threads()
+assert limited(0) <= {1}
+with Executor(2) as executor:
+    assert all(own <= {1} for own in executor.map(limited, range(50)))
+assert threads() == before
+"""
+    done = alone(script, blas_threads=2)
+    assert done.returncode == 0, done.stderr
