@@ -92,8 +92,8 @@ class ShardStream:
 
         `work` may run in another process, so it and its results must be picklable. Where a file
         runs on from the shard before, up to `lead` of its earlier trees stand in front. `last` says
-        that no pass will follow, so a long pipe need not be copied to disk. `flat` says that the
-        work is blind to phrases, so shards that will not be kept need have none.
+        that no pass will follow, so neither a long pipe nor a parse need be held. `flat` says that
+        the work is blind to phrases, so shards that will not be kept need have none.
         """
         if self._has_run and not self._kept:
             self._list()
@@ -118,7 +118,7 @@ class ShardStream:
         with Executor(min(self._jobs, most or 1), self._scheduler, forked) as executor:
             sent = (
                 (job, executor.submit(task, _light(job, executor), relay=relay))
-                for job, relay in self._plan(loader, executor, lead)
+                for job, relay in self._plan(loader, executor, lead, last)
             )
             for job, wait in executor.ahead(sent):
                 for result, bytes_done in wait() or task(job):
@@ -211,22 +211,26 @@ class ShardStream:
         return self._keep or any(batch.is_parsed for batch in self._batches)
 
     def _plan(
-        self, loader: Loader, executor: Executor, lead: int
+        self, loader: Loader, executor: Executor, lead: int, last: bool
     ) -> "Iterator[tuple[Job, Relay | None]]":
+        # A cluster's workers may not see our files.
         if self._kept or self._may_keep or self._scheduler:
-            yield from zip(self._loaded_here(loader, executor, lead), repeat(None))
+            yield from zip(self._loaded_here(loader, executor, lead, last), repeat(None))
         else:
             for batch in self._batches:
                 yield from [(batch, None)] if batch.is_quick else loader.relayed(batch)
 
-    def _loaded_here(self, loader: Loader, executor: Executor, lead: int) -> Iterable[Loaded]:
+    def _loaded_here(
+        self, loader: Loader, executor: Executor, lead: int, last: bool
+    ) -> Iterable[Loaded]:
         if self._keep and lead in self._kept:
             return self._kept[lead]
         if self._kept:
             return self._led(self._kept[0], lead)
         run = loader.load(self._batches, executor)
-        # A cluster's workers may not see our files.
-        return self._led(self._keeping(run), lead) if self._may_keep else with_lead(run, lead)
+        if self._keep or (self._may_keep and not last):
+            return self._led(self._keeping(run), lead)
+        return with_lead(run, lead)
 
     def _keeping(self, run: Iterable[Loaded]) -> Iterator[Loaded]:
         kept, nodes = [], 0
