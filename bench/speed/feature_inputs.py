@@ -9,8 +9,6 @@ from collections.abc import Callable
 from itertools import cycle, islice
 from typing import NamedTuple
 
-from bench.speed.tools import files_in
-
 ANNOTATED, PROSE = (50, 4_000, 40_000), (50, 150, 1_500)
 SENTENCES_A_FILE = 2
 TAGGED_WORD = r"\(([^\s()]+) ([^\s()]+)\)"
@@ -38,25 +36,26 @@ class Input(NamedTuple):
         (folder / "years.csv").write_text(_csv([("file", "year"), *years]))
 
 
-def _cut(folder, at):
-    texts = (file.read_text("utf-8") for file in files_in(folder) if file.suffix not in ".md.txt")
+def _cut(files, at):
+    texts = (file.read_text("utf-8") for file in sorted(files))
     return [own.strip() + at for text in texts for own in text.split(at) if own.strip()]
 
 
 def icelandic(data):
-    return _cut(data / "icepahc/trees", "\n\n")
+    return _cut(data.glob("icepahc/trees/*"), "\n\n")
 
 
 def french(data):
-    sentences = _cut(data / "ud-other", "\n\n")
+    sentences = _cut(data.glob("ud-other/*.conllu"), "\n\n")
     return [re.sub(r"# global.*\n", "", sentence) for sentence in sentences]
 
 
 def english(data):
-    return _cut(data / "masc-train/charniak", "\n")
+    return _cut(data.glob("masc-train/charniak/*"), "\n")
 
 
 def tagged(data):
+    """Without backslashes, one of which would escape the slash before a tag."""
     pairs = (re.findall(TAGGED_WORD, tree.replace("\\", "")) for tree in english(data))
     return [" ".join(f"{word}/{tag}" for tag, word in own) + "\n" for own in pairs if own]
 
@@ -70,7 +69,8 @@ def tokens(data):
 
 
 def prose(data):
-    return re.findall(r"(?m)^# text = (.*\n)", "".join(_cut(data / "ewt-dev/trees", "\n\n")))
+    sentences = _cut(data.glob("ewt-dev/trees/*"), "\n\n")
+    return re.findall(r"(?m)^# text = (.*\n)", "".join(sentences))
 
 
 def one(name, joined="".join):

@@ -29,7 +29,7 @@ class Feature(NamedTuple):
     """Each way gives a number of matches, or a text or table whose lines are counted."""
 
     title: str
-    command: str | None
+    command: str
     call: Callable
     """Takes a `Corpus` that has not been read yet."""
     request: tuple | None = None
@@ -180,11 +180,9 @@ def _measured(bench, name):
         f"--{key.replace('format', 'from')}" + f"={value}" * (value is not True)
         for key, value in {**source.options, "no-cache": True}.items()
     ]
-    labels = ["--patterns=passive.vpm", "--gold=gold.tsv"] * (name == "induce")
-    if labels:
-        vpematch.Corpus("corpus").search(PASSIVE).columns("file", "sentence", "token").save(
-            "gold.tsv", "tsv"
-        )
+    if labels := ["--patterns=passive.vpm", "--gold=gold.tsv"] * (name == "induce"):
+        passives = vpematch.Corpus("corpus").search(PASSIVE)
+        passives.columns("file", "sentence", "token").save("gold.tsv", "tsv")
 
     def corpus():
         return vpematch.Corpus("corpus", cache=False, tell=lambda _: None, **source.options)
@@ -194,12 +192,12 @@ def _measured(bench, name):
     )
     with server:
         for feature in features:
-            ways = []
+            asked = []
             if feature.request:  # First, so that nothing else runs while the server gets ready.
                 seconds, result = _by_request(bench, server, *feature.request)
-                ways.append((seconds + start * feature.reads, result))
-            ways.insert(0, _timed(bench, lambda own=feature: own.call(corpus())))
-            ways.insert(0, _by_command(bench, feature.command, flags))
+                asked.append((seconds + start * feature.reads, result))
+            called = _timed(bench, lambda own=feature: own.call(corpus()))
+            ways = [_by_command(bench, feature.command, flags), called, *asked]
             for _, result in ways[1:]:
                 bench.agree(feature.title, _number(ways[0][1]), _number(result))
             yield [seconds for seconds, _ in ways]
