@@ -108,14 +108,13 @@ class Term:
         parts = tuple(parts)
         if all(map(is_, parts, self.parts)):
             return self
-        new = iter(parts)
-
-        def changed(value: Any) -> Any:
-            if isinstance(value, tuple):
-                return tuple(map(changed, value))
-            return next(new) if isinstance(value, Term) else value
-
-        return type(self)(*map(changed, self._values))
+        return type(self)(*_with_terms(self._values, iter(parts)))
 
     def map(self, change: Callable[[Any], Any]) -> Self:
         return self.with_parts(map(change, self.parts))
+
+
+def _with_terms(value: Any, terms: Iterator[Term]) -> Any:
+    if isinstance(value, tuple):
+        return tuple([_with_terms(each, terms) for each in value])
+    return next(terms) if isinstance(value, Term) else value

@@ -122,10 +122,10 @@ def serve(
             arguments += (partial(_ask, requests, replies),) * asks
             _send(_outcome(function or inherited, arguments), replies)
             if not function:
-                gc.collect()  # One cycle can hold a searched shard, and only objects are counted.
-                if not is_settled:
-                    gc.freeze()  # What the first job left will last, so it need not be walked.
-                    is_settled = True
+                # What the first job left will last, so it need not be walked. After that, one cycle
+                # could hold a searched shard, and the collector counts only objects.
+                (gc.collect if is_settled else gc.freeze)()
+                is_settled = True
     finally:
         os._exit(0)
 
