@@ -27,12 +27,12 @@ def cache_folder() -> Path:
 
 def pickle_file(key: str, suffix: str) -> Path | None:
     """A pickle can run code, so it lies with the bytecode or where only this user writes."""
-    import lark
+    import numpy
 
     name = f"vpematch.{key}.{sys.implementation.cache_tag}.{suffix}"
     with suppress(OSError):
         # Not inside our package: pip would leave its folder behind, to shadow the next install.
-        (beside := Path(lark.__file__).parents[1] / "__pycache__").mkdir(exist_ok=True)
+        (beside := Path(numpy.__file__).parents[1] / "__pycache__").mkdir(exist_ok=True)
         if os.access(beside, os.W_OK):
             return beside / name
     with suppress(OSError, AttributeError):

@@ -66,7 +66,8 @@ def main(words: list[str]) -> int:
 
 
 def _run_verb(words: list[str]) -> int:
-    _import_lark()
+    if "--patterns" not in words:  # A bundled pack is kept parsed, and needs no Lark.
+        _import_lark()
     named = bool(words) and words[0] in VERBS
     verb = words[0] if named else "search"
     module_name, add_arguments, act = VERBS[verb]

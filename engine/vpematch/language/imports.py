@@ -8,7 +8,6 @@ from vpematch.errors import PatternError
 from vpematch.files import read_text
 from vpematch.language import syntax as s
 from vpematch.language.diagnostics import Diagnostics
-from vpematch.language.parser import parse_file
 from vpematch.language.patterns import fold
 from vpematch.language.source import Source, error_at
 
@@ -48,6 +47,8 @@ class Expansion:
         self._read(source, folder, (Path(source.file).resolve(),))
 
     def _read(self, source: Source, folder: Path | None, importers: tuple[Path, ...]) -> None:
+        from vpematch.language.parser import parse_file
+
         statements, errors = parse_file(source)
         if errors:
             self._diagnostics.add(PatternError.of(list(errors)))

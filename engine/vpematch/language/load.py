@@ -13,7 +13,6 @@ from vpematch.language.assemble import Assembler, every
 from vpematch.language.diagnostics import Diagnostics
 from vpematch.language.editions import edition_of, editions, in_edition
 from vpematch.language.imports import Expansion, locate, read_source
-from vpematch.language.parser import parse_pattern
 from vpematch.language.program import Program
 from vpematch.language.signatures import SUPPLIED
 from vpematch.language.source import Located, Source, error_at, suggest
@@ -68,6 +67,8 @@ def load_text(text: str, name: str = "", folder: Path | None = None) -> Program:
 
 
 def load_pattern(text: str) -> Program:
+    from vpematch.language.parser import parse_pattern
+
     source = Source.typed("", text)
     name, found = Located.at("pattern", source, 0), Diagnostics()
     rule = s.RuleBlock(name, lines=(s.PatternLine("match", parse_pattern(source)),))

@@ -7,7 +7,6 @@ from vpematch.language.assemble import Assembler, names_in
 from vpematch.language.diagnostics import Diagnostics
 from vpematch.language.expressions import Call, Constant, Expression, Name
 from vpematch.language.lowering import lowered
-from vpematch.language.parser import parse_expression, parse_fields
 from vpematch.language.patterns import Query
 from vpematch.language.program import Program
 from vpematch.language.signatures import METADATA, NODE, SUPPLIED, TRUTH
@@ -32,13 +31,13 @@ class MatchScope(NamedTuple):
         if text.strip() in scope.values:  # A field's name need not be an expression.
             return self._constant(scope.column(Name(text.strip())))
         return self._constant(
-            scope.column(lowered(parse_expression(Source.typed("expression", text))))
+            scope.column(_expression(Source.typed("expression", text)))
         )
 
     def condition(self, text: str) -> Typed:
         source = Source.typed("where", text)
         place = Located.at("where", source, 0)
-        test = self._scope().condition(lowered(parse_expression(source)), place)
+        test = self._scope().condition(_expression(source), place)
         return self._constant((test, TRUTH))
 
     def field(self, name: str, value: Expression) -> Typed:
@@ -88,6 +87,8 @@ class MatchScope(NamedTuple):
 
 def read_fields(text: str) -> list[tuple[str, Expression]]:
     """What follows `emit` in a rule: each value, unchecked, with its name."""
+    from vpematch.language.parser import parse_fields
+
     pairs = ((own.name, lowered(own.value)) for own in parse_fields(Source.typed("emit", text)))
     return [(name or title(value), value) for name, value in pairs]
 
@@ -95,3 +96,9 @@ def read_fields(text: str) -> list[tuple[str, Expression]]:
 def _kind(field: Typed) -> str:
     """Metadata stays able to serve as a number."""
     return METADATA if isinstance(field[0], Call) and field[0].function == "meta" else field[1]
+
+
+def _expression(source: Source) -> Expression:
+    from vpematch.language.parser import parse_expression
+
+    return lowered(parse_expression(source))

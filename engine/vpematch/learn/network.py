@@ -8,7 +8,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,11 +17,13 @@ from vpematch.blas import one_blas_thread
 from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
 from vpematch.learn.calibration import log_odds, probability
-from vpematch.learn.examples import Examples
 from vpematch.learn.extents import first_words
 from vpematch.learn.model import StageModel
 from vpematch.learn.tables import Table
 from vpematch.match.rows import Rows
+
+if TYPE_CHECKING:
+    from vpematch.learn.examples import Examples
 
 KEY, NETWORK = "network", "(network)"
 """What a model file calls it, and what `--why` does."""
@@ -56,7 +58,7 @@ class Places(NamedTuple):
         return cls(rows.shard.forms, first_words(rows), starts.take(trees), starts.take(trees + 1))
 
     @classmethod
-    def of_examples(cls, examples: Examples) -> "Places":
+    def of_examples(cls, examples: "Examples") -> "Places":
         sites = examples.sites.take(examples.site)
         return cls.of_texts(sites.text, sites.token)
 
