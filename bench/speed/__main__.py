@@ -38,6 +38,7 @@ def _arguments():
     add("--python", default=sys.executable, help="of an environment with vpematch as users have it")
     add("--only", nargs="+", metavar="GROUP[.PART]", type=_choice, help="as in: text packs.vpe")
     add("--shrink", type=int, default=1, metavar="N", help="an Nth of text, records and calls")
+    add("--records", type=int, default=30_000, metavar="N", help="how many, for that group")
     add("--repeat", type=int, default=5, help="runs behind each median; fewer for long jobs")
     add("--clock", choices=("wall", "cpu"), default="wall", help="cpu suits a busy machine")
     add("--write", metavar="HARDWARE", help="put the table and plot in docs/, with this caption")

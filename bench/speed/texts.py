@@ -14,7 +14,6 @@ INSIDE = Path(__file__).with_name("inside_texts.py")
 PACKS = ("vpe", "vpc")
 BOTH_PACKS = [*(f"--patterns={pack}" for pack in PACKS), "--to=jsonl", "--jobs=1", "--no-cache"]
 WORDS = 125_000
-RECORDS = 30_000
 LONGEST_RECORD = 10
 SENTENCES_A_PARAGRAPH = 5
 MOST_DIFFERING = 0.002
@@ -59,7 +58,7 @@ def _compared_with_stock(bench, file):
 def records(bench):
     """Both packs on short rows of a CSV file, against the same words in paragraphs."""
     short = [own for own in _sentences(bench, "ewt-train") if len(own.split()) <= LONGEST_RECORD]
-    texts = list(islice(cycle(short), RECORDS // bench.options.shrink))
+    texts = list(islice(cycle(short), bench.options.records // bench.options.shrink))
     start_up = _start_up(bench)
     files = (_table(own, bench.work) for own in (texts[: len(texts) // 5], texts))
     fifth, whole = (bench.ours(file, *BOTH_PACKS, repeat=1).seconds for file in files)
