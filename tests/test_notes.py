@@ -62,3 +62,13 @@ def test_an_attribute_that_one_file_has_is_not_lacking(tmp_path):
     notes = []
     assert Corpus(sorted(tmp_path.iterdir()), tell=notes.append).search("%upos(VERB)").count() == 1
     assert notes == []
+
+
+@pytest.mark.parametrize("label", ["NP-SBJ", "-NONE-"])
+def test_a_label_that_the_view_leaves_out_is_noted(label):
+    notes = []
+    corpus = Corpus(f"{SUBJECTS}(S (NP (-NONE- *)) (VP (VB go)))", tell=notes.append)
+    assert corpus.search(label, view="bare").count() == 0
+    assert notes == [
+        f"the label {label} occurs in the corpus, but not in the view that is searched"
+    ]
