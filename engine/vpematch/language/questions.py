@@ -30,9 +30,7 @@ class MatchScope(NamedTuple):
         scope = self._scope()
         if text.strip() in scope.values:  # A field's name need not be an expression.
             return self._constant(scope.column(Name(text.strip())))
-        return self._constant(
-            scope.column(_expression(Source.typed("expression", text)))
-        )
+        return self._constant(scope.column(_expression(Source.typed("expression", text))))
 
     def condition(self, text: str) -> Typed:
         source = Source.typed("where", text)

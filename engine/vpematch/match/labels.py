@@ -35,9 +35,8 @@ def fitting_codes(test: p.Test, strings: Strings, basic: bool = False) -> Ints:
         case p.Labels():
             codes = {code for code in map(strings.code, test.members) if code >= 0}
         case p.Words():
-            return np.fromiter(map(test.members.__contains__, folded(vocabulary)), bool).nonzero()[
-                0
-            ]
+            is_member = map(test.members.__contains__, folded(vocabulary))
+            return np.fromiter(is_member, bool).nonzero()[0]
         case p.Regex():
             tried, strings_tried = _worth_trying(test.source, vocabulary, basic)
             codes.update(compress(tried, search(test.source, strings_tried, basic)))
