@@ -236,7 +236,8 @@ def test_tiny_files_are_parsed_in_runs_as_each_would_be_alone(
     spacy_model, tmp_path, monkeypatch, format_name, text
 ):
     monkeypatch.setenv("VPEMATCH_CACHE", str(cache := tmp_path / "cache"))
-    monkeypatch.setattr("vpematch.stream.parts.USUAL_RUN", 5)
+    monkeypatch.setattr("vpematch.stream.parts.MANY_FILES", 5)
+    monkeypatch.setattr("vpematch.stream.parts.RUNS_A_SHARD", 1_700)
     files = [tmp_path / f"{number}.txt" for number in range(16)]
     for number, file in enumerate(files):
         file.write_text(text.format(number + 2))
@@ -247,5 +248,8 @@ def test_tiny_files_are_parsed_in_runs_as_each_would_be_alone(
 
     together, runs = found(files)
     assert together == "".join(found(file, cache=False)[0] for file in files)
+    files = [file.rename(file.with_stem(f"new{file.stem}")) for file in files]
+    assert 1 < runs == found(files)[1] < 9
     files[7].write_text(text.format(99))
-    assert 1 < runs == found(files)[1] - 1 < 9
+    edited, later = found(files)
+    assert '"99"' in edited and later - runs in (1, 2)

@@ -19,9 +19,9 @@ SMALLEST_BATCH = 2_000_000
 LARGEST_BATCH = 6_000_000
 USUAL_COMPRESSION = 6
 GUESS_FOR_PIPE = 20_000_000
-TINY_FILES_A_SHARD = 100
-USUAL_RUN = 47
-"""A prime, since the low bits of a CRC follow the digits in a name."""
+MANY_FILES = 50
+RUNS_A_SHARD = 47
+"""A run of tiny files is about so many times smaller than a shard."""
 
 
 class FileGroup(NamedTuple):
@@ -142,17 +142,18 @@ def _parsed_at_once(group: Placed, reader: Reader, batch: FileGroup) -> list[Pla
     """Parsing is slow, so each file is parsed and cached by itself, and joined later.
 
     But a call of the parser costs as much as a hundred words, so of many files the tiny ones go in
-    runs. Their names say where a run ends, so a change to one file leaves the other runs alone.
+    runs. A file's own text says whether it ends a run, and a longer one does so more often. So a
+    change to one file leaves the other runs alone, and a new name leaves them all.
     """
-    tiny = reader.shard_chars // TINY_FILES_A_SHARD if len(batch.sources) > USUAL_RUN else -1
+    usual = reader.shard_chars // RUNS_A_SHARD
     runs: list[Placed] = []
     is_open = False
     for part, block in group:
-        is_tiny = len(block.text) <= tiny
+        is_tiny = len(batch.sources) >= MANY_FILES and 2 * len(block.text) < usual
         if not (is_open and is_tiny):
             runs.append([])
         runs[-1].append((part, block))
-        is_open = is_tiny and _rank(block.file) % USUAL_RUN > 0
+        is_open = is_tiny and crc32(ascii(block.text).encode()) % usual >= len(block.text)
     return runs
 
 
