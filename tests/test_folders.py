@@ -137,6 +137,16 @@ def test_most_of_the_files_decide(tmp_path, files, expected):
     assert listed(tmp_path, files) == expected
 
 
+def test_a_few_odd_lines_among_many_texts_are_prose(tmp_path):
+    odd = ["(See attached: Plan (draft).doc)(See attached: b.doc)\nBye,\n", "(Laughter)\n"]
+    odd += ["- our_plan.doc << File: our_plan.doc >>\n", "________\n", "4471QX\n"]
+    texts = {f"{number}.txt": text for number, text in enumerate([PROSE] * 95 + odd)}
+    others = {"tree.txt": TREE, "tags.txt": "PRP/She MD/can VB/swim", "long.txt": "12 7 33\n" * 99}
+    assert listed(tmp_path, {**texts, **others, "codes.dat": odd[-1]}) == set(texts)
+    sources = list_inputs([str(tmp_path)], ReadOptions(), {}).sources
+    assert {source.format for source in sources} == {"text"}
+
+
 def test_a_folder_that_cannot_be_read_is_named_despite_its_notes(tmp_path):
     with pytest.raises(InputError, match=r"a\.export: .*NEGRA"):
         listed(tmp_path, {"a.export": NEGRA, "notes.txt": PROSE})

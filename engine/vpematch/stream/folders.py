@@ -10,12 +10,17 @@ from vpematch.errors import InputError
 from vpematch.readers import RECORD_FORMATS
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.formats import EXTENSIONS, MAY_BE_RECORDS, split_extensions
+from vpematch.readers.kinds import PROSE, UNKNOWN
+from vpematch.readers.tags import is_known
 from vpematch.stream.decoding import InputFile
 from vpematch.stream.opened import Opened
 
 NAMES_IN_NOTE = 3
 MOST_STRAYS = 20
 """So many files with one of a corpus's extensions are not there by chance."""
+NEARLY_ALL = 0.9
+FEW_CHARS = 500
+CAPITALS = r"[A-Z]{2,}"
 # "changes.txt" and "02_license.txt" may well be chapters.
 PAPERWORK = (
     r"0*[_-]?(?:(?i:read_?me(?:[_-]\w+)?|licen[cs]e|changelog|makefile|manifest|bagit|nohup"
@@ -97,6 +102,7 @@ class _Choice:
             return [file._replace(format=self.options.format) for file in self.files]
         if not has_doubts:
             return self.files
+        self._by_likeness()
         self._by_company()
         return [self.opened[f].readable() if f in self.opened else f for f in self.files]
 
@@ -202,6 +208,15 @@ class _Choice:
             or formats[self.opened[file].kind.format] == 1 < others
         }
 
+    def _by_likeness(self) -> None:
+        """A few odd lines, such as an e-mail's attachments, are prose where nearly all else is."""
+        counts = Counter(map(_extension, self._whose(lambda o: o.kind == PROSE)))
+        for extension, count in counts.most_common(1):
+            if count >= NEARLY_ALL * len(self.files):
+                for file in self._whose(_says_little):
+                    if _extension(file) == extension:
+                        self.opened[file].kind = PROSE
+
     def _by_company(self) -> None:
         """A folder is one of prose or one of annotation, as most of its files are."""
         prose = self._whose(lambda o: o.kind.format in ("text", "srt"))
@@ -240,6 +255,13 @@ def _outweighs(texts: Sequence[InputFile], annotated: Sequence[InputFile]) -> bo
     text_size, annotated_size = (sum(file.size for file in files) for files in (texts, annotated))
     are_more = len(texts) >= 2 * len(annotated) and 10 * text_size >= annotated_size
     return are_more or (len(texts) >= len(annotated) and text_size >= 20 * annotated_size)
+
+
+def _says_little(opened: Opened) -> bool:
+    """Whether it is short, has no well-known tag, and is in no notation that is hard to mistake."""
+    is_vague = opened.kind == UNKNOWN or opened.kind.format in ("brackets", "tagged")
+    text = opened.sample.text
+    return is_vague and len(text) < FEW_CHARS and not any(map(is_known, re.findall(CAPITALS, text)))
 
 
 def _lists_files(opened: Opened, names: set[str]) -> bool:
