@@ -26,7 +26,7 @@ from bench.speed.workbench import Workbench
 
 
 class Feature(NamedTuple):
-    """Each way gives a number of matches, or a text or table whose lines are counted."""
+    """Each way gives a number of matches, a text, or a table whose rows are counted."""
 
     title: str
     command: str
@@ -161,10 +161,13 @@ def _number(result):
 
 
 def _by_command(bench, command, flags):
+    """Its seconds, the number that it gives, and the start of its text."""
     timing = bench.time([bench.command, *shlex.split(command), *flags], 1)
     if command.startswith("induce"):
-        return timing.seconds, Path("induced/pack.vpm").read_text("utf-8")
-    return timing.seconds, int(timing.output.split()[-1]) if "--count" in command else timing.lines
+        text = Path("induced/pack.vpm").read_text("utf-8")
+        return timing.seconds, _number(text), text
+    number = int(timing.output.split()[-1]) if "--count" in command else timing.lines
+    return timing.seconds, number, timing.output[:-1]  # The last character may be cut in two.
 
 
 def _by_request(bench, server, action, fields):
@@ -197,10 +200,12 @@ def _measured(bench, name):
                 seconds, result = _by_request(bench, server, *feature.request)
                 asked.append((seconds + start * feature.reads, result))
             called = _timed(bench, lambda own=feature: own.call(corpus()))
-            ways = [_by_command(bench, feature.command, flags), called, *asked]
-            for _, result in ways[1:]:
-                bench.agree(feature.title, _number(ways[0][1]), _number(result))
-            yield [seconds for seconds, _ in ways]
+            took, number, opening = _by_command(bench, feature.command, flags)
+            for _, result in (called, *asked):
+                bench.agree(feature.title, number, _number(result))
+                if isinstance(result, str) and not result.startswith(opening):
+                    bench.fail(f"texts disagree: {feature.title}")
+            yield [took, *(seconds for seconds, _ in (called, *asked))]
 
 
 def _rows(bench, name):
