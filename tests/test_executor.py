@@ -1,6 +1,8 @@
 """The executor: the same results wherever the work runs, and no fork beside a thread."""
 
+import io
 import os
+import pickle
 import subprocess
 import sys
 import time
@@ -8,6 +10,7 @@ import time
 import numpy as np
 import pytest
 
+from vpematch import Corpus
 from vpematch.stream.executor import Executor
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
@@ -152,3 +155,17 @@ assert threads() == before
 """
     done = alone(script, blas_threads=2)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_shard_may_gain_a_column_while_it_is_sent():
+    """As when the workbench takes a label while another thread sends the corpus to a worker."""
+    [shard] = Corpus("(S (NP (PRP He)) (VP (MD can)))").stream.shards()
+
+    class Interrupted(pickle.Pickler):
+        def persistent_id(self, value):
+            if value is shard.parent:
+                assert len(shard.forms) == 2
+
+    assert "forms" not in vars(shard)
+    Interrupted(sent := io.BytesIO()).dump(shard)
+    assert pickle.loads(sent.getvalue()).forms.tolist() == ["He", "can"]

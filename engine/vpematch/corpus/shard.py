@@ -61,6 +61,10 @@ class Shard:
     def __len__(self) -> int:
         return len(self.parent)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, since another thread may derive a column while this one pickles."""
+        return vars(self).copy()
+
     @property
     def tree_count(self) -> int:
         return len(self.tree_start) - 1
