@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,8 @@ from vpematch.corpus.strings import Strings
 from vpematch.language import patterns as p
 from vpematch.language.expressions import Call, Constant
 from vpematch.language.term import Term
-from vpematch.match.labels import fitting_codes
+from vpematch.match.index import index_of
+from vpematch.match.relax import relaxed
 
 NEAR_LABELS = 5
 KNOWN_NAMES = 20
@@ -63,17 +63,16 @@ def shard_notes(shard: Shard, asked: Iterable[tuple[Shard, Term]]) -> ShardNotes
     passed_over: set[tuple[str, str]] = set()
     names, attributes, keys, numeric = set[str | None](), set[str](), set[str](), set[str]()
     terms = [(view, term) for view, whole in asked for term in whole.walk()]
-    labels_of = cache(_labels)
     for view, term in terms:
         match term:
             case p.Description(test=p.Labels(members=members)):
                 names |= members
-                is_found = len(fitting_codes(term.test, labels_of(view), term.basic)) > 0
+                is_found = bool(index_of(view).code_set(relaxed(term)))
                 for label in members:
                     if not is_found and not (len(label) > 2 and label[0] == label[-1] == '"'):
                         missing.add("@" * term.basic + label)
                     if not term.basic and (not is_found or label != basic_category(label)):
-                        longer = _extensions(label, labels_of(view).vocabulary) - members
+                        longer = _extensions(label, view.label.vocabulary) - members
                         passed_over |= {(label, own) for own in longer}
             case p.Node(name=name):
                 names.add(name)
@@ -109,11 +108,6 @@ def shard_notes(shard: Shard, asked: Iterable[tuple[Shard, Term]]) -> ShardNotes
     return ShardNotes(
         notes, missing, vocabulary, passed_over, unquoted, lacking, unknown, known, annotation
     )
-
-
-def _labels(view: Shard) -> Strings:
-    """A view may keep its source's vocabulary, with the labels that it leaves out."""
-    return view.label if view.source is None else view.label.compact()
 
 
 def _given(column: Strings | None) -> Strings:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from vpematch.arrays import NONE, Ints
+from vpematch.corpus.build import narrowed
 from vpematch.corpus.categories import basic_category
 from vpematch.corpus.chunks import find_chunks
 from vpematch.corpus.labels import filled, overlay, passing, phrase_labels
@@ -24,7 +25,8 @@ def _bare(shard: Shard) -> Shard:
     labels = phrase_labels(pruned)
     annotated = passing(labels, lambda label: basic_category(label) != label).nonzero()[0]
     categories = labels.take(annotated).map(basic_category)
-    return replace(pruned, label=overlay(pruned.label, annotated, categories))
+    # Notes tell from the vocabulary which labels the view lacks.
+    return replace(pruned, label=narrowed(overlay(pruned.label, annotated, categories).compact()))
 
 
 def _tags(shard: Shard) -> Shard:
