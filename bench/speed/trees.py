@@ -173,8 +173,13 @@ def queries(bench):
     corpus, (names, patterns, translations) = bench.corpus(8), zip(*chosen, strict=True)
     bench.ours(corpus, "-e", QUERY, "--count", repeat=1)
     commands = [bench.ours(corpus, "-e", pattern, "--count", repeat=3) for pattern in patterns]
-    inside = bench.time([bench.options.python, INSIDE, "vpematch", corpus, *patterns], 1)
-    counts, api, again = zip(*json.loads(inside.output), strict=True)
+    # A query that takes new memory may wait as long again for the system to supply it.
+    inside = [bench.options.python, INSIDE, "vpematch", corpus, *patterns]
+    runs = [json.loads(bench.time(inside, 1).output) for _ in range(bench.options.repeat)]
+    by_query = (
+        map(statistics.median_low, zip(*own, strict=True)) for own in zip(*runs, strict=True)
+    )
+    counts, api, again = zip(*by_query, strict=True)
     for name, command, count, seconds in zip(names, commands, counts, api, strict=True):
         bench.agree(f"{name}, in Python", command.output, count)
         print(f"{name:20} {count:9} {command.seconds:.3f} {seconds:.3f}", file=sys.stderr)
