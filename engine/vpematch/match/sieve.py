@@ -43,6 +43,7 @@ class Sieve:
         self.plan = plan
         self._follows = follows
         self._found: dict[p.Node, Ints] = {}
+        self._estimates: dict[p.Node, float] = {}
         self._bytes = 0
         self._answers = Answers(len(self.shard)) if len(self.shard) >= FEW_NODES else None
         self._relations: dict[p.Relation, TreeRelation] = {}
@@ -208,8 +209,11 @@ class Sieve:
     def _estimate(self, pattern: p.Node) -> float:
         if pattern in self._found:
             return len(self._found[pattern])
-        yields = map(self._yield, p.conjuncts(pattern.constraint))
-        return min([self.descriptions.estimate(pattern.description), *yields])
+        if (size := self._estimates.get(pattern)) is None:
+            yields = map(self._yield, p.conjuncts(pattern.constraint))
+            size = min([self.descriptions.estimate(pattern.description), *yields])
+            self._estimates[pattern] = size
+        return size
 
     def _price(self, target: p.Node) -> float:
         """What finding all its matches would cost. A regex may have every label to try."""
