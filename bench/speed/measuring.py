@@ -19,7 +19,8 @@ class Bench:
         self.failures, self.plotted = [], None
         self.parts = set()
         """Those that were asked for of the group in hand; none means all."""
-        self.corpus, self.tregex, self.java = map(cache, (self._corpus, self._tregex, self._java))
+        self.corpus, self.java = cache(self._corpus), cache(self._java)
+        self.tregex = cache(self.tregex_again)
 
     def wants(self, part):
         return not self.parts or part in self.parts
@@ -54,7 +55,7 @@ class Bench:
     def ours(self, *arguments, repeat=None):
         return self.time([self.command, *arguments], repeat)
 
-    def _tregex(self, pattern, corpus, repeat=None, counting=True):
+    def tregex_again(self, pattern, corpus, repeat=None, counting=True):
         if not self.options.tregex:
             return None
         main = "edu.stanford.nlp.trees.tregex.TregexPattern"

@@ -5,6 +5,7 @@ import re
 import shutil
 import statistics
 import sys
+from operator import attrgetter
 from pathlib import Path
 
 from bench.speed import tools
@@ -123,9 +124,10 @@ def packs(bench):
         with bench.attempt(pack):
             # A pack's very first run compiles it.
             bench.ours(bench.data / "masc-test/trees", "--patterns", pack, "--count", repeat=1)
-            ours = bench.ours(bench.corpus(1), "--patterns", pack, "--to", "jsonl", "--no-cache")
+            command = bench.corpus(1), "--patterns", pack, "--to", "jsonl", "--no-cache"
+            ours, theirs = _in_turns_with_tregex(bench, command)
             work = f"the {pack} pack, 1.37M words, no cache"
-            yield bench.against_tregex(work, ours, _one_query(bench), "Tregex on one query")
+            yield bench.against_tregex(work, ours, theirs, "Tregex on one query")
     if bench.wants("fit"):
         masc = bench.data / "masc-train"
         gold = ["--gold", masc / "vpe.tsv", "-o", bench.work / "fitted.model"]
@@ -230,6 +232,19 @@ def _count(bench, work, corpus, peers_corpus, *flags, note=""):
     if theirs:
         bench.agree(work, ours.output, theirs.output)
     return bench.against_tregex(work, ours, theirs, note)
+
+
+def _in_turns_with_tregex(bench, command):
+    """Each one's median run. The two are close, and a machine's speed drifts by more than that."""
+    peers = bench.corpus(1, True)
+    turns = [
+        (bench.ours(*command, repeat=1), bench.tregex_again(QUERY, peers, 1))
+        for _ in range(2 * bench.options.repeat - 1)
+    ]
+    return (
+        own[0] and sorted(own, key=attrgetter("seconds"))[len(own) // 2]
+        for own in zip(*turns, strict=True)
+    )
 
 
 def _one_query(bench):
