@@ -64,11 +64,13 @@ def test_an_attribute_that_one_file_has_is_not_lacking(tmp_path):
     assert notes == []
 
 
-@pytest.mark.parametrize("label", ["NP-SBJ", "-NONE-"])
-def test_a_label_that_the_view_leaves_out_is_noted(label):
+@pytest.mark.parametrize(
+    ("label", "view"), [("NP-SBJ", "bare"), ("-NONE-", "bare"), ("@PP", "tags")]
+)
+def test_a_label_that_the_view_leaves_out_is_noted(label, view):
     notes = []
-    corpus = Corpus(f"{SUBJECTS}(S (NP (-NONE- *)) (VP (VB go)))", tell=notes.append)
-    assert corpus.search(label, view="bare").count() == 0
+    corpus = Corpus(f"{SUBJECTS}(S (NP (-NONE- *)) (PP-LOC (IN in)))", tell=notes.append)
+    assert corpus.search(label, view=view).count() == 0
     assert notes == [
         f"the label {label} occurs in the corpus, but not in the view that is searched"
     ]

@@ -148,6 +148,10 @@ class Notes:
                 yield f"the corpus has no metadata called `{key}`; it has {known}"
 
 
+def _occurs(label: str, plain: str, vocabulary: Sequence[str]) -> bool:
+    return label in vocabulary if label == plain else bool(codes_in_category(vocabulary, plain))
+
+
 def _of_labels(seen: ShardNotes) -> Iterator[str]:
     missing = set(seen.missing)
     for label in sorted(seen.unquoted):
@@ -166,7 +170,7 @@ def _of_labels(seen: ShardNotes) -> Iterator[str]:
                 f"{label} matches nothing, since @ sets all function tags aside;"
                 f" write @{basic_category(plain)} or {_wider(plain)}"
             )
-        elif not longer and plain in seen.vocabulary:
+        elif not longer and _occurs(label, plain, seen.vocabulary):
             yield f"the label {plain} occurs in the corpus, but not in the view that is searched"
         else:
             hint = (
