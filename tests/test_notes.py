@@ -72,5 +72,5 @@ def test_a_label_that_the_view_leaves_out_is_noted(label, view):
     corpus = Corpus(f"{SUBJECTS}(S (NP (-NONE- *)) (PP-LOC (IN in)))", tell=notes.append)
     assert corpus.search(label, view=view).count() == 0
     assert notes == [
-        f"the label {label} occurs in the corpus, but not in the view that is searched"
+        f"the label {label.lstrip('@')} occurs in the corpus, but not in the view that is searched"
     ]

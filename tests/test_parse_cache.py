@@ -23,7 +23,7 @@ She said that the dog, which was very small, would sleep in the kitchen. What di
 TABLES = ("phrases", "dependencies-spacy", "dependencies-ud", "dependencies-tiger", "informal")
 PINNED = {
     "version": 2,
-    "tables": 4007499757,
+    "tables": 1575743976,
     "reparsed": 578937380,
     "text": 1526659731,
     "tokens": 3351177779,
