@@ -15,6 +15,7 @@ Mask: TypeAlias = "np.ndarray[Any, np.dtype[np.bool_]]"
 NONE = -1
 """In an array of nodes, words or codes: there is none."""
 FEW_ROWS = 100
+"""Up to so many, packing columns into one key takes longer than sorting by each."""
 # NumPy takes longer to convert a Python number than to work on a sentence's array.
 _ONE, _SIGN_BIT = np.array(1, np.int8), np.array(63, np.intp)
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from vpematch.arrays import only
+from vpematch.corpus.labels import masked
 from vpematch.corpus.strings import Strings
 
 LISTS = {"feat": "feats", "misc": "misc"}
@@ -19,7 +19,7 @@ def feature(cells: Strings, name: str) -> Strings:
     item = re.compile(rf"(?:^|\|){re.escape(name)}(?:=([^|]*)|(?![^|]))")
     found = list(map(item.findall, cells.vocabulary))
     values, is_named = Strings.of(map(",".join, found)), np.array([*map(bool, found)], bool)
-    return Strings(only(values.codes, is_named), values.vocabulary).take(cells.codes)
+    return masked(values, is_named).take(cells.codes)
 
 
 def feature_names(cells: Strings) -> set[str]:

@@ -31,7 +31,7 @@ def keep_nodes(shard: Shard, nodes: Ints) -> Shard:
         table = table if len(words) == shard.words_before[-1] else table.take(words)
     return replace(
         shard,
-        label=Strings(shard.label.codes.take(nodes), shard.label.vocabulary),
+        label=shard.label.at(nodes),
         parent=only(new_parent, parent != NONE),
         end=end,
         tree_start=tree_start,

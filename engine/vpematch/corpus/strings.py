@@ -52,6 +52,10 @@ class Strings:
     def take(self, rows: Ints) -> "Strings":
         return Strings(pick(self.codes, rows), self.vocabulary)
 
+    def at(self, rows: Ints) -> "Strings":
+        """Like `take` where no row is NONE. The codes keep their type, which may be narrow."""
+        return Strings(self.codes.take(rows), self.vocabulary)
+
     def code(self, string: str) -> int:
         place = bisect_left(self.vocabulary, string)
         known = place < len(self.vocabulary) and self.vocabulary[place] == string
@@ -64,6 +68,7 @@ class Strings:
             used = distinct(self.codes[self.codes >= 0])
         else:
             used = marks(self.codes, size).nonzero()[0]
+        # A cached vocabulary decodes a string at each look, so it is listed even if all are used.
         if len(used) == size and isinstance(self.vocabulary, list):
             return Strings(self.codes.astype(np.intp), self.vocabulary)
         recoding = np.empty(size + 1, np.intp)

@@ -100,7 +100,7 @@ class Forest:
         sizes[self.trees] = self.sizes
         shard = replace(
             shared.shard,
-            label=Strings(known.codes.take(self.nodes.label), known.vocabulary),
+            label=known.at(self.nodes.label),
             parent=self.parent,
             end=self.end,
             tree_start=offsets(sizes),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, distinct, marks, offsets, spread
+from vpematch.corpus.labels import constant
 from vpematch.corpus.strings import Strings
 from vpematch.induction import places, terms
 from vpematch.induction.places import DEPENDENT, EXISTS, PHRASE, WORD, Aspect, Clue, Hop, Place
@@ -100,7 +101,7 @@ class Evidence:
 
     def _values(self, nodes: Ints, attribute: str) -> Strings:
         if attribute == EXISTS or not len(nodes):
-            return Strings(np.zeros(len(nodes), np.int32), ["yes"])
+            return constant("yes", len(nodes))
         column = self.matcher.evaluate(_expression(attribute), Rows(self.matcher.shard, nodes))
         if isinstance(column, Strings):
             return column.map(fold) if attribute == "lemma" else column

@@ -54,10 +54,10 @@ def missing(kind: str, size: int, shown: bool) -> Column:
         return np.full(size, np.nan)
     if kind == TRUTH and not shown:
         return np.zeros(size, bool)
+    if kind not in (TRUTH, SPAN):
+        return Strings.missing(size)
     none = np.full(size, NONE)
-    if kind == TRUTH:
-        return Truths.known(none)
-    return Spans(none, none, none) if kind == SPAN else Strings(none, [])
+    return Truths.known(none) if kind == TRUTH else Spans(none, none, none)
 
 
 def is_missing(column: Column) -> Mask:

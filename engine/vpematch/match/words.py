@@ -73,9 +73,8 @@ class WordFacts:
     def passes(self, test: WordTest, words: "Ints | None") -> Mask:
         """None stands for all words."""
         name, _, asked = _question(test)
-        if name == "lemma":
+        if name == "lemma" or (words is not None and self._has_fewer(test, words)):
             words = np.arange(len(self.shard.words)) if words is None else words
-        if words is not None and (name == "lemma" or self._has_fewer(test, words)):
             return fitting(asked, self.values(name, words))
         column, fit = self.coded(test)
         return fit.among(column.codes if words is None else column.codes.take(words))
@@ -108,14 +107,11 @@ class SomeWordFacts(WordFacts):
 
     @once
     def _forms(self) -> Strings:
-        return self._own(self._whole._forms)
+        return self._whole._forms.at(self._words)
 
     @once
     def _tags(self) -> Strings:
-        return self._own(self._whole._tags)
-
-    def _own(self, column: Strings) -> Strings:
-        return Strings(column.codes.take(self._words), column.vocabulary)
+        return self._whole._tags.at(self._words)
 
     def _code_set(self, test: WordTest, column: Strings) -> CodeSet:
         is_shared = _question(test)[0] in ("word", "tag")

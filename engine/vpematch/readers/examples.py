@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from vpematch.arrays import NONE, only
+from vpematch.arrays import NONE
+from vpematch.corpus.labels import without
 from vpematch.corpus.shard import Shard
 from vpematch.corpus.strings import Strings
 from vpematch.errors import InputError
@@ -42,8 +43,7 @@ def read_example(text: str) -> Shard:
         raise InputError("an arc must come from another word of the example, or from 0")
 
     def column(name: str) -> Strings:
-        values = Strings.of(own.get(name, "") for own in cells)
-        return Strings(only(values.codes, values.codes != values.code("")), values.vocabulary)
+        return without(Strings.of(own.get(name, "") for own in cells), "")
 
     columns: dict[str, Any] = {name: column(name) for name in (*NAMED, "dep", "feats")}
     return replace(shard, word_table=replace(shard.word_table, governor=governor, **columns))

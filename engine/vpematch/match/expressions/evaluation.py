@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vpematch.arrays import NONE, Ints, Mask, pick, places_in
+from vpematch.corpus.labels import constant
 from vpematch.corpus.shard import Shard
-from vpematch.corpus.strings import Strings
 from vpematch.language.expressions import Call, Constant, Expression, Name
 from vpematch.language.patterns import Fits, Query
 from vpematch.language.scopes import names_used, own_names
@@ -87,7 +87,7 @@ class Evaluation:
                 return take(found, origin) if isinstance(found, Spans) else found.take(origin)
         match expression:
             case Constant(value=str(string)):
-                return Strings(np.zeros(len(rows), np.int32), (string,))
+                return constant(string, len(rows))
             case Constant(value=number):
                 return np.full(len(rows), number, float)
             case Name(name=name):

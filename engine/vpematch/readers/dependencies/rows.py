@@ -33,8 +33,7 @@ class Cells:
     def column(self, lines: Ints, place: int) -> Strings:
         starts = self._starts.take(self._firsts.take(lines) + place)
         codes, cells = number_labels(self._letters, starts, *label_keys(self._letters, starts))
-        distinct = Strings.of(_decoded(cells))
-        return Strings(distinct.codes.take(codes), distinct.vocabulary)
+        return Strings.of(_decoded(cells)).at(codes)
 
     def opening(self, lines: Ints, prefix: str) -> Ints:
         """Those of the lines that start so."""
