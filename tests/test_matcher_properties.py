@@ -3,6 +3,7 @@
 import random
 
 import nltk
+import numpy as np
 import oracle
 import pytest
 
@@ -13,6 +14,7 @@ from vpematch.match.batches import joined
 from vpematch.match.columns import as_text
 from vpematch.match.focus import focused
 from vpematch.match.matcher import Matcher
+from vpematch.match.rows import Rows
 from vpematch.readers.base import ReadOptions
 from vpematch.readers.formats import read_text
 
@@ -87,6 +89,10 @@ def listed(rows):
     ]
 
 
+def as_set(ways):
+    return {(node, frozenset(captures.items())) for node, captures in ways}
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_the_engine_agrees_with_a_recursive_matcher(seed, monkeypatch):
     if seed % 2:
@@ -102,6 +108,7 @@ def test_the_engine_agrees_with_a_recursive_matcher(seed, monkeypatch):
     trees = [tree for _ in range(40) if len((tree := random_tree(rng)).preorder()) < 22][:6]
     number = {node: n for n, node in enumerate(node for tree in trees for node in tree.preorder())}
     matcher, matching = Matcher(read_text("\n".join(map(str, trees)))), 0
+    everywhere = Rows(matcher.shard, np.arange(len(matcher.shard)))
     for _ in range(120):
         text, rule = random_rule(rng)
         expected = [
@@ -115,6 +122,9 @@ def test_the_engine_agrees_with_a_recursive_matcher(seed, monkeypatch):
         assert (matcher.count(rule), matcher.count(rule, "all")) == (len(firsts), len(expected)), (
             text
         )
+        # As for a pack's candidates, which have passed no sieve of this rule's.
+        tried = joined(matcher.extend(rule, everywhere, {}))[1]
+        assert as_set(listed(tried)) == as_set(expected), text
         matching += bool(expected)
     assert matching > 30
 

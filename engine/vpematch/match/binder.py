@@ -12,7 +12,7 @@ from vpematch.language.term import Term
 from vpematch.match.batches import check_rows
 from vpematch.match.labels import search
 from vpematch.match.relations.links import Links
-from vpematch.match.relax import relaxed
+from vpematch.match.relax import relaxed, screen
 from vpematch.match.sieve import Sieve
 from vpematch.match.ways import Bindings, Ways, take_bindings
 
@@ -130,9 +130,12 @@ class Binder:
         return follow(*spread(links.counts))
 
     def _links(self, item: p.Relation, nodes: Ints, bindings: Bindings, needs_one: bool) -> Links:
-        relation, target = self.sieve.relation(item), relaxed(item.target)
+        relation = self.sieve.relation(item)
+        # Among several targets, those that fail must be weeded out before they are listed.
+        has_one = item.target.same_as or relation.forward
+        target = screen(item.target) if has_one else relaxed(item.target)
         if not item.target.same_as:
-            # The sieve has judged a target in full, unless it refers to other nodes.
+            # The sieve has judged each of several in full, unless it refers to other nodes.
             links = relation.firsts if needs_one and not item.target.uses else relation.links
             return links(self.shard, nodes, self.sieve.targets(relation, target, nodes))
         bound = Ways(nodes, bindings).column(item.target.same_as)

@@ -21,7 +21,7 @@ from vpematch.match.batches import in_batches, joined
 from vpematch.match.binder import Goal
 from vpematch.match.conditions import early_tests, needs_rivals, stands_alone
 from vpematch.match.plan import Plan, PlanStep
-from vpematch.match.relax import relaxed
+from vpematch.match.relax import relaxed, screen
 from vpematch.match.rows import NO_VALUES, Column, Rows, Values
 from vpematch.match.searcher import Searcher, starting_nodes
 from vpematch.match.translate import translate
@@ -201,7 +201,7 @@ class Matcher:
 
     def _first_ways(self, query: p.Query, rows: Rows, values: Values) -> tuple[Ints, Rows] | None:
         """Rivals that differ only in captures which the query ignores are matched once for all."""
-        passes = self._passes_sieve(query, rows)
+        passes = self._passes_sieve(query, rows, screen)
         if not len(sifted := passes.nonzero()[0]):
             return None
         shared = len(sifted) > 1 and rows is self._candidates and query.given < rows.captures.keys()
@@ -238,7 +238,7 @@ class Matcher:
 
         `sifted` are the rows to try, if it is known that they pass the sieve.
         """
-        tried = self._passes_sieve(query, rows).nonzero()[0] if sifted is None else sifted
+        tried = self._passes_sieve(query, rows, screen).nonzero()[0] if sifted is None else sifted
         moved = self._moved(rows, self.view(query.view))
         searcher, pattern = self._searcher(moved.shard), query.pattern
         # A condition may turn down the first way, so every way that binds differently is needed.
@@ -277,13 +277,13 @@ class Matcher:
                 matches = self._first_ways(query, rows, values)
                 known[query] = marks(matches[0] if matches else rows.nodes[:0], len(rows))[:-1]
             else:
-                known[query] = self._passes_sieve(query, rows)
+                known[query] = self._passes_sieve(query, rows, relaxed)
         return known[query]
 
-    def _passes_sieve(self, query: p.Query, rows: Rows) -> Mask:
+    def _passes_sieve(self, query: p.Query, rows: Rows, asked: Callable[[p.Node], p.Node]) -> Mask:
         """Rivals, which are neighbours and have one node, are tested once for all."""
         moved = self._moved(rows, self.view(query.view))
-        pattern, nodes = relaxed(query.pattern), starting_nodes(query.pattern, moved)
+        pattern, nodes = asked(query.pattern), starting_nodes(query.pattern, moved)
         passes: Mask = nodes != NONE
         if pattern == p.ANYTHING:
             return passes

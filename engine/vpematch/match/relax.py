@@ -18,6 +18,19 @@ def relaxed(term: Term) -> Any:
     return _shared(_relax(term))
 
 
+@once_each
+def screen(pattern: p.Node) -> p.Node:
+    """What is worth asking of nodes that go on to the binder, which repeats any part with names.
+
+    The first such part is left to it. The others still spare it the ways of those before them.
+    """
+    items = p.conjuncts(pattern.constraint)
+    first = next((item for item in items if item.declares or item.uses), None)
+    rest = p.all_of(*(item for item in items if item is not first))
+    lighter: p.Node = relaxed(pattern.but(constraint=rest))
+    return lighter
+
+
 @lru_cache(maxsize=16_384)
 def _shared(term: Term) -> Term:
     """One object for all equal terms, which makes comparing them quick."""
@@ -36,6 +49,10 @@ def _relax(term: Term) -> Any:
             return p.Node(relaxed(term.description), None, relaxed(term.constraint))
         case p.All():
             return p.all_of(*map(relaxed, term.items))
+        case p.Either() if NOTHING_ASKED in map(relaxed, term.items):
+            return NOTHING_ASKED
+        case p.Relation(operator="==") if relaxed(term.target) == p.ANYTHING:
+            return NOTHING_ASKED
         case p.Relation() if term.target.same_as:
             # With the name gone, any node would do as the target.
             return NOTHING_ASKED
