@@ -123,13 +123,14 @@ class Sieve:
             reached = relation.forward(self.shard, nodes)
             reached = distinct(reached.compress(reached >= 0))
             return reached.compress(self.fits(target, reached))
-        if target in self._found or len(self.shard) < FEW_NODES:
+        if len(self.shard) < FEW_NODES:
             return self.nodes(target)
         if len(nodes) * WORTH_LISTING < self._price(target):
             around = relation.around(self.shard, nodes)
             if around is not None:
                 return around.compress(self.fits(target, around))
-        if target.constraint.parts and len(nodes) * 4 < self._estimate(target):
+        is_known = target in self._found
+        if target.constraint.parts and not is_known and len(nodes) * 4 < self._estimate(target):
             described = self.nodes(p.Node(target.description))
             near = described.compress(relation.near(self.shard, nodes, described))
             return near.compress(self.holds(target.constraint, near))
@@ -217,6 +218,8 @@ class Sieve:
 
     def _price(self, target: p.Node) -> float:
         """What finding all its matches would cost. A regex may have every label to try."""
+        if target in self._found:
+            return len(self._found[target])
         if self.descriptions.needs_every_label(target.description):
             return len(self.shard)
         return self._estimate(target) + len(self.shard) / 16
