@@ -113,6 +113,9 @@ TREES = """
         ("DT=x > (NP $+ (PP ,{ [=x] }))", "all", []),
         ("VB=x $++ (PRT $-{ ADVP NP [=x < Put] $ })", "all", ["Put"]),
         ("VB .{ (_*)* RP=x }", "all", ["down"]),
+        ("VB .{ [__=x [== %word(the) | == %tag(IN)] . NN] }", "all", ["the"]),
+        ("VB .{ [__=x [== %word(the) | == NP] . IN] }", "all", ["the cup"]),
+        ("VB .{ [__=x !== %word(the) . ADVP] }", "all", ["the cup of tea"]),
     ],
 )
 def test_sequences_over_phrases(pattern, ways, expected, rounds):

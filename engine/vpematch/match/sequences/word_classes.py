@@ -69,14 +69,15 @@ def classes_of(facts: WordFacts) -> WordClasses:
 
 
 @once_each
-def fits_only_words(pattern: p.Node) -> bool:
-    if isinstance(pattern.description.test, WordTest) and not pattern.description.negated:
-        return True
-    choices = pattern.constraint.items if isinstance(pattern.constraint, p.Either) else ()
-    return bool(choices) and all(
-        isinstance(each, p.Relation) and each.operator == "==" and fits_only_words(each.target)
-        for each in choices
-    )
+def fits_only_words(term: p.Node | p.Constraint) -> bool:
+    match term:
+        case p.Node(description=p.Description(test=test, negated=negated)):
+            return (isinstance(test, WordTest) and not negated) or fits_only_words(term.constraint)
+        case p.All():
+            return any(map(fits_only_words, term.items))
+        case p.Either():
+            return all(map(fits_only_words, term.items))
+    return isinstance(term, p.Relation) and term.operator == "==" and fits_only_words(term.target)
 
 
 @once_each
