@@ -9,7 +9,7 @@ import pytest
 from vpematch import Corpus, matrix
 from vpematch.language.signatures import FUNCTIONS, NODE
 from vpematch.learn import judge
-from vpematch.match import batches, matcher, sieve, words
+from vpematch.match import batches, binder, focus, matcher, sieve, words
 from vpematch.match.expressions import evaluation
 from vpematch.readers.brackets import reader as brackets
 from vpematch.stream import decoding, parts
@@ -106,6 +106,8 @@ def without_shortcuts(patch):
     patch.setattr(judge, "focused", lambda whole, *_: whole)
     patch.setattr(matcher.Matcher, "_first_ways", lambda *a: a[0]._ways(*a[1:], "first"))
     patch.setattr(matcher, "early_tests", lambda _: {})
+    for module in (matcher, binder):
+        patch.setattr(module, "screen", matcher.relaxed)
     patch.setattr(evaluation.Evaluation, "share", lambda *_: None)
     patch.setattr(words.WordFacts, "_has_fewer", lambda *_: False)
     patch.setattr(sieve, "WORTH_KEEPING", float("inf"))
@@ -149,6 +151,7 @@ def test_a_pack_gives_the_same_with_and_without_each_shortcut(folder, view, tmp_
         plain = table(folder, pack, view)
     assert len(set(plain["gap"])) > 5
     assert table(folder, pack, view) == plain
+    monkeypatch.setattr(focus, "FRESH_START", 0)
     monkeypatch.setattr(judge, "CANDIDATES_AT_ONCE", 25)
     monkeypatch.setattr(batches, "WAYS_AT_ONCE", 30)
     assert table(folder, pack, view) == plain

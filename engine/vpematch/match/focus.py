@@ -13,6 +13,9 @@ from vpematch.language.program import Rule
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Column, Reported, Rows, Spans, Values
 
+FRESH_START = 30_000
+"""Narrowing a second time drops the views and word classes, which cost like so many nodes."""
+
 
 def focused(matcher: "AnyMatcher", rows: Rows, earlier: int) -> "AnyMatcher":
     """One that answers as `matcher` does, for these rows and rules that reach so far back."""
@@ -20,11 +23,13 @@ def focused(matcher: "AnyMatcher", rows: Rows, earlier: int) -> "AnyMatcher":
     if rows.shard is not shard:
         return matcher
     needed = _trees_around(rows, earlier)
-    kept = matcher.kept if isinstance(matcher, Focus) else np.ones_like(needed)
+    if isinstance(matcher, Focus):
+        whole, kept, loss = matcher.whole, matcher.kept, FRESH_START
+    else:
+        whole, kept, loss = matcher, np.ones_like(needed), 0
     sizes = np.diff(shard.tree_start)
-    if not (needed > kept).any() and 2 * sizes[needed].sum() >= sizes[kept].sum():
-        return matcher
-    return Focus(matcher.whole if isinstance(matcher, Focus) else matcher, needed)
+    pays = 2 * sizes[needed].sum() + loss < sizes[kept].sum()
+    return Focus(whole, needed) if pays or (needed > kept).any() else matcher
 
 
 def _trees_around(rows: Rows, earlier: int) -> Mask:
