@@ -179,9 +179,8 @@ def _read(weights: Numbers, vectors: Numbers) -> Reading:
     gates = np.empty((steps, 4, cell, size), weights.dtype)
     cells = np.zeros((steps + 1, cell, size), weights.dtype)
     for step, own in enumerate(gates):
-        np.tanh((weights @ inputs[step]).reshape(own.shape), out=own)
-        own[:3] += 1
-        own[:3] /= 2  # The logistic function, by way of tanh, which NumPy does faster.
+        own[:] = probability(2 * (weights @ inputs[step])).reshape(own.shape)
+        own[3] = 2 * own[3] - 1  # This is tanh, which takes NumPy twice as long.
         enter, keep, show, content = own
         cells[step + 1] = keep * cells[step] + enter * content
         inputs[step + 1, -cell:] = show * np.tanh(cells[step + 1])

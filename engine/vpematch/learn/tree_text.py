@@ -98,6 +98,7 @@ class TreeTable(NamedTuple):
         """Splits, each with a code that it sends left."""
         rows, place = spread(self.set_stop - self.set_start)
         words = self.bits.take(self.set_start.take(rows) + place)
+        rows, place, words = (own.compress(words != 0) for own in (rows, place, words))
         used, digit = (words[:, None] >> np.arange(32) & 1).nonzero()
         return np.flatnonzero(self.kind % 2).take(rows.take(used)), 32 * place.take(used) + digit
 
