@@ -139,6 +139,18 @@ def test_the_plan_for_a_large_corpus_gives_what_the_plan_for_a_small_one_does(se
         assert large.count(rule) == 120 * small.count(rule), pattern
 
 
+def test_a_rule_lists_no_ways_on_a_candidate_that_a_nameless_test_rules_out(monkeypatch):
+    monkeypatch.setattr(limits, "BINDINGS", 1_000)
+    pack = """
+        rule clause match S
+        candidates clause
+        verdict repeats
+        rule repeats match __ [<< __=a << __=b < Q | < F=a] where a.word == b.word
+    """
+    wide, narrow = (nltk.Tree.fromstring(f"(S {own})") for own in ("(X x)" * 50, "(Q q)"))
+    assert [len(load(pack)(tree)) for tree in (wide, narrow)] == [0, 1]
+
+
 def test_a_word_that_holds_a_null_character_does_not_shift_the_others():
     tree = nltk.Tree("S", [nltk.Tree("X", [word]) for word in ("a\0c", "b", "c")])
     assert [match.text for match in load("rule r\n  match %word(B)")(tree)] == ["b"]

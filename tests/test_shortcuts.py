@@ -151,7 +151,7 @@ def test_a_pack_gives_the_same_with_and_without_each_shortcut(folder, view, tmp_
         plain = table(folder, pack, view)
     assert len(set(plain["gap"])) > 5
     assert table(folder, pack, view) == plain
-    monkeypatch.setattr(focus, "FRESH_START", 0)
+    monkeypatch.setattr(focus, "NODES_WORTH_SHEDDING", 0)
     monkeypatch.setattr(judge, "CANDIDATES_AT_ONCE", 25)
     monkeypatch.setattr(batches, "WAYS_AT_ONCE", 30)
     assert table(folder, pack, view) == plain

@@ -179,8 +179,9 @@ def _read(weights: Numbers, vectors: Numbers) -> Reading:
     gates = np.empty((steps, 4, cell, size), weights.dtype)
     cells = np.zeros((steps + 1, cell, size), weights.dtype)
     for step, own in enumerate(gates):
+        # The gates are (1 + tanh) / 2 and the content is tanh, but NumPy's exp is twice as quick.
         own[:] = probability(2 * (weights @ inputs[step])).reshape(own.shape)
-        own[3] = 2 * own[3] - 1  # This is tanh, which takes NumPy twice as long.
+        own[3] = 2 * own[3] - 1
         enter, keep, show, content = own
         cells[step + 1] = keep * cells[step] + enter * content
         inputs[step + 1, -cell:] = show * np.tanh(cells[step + 1])

@@ -51,7 +51,7 @@ class Binder:
         )
 
     def bind(self, pattern: p.Node, nodes: Ints, bindings: Bindings, goal: Goal) -> Ways:
-        """Like `match`, for nodes that have passed the sieve."""
+        """Like `match`, for nodes that have passed the sieve with at least the `screen`."""
         ways = Ways(np.arange(len(nodes)), bindings)
         if pattern.description.uses:
             ways = self._described(pattern.description, nodes, bindings)
@@ -131,11 +131,10 @@ class Binder:
 
     def _links(self, item: p.Relation, nodes: Ints, bindings: Bindings, needs_one: bool) -> Links:
         relation = self.sieve.relation(item)
-        # Among several targets, those that fail must be weeded out before they are listed.
-        has_one = item.target.same_as or relation.forward
-        target = screen(item.target) if has_one else relaxed(item.target)
+        has_one_target = bool(item.target.same_as or relation.forward)
+        target = screen(item.target) if has_one_target else relaxed(item.target)
         if not item.target.same_as:
-            # The sieve has judged each of several in full, unless it refers to other nodes.
+            # Where there is a choice, the sieve has judged in full any target that uses no name.
             links = relation.firsts if needs_one and not item.target.uses else relation.links
             return links(self.shard, nodes, self.sieve.targets(relation, target, nodes))
         bound = Ways(nodes, bindings).column(item.target.same_as)

@@ -13,8 +13,8 @@ from vpematch.language.program import Rule
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Column, Reported, Rows, Spans, Values
 
-FRESH_START = 30_000
-"""Narrowing a second time drops the views and word classes, which cost like so many nodes."""
+NODES_WORTH_SHEDDING = 30_000
+"""Narrowing again means making views and word classes afresh, so it must save this much more."""
 
 
 def focused(matcher: "AnyMatcher", rows: Rows, earlier: int) -> "AnyMatcher":
@@ -24,7 +24,7 @@ def focused(matcher: "AnyMatcher", rows: Rows, earlier: int) -> "AnyMatcher":
         return matcher
     needed = _trees_around(rows, earlier)
     if isinstance(matcher, Focus):
-        whole, kept, loss = matcher.whole, matcher.kept, FRESH_START
+        whole, kept, loss = matcher.whole, matcher.kept, NODES_WORTH_SHEDDING
     else:
         whole, kept, loss = matcher, np.ones_like(needed), 0
     sizes = np.diff(shard.tree_start)

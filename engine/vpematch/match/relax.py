@@ -20,14 +20,15 @@ def relaxed(term: Term) -> Any:
 
 @once_each
 def screen(pattern: p.Node) -> p.Node:
-    """What is worth asking of nodes that go on to the binder, which repeats any part with names.
+    """`relaxed`, for nodes that go on to the binder, which runs a sequence with names again.
 
-    The first such part is left to it. The others still spare it the ways of those before them.
+    One is left out if it is the first part with names, as the binder then lists no way in vain.
     """
     items = p.conjuncts(pattern.constraint)
     first = next((item for item in items if item.declares or item.uses), None)
-    rest = p.all_of(*(item for item in items if item is not first))
-    lighter: p.Node = relaxed(pattern.but(constraint=rest))
+    if isinstance(first, p.Sequence):
+        pattern = pattern.but(constraint=p.all_of(*(item for item in items if item is not first)))
+    lighter: p.Node = relaxed(pattern)
     return lighter
 
 

@@ -217,7 +217,7 @@ class Sieve:
         return size
 
     def _price(self, target: p.Node) -> float:
-        """What finding all its matches would cost. A regex may have every label to try."""
+        """What going through all its matches would cost, with finding them if that is yet to do."""
         if target in self._found:
             return len(self._found[target])
         if self.descriptions.needs_every_label(target.description):
