@@ -151,6 +151,13 @@ def test_a_rule_lists_no_ways_on_a_candidate_that_a_nameless_test_rules_out(monk
     assert [len(load(pack)(tree)) for tree in (wide, narrow)] == [0, 1]
 
 
+def test_no_ways_are_listed_on_a_node_that_a_later_sequence_rules_out(monkeypatch):
+    monkeypatch.setattr(limits, "BINDINGS", 1_000)
+    matcher = Matcher(read_text(f"(S {'(X x)' * 50}) (S (Q q))"))
+    rule = load_pattern("S=s : (=s << __ << __ <{ Q=a })").rules["pattern"]
+    assert len(matcher.find(rule, "all")) == 4
+
+
 def test_a_word_that_holds_a_null_character_does_not_shift_the_others():
     tree = nltk.Tree("S", [nltk.Tree("X", [word]) for word in ("a\0c", "b", "c")])
     assert [match.text for match in load("rule r\n  match %word(B)")(tree)] == ["b"]

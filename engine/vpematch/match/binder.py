@@ -134,7 +134,7 @@ class Binder:
         has_one_target = bool(item.target.same_as or relation.forward)
         target = screen(item.target) if has_one_target else relaxed(item.target)
         if not item.target.same_as:
-            # Where there is a choice, the sieve has judged in full any target that uses no name.
+            # Each of several targets has been judged in full, unless it refers to other nodes.
             links = relation.firsts if needs_one and not item.target.uses else relation.links
             return links(self.shard, nodes, self.sieve.targets(relation, target, nodes))
         bound = Ways(nodes, bindings).column(item.target.same_as)

@@ -20,14 +20,13 @@ def relaxed(term: Term) -> Any:
 
 @once_each
 def screen(pattern: p.Node) -> p.Node:
-    """`relaxed`, for nodes that go on to the binder, which runs a sequence with names again.
+    """`relaxed`, for nodes that go on to the binder, which has to run any sequence that has names.
 
-    One is left out if it is the first part with names, as the binder then lists no way in vain.
+    Such a sequence is left out if it comes first. A later one spares the ways of what precedes it.
     """
-    items = p.conjuncts(pattern.constraint)
-    first = next((item for item in items if item.declares or item.uses), None)
-    if isinstance(first, p.Sequence):
-        pattern = pattern.but(constraint=p.all_of(*(item for item in items if item is not first)))
+    match p.conjuncts(pattern.constraint):
+        case (p.Sequence() as first, *rest) if first.declares:
+            pattern = pattern.but(constraint=p.all_of(*rest))
     lighter: p.Node = relaxed(pattern)
     return lighter
 
