@@ -357,7 +357,7 @@ def test_a_needed_rule_is_no_column_here_or_where_it_is_imported(tmp_path):
     (tmp_path / "a.vpm").write_text(f"{plain}rule tagged match /^VB/ ,,2 NN\nneeds tagged\n")
     needy, importer = load_file(tmp_path / "a.vpm"), load_text('import "a.vpm"', "", tmp_path)
     assert [rule.name for rule in needy.needs] == ["tagged"]
-    assert (list(needy.rules), needy.reach) == (["last"], 0)
+    assert (list(needy.rules), needy.lead) == (["last"], 0)
     assert fingerprints(needy) == fingerprints(load_text(plain))
     assert (list(importer.rules), importer.needs) == (["modal", "last"], ())
 

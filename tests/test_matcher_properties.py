@@ -10,6 +10,7 @@ import pytest
 from vpematch import limits, load
 from vpematch.errors import LimitError, PatternError
 from vpematch.language.load import load_pattern, load_text
+from vpematch.language.reach import reach_to_judge
 from vpematch.match.batches import joined
 from vpematch.match.columns import as_text
 from vpematch.match.focus import focused
@@ -218,7 +219,7 @@ def test_rules_give_the_same_on_just_the_trees_around_their_candidates():
     )
     whole, rule = Matcher(shard), program.rules["earlier"]
     rows = whole.find(program.candidates, "distinct")
-    narrow = focused(whole, rows, program.reach)
+    narrow = focused(whole, rows, {}, reach_to_judge(program))
     assert narrow is not whole
     (fired, emits), (expected, wanted) = narrow.apply(rule, rows, {}), whole.apply(rule, rows)
     assert fired.tolist() == expected.tolist() and fired.any()

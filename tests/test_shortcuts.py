@@ -113,6 +113,12 @@ def without_shortcuts(patch):
     patch.setattr(sieve, "WORTH_KEEPING", float("inf"))
 
 
+def with_small_shards(patch):
+    patch.setattr(brackets, "READER", replace(brackets.READER, shard_chars=1500))
+    patch.setattr(parts, "SMALLEST_BATCH", 500)
+    patch.setattr(decoding, "CHUNK_BYTES", 301)
+
+
 @pytest.mark.parametrize("view", ["", "view bare"])
 def test_rules_emit_the_same_with_and_without_each_shortcut(folder, view, monkeypatch):
     emits = [*VALUES[::7], "rank(verb.token)", "span(verb, verb.root)"]
@@ -155,12 +161,32 @@ def test_a_pack_gives_the_same_with_and_without_each_shortcut(folder, view, tmp_
     monkeypatch.setattr(judge, "CANDIDATES_AT_ONCE", 25)
     monkeypatch.setattr(batches, "WAYS_AT_ONCE", 30)
     assert table(folder, pack, view) == plain
-    monkeypatch.setattr(brackets, "READER", replace(brackets.READER, shard_chars=1500))
-    monkeypatch.setattr(parts, "SMALLEST_BATCH", 500)
-    monkeypatch.setattr(decoding, "CHUNK_BYTES", 301)
+    with_small_shards(monkeypatch)
     assert len(Corpus(folder, cache=False).stream.shards()) > 4
     for jobs in (1, 2):  # The second run reads the cache.
         assert table(folder, pack, view, cache=True, jobs=jobs, keep=False) == plain
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [("source.last.word", "v{}"), ('"yes" if _after_mark(source.first) else "no"', "yes")],
+)
+def test_a_stage_sees_around_a_span_from_the_stage_before(value, expected, tmp_path, monkeypatch):
+    filler, count = "(S (DT a) (JJ b))\n" * 3, 60
+    passage = f"{filler * 5}(S (UH oh))\n{filler}(S (NN n) (VB v{{}}))\n{filler}(S (MD can))\n"
+    (trees := tmp_path / "trees.mrg").write_text("".join(map(passage.format, range(count))))
+    stages = {
+        "pack": 'rule own match MD\nthen "source.vpm"\nthen "use.vpm"',
+        "source": "rule own match __ ,,4 (NN=a $+ VB=b)\nreport source = span(a, b)",
+        "use": f"rule own match __\nrule _after_mark match __ ,,4 UH\nreport seen = {value}",
+    }
+    for name, text in stages.items():
+        (tmp_path / f"{name}.vpm").write_text(f"candidates own\nverdict 1\n{text}\n")
+    monkeypatch.setattr(focus, "NODES_WORTH_SHEDDING", 0)
+    wanted = list(map(expected.format, range(count)))
+    assert table(trees, tmp_path)["seen"] == wanted
+    with_small_shards(monkeypatch)
+    assert table(trees, tmp_path)["seen"] == wanted
 
 
 def test_a_pack_reports_what_a_plain_rule_emits(folder):

@@ -287,7 +287,6 @@ class Assembler:
                 for line in self.statements
                 if isinstance(line, s.SettingLine)
             },
-            reach=reach,
             lead=(candidates.reach if candidates else 0) + reach,
             kinds={name: kind for name, (_, kind) in reports.items()},
         )

@@ -84,8 +84,6 @@ class Program:
     """`set` lines, for the learner."""
     stages: tuple[Program, ...] = ()
     """`then` lines: later stages, which are given this one's candidates and their captures."""
-    reach: int = 0
-    """How many sentences its rules look back from a candidate's nodes."""
     lead: int = 0
     """How many earlier sentences it and its later stages reach into."""
     kinds: Mapping[str, str] = field(default_factory=dict)

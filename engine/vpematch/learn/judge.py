@@ -19,6 +19,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, VpematchError
 from vpematch.language.expressions import Expression
 from vpematch.language.program import Program
+from vpematch.language.reach import reach_in_all, reach_to_judge
 from vpematch.learn.extents import extents
 from vpematch.learn.matrix import stage_columns, stage_verdict
 from vpematch.learn.model import VERDICT, Model, StageModel
@@ -216,9 +217,7 @@ class Judge:
         self, stage: Program, matcher: AnyMatcher, rows: Rows, site: Ints, given: Values = NO_VALUES
     ) -> Judged:
         """Rows with the same `site` are rivals."""
-        # These may name the candidates' own rule, which the stage's reach leaves out.
-        asked = [*stage.emits.values(), *filter(None, [stage.verdict])]
-        matcher = focused(matcher, rows, max([stage.reach, *(each.reach for each in asked)]))
+        matcher = focused(matcher, rows, given, reach_to_judge(stage))
         model, seen = self.stage_model(stage), (matcher, rows, given)
         if model and self._is_released:
             seen = as_released(*seen)
@@ -291,7 +290,7 @@ class Judge:
         rows: Rows,
         given: Values,
     ) -> dict[str, Reported]:
-        matcher = focused(matcher, rows, stage.lead)
+        matcher = focused(matcher, rows, given, reach_in_all(stage))
         fields = {
             name: Reported(
                 shown=matcher.evaluate(value, rows, given, shown=True),
@@ -308,7 +307,7 @@ class Judge:
         self, stage: Program, matcher: AnyMatcher, earlier: Rows, given: Values
     ) -> tuple[Ints, Judged]:
         """A later stage's candidates, each with its row of `earlier`."""
-        matcher = focused(matcher, earlier, stage.lead)
+        matcher = focused(matcher, earlier, given, reach_in_all(stage))
         origin, rows = joined(matcher.extend(candidate_rule(stage), earlier, given))
         return origin, self.judge_rows(stage, matcher, rows, origin, taken(given, origin))
 
@@ -316,7 +315,7 @@ class Judge:
         self, stage: Program, matcher: AnyMatcher, earlier: Rows, given: Values
     ) -> dict[str, Reported]:
         """The reports of each row's best rival. Only these outlive their batch."""
-        matcher = focused(matcher, earlier, stage.lead)
+        matcher = focused(matcher, earlier, given, reach_in_all(stage))
         owners, best, outcomes = [], [], []
         candidates = matcher.extend(candidate_rule(stage), earlier, given)
         for site, rows in regrouped(candidates, CANDIDATES_AT_ONCE):

@@ -5,24 +5,25 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from vpematch.arrays import NONE, Ints, Mask, only, ranges
+from vpematch.arrays import NONE, Ints, Mask, only, pick, ranges
 from vpematch.corpus.select import keep_nodes
 from vpematch.corpus.shard import Shard
 from vpematch.language.expressions import Expression
 from vpematch.language.program import Rule
+from vpematch.language.reach import Reach
 from vpematch.match.matcher import Matcher
-from vpematch.match.rows import Column, Reported, Rows, Spans, Values
+from vpematch.match.rows import Column, Given, Reported, Rows, Spans, Values
 
 NODES_WORTH_SHEDDING = 30_000
 """Narrowing again means making views and word classes afresh, so it must save this much more."""
 
 
-def focused(matcher: "AnyMatcher", rows: Rows, earlier: int) -> "AnyMatcher":
+def focused(matcher: "AnyMatcher", rows: Rows, given: Values, reach: Reach) -> "AnyMatcher":
     """One that answers as `matcher` does, for these rows and rules that reach so far back."""
     shard = matcher.shard
     if rows.shard is not shard:
         return matcher
-    needed = _trees_around(rows, earlier)
+    needed = _trees_around(rows, given, reach)
     if isinstance(matcher, Focus):
         whole, kept, loss = matcher.whole, matcher.kept, NODES_WORTH_SHEDDING
     else:
@@ -32,14 +33,22 @@ def focused(matcher: "AnyMatcher", rows: Rows, earlier: int) -> "AnyMatcher":
     return Focus(whole, needed) if pays or (needed > kept).any() else matcher
 
 
-def _trees_around(rows: Rows, earlier: int) -> Mask:
+def _trees_around(rows: Rows, given: Values, reach: Reach) -> Mask:
     """Each row's trees without a gap, since `distance` counts the words of those between."""
-    nodes = (np.where(own == NONE, rows.nodes, own) for own in rows.captures.values())
-    trees = rows.shard.tree_of.take([rows.nodes, *nodes])
-    size = rows.shard.tree_count + 1
-    opened = np.bincount(np.maximum(trees.min(axis=0) - earlier, 0), minlength=size)
+    tree_of, size = rows.shard.tree_of, rows.shard.tree_count + 1
+    columns = (own for value in given.values() for own in _both_forms(value))
+    others = [own.tree for own in columns if isinstance(own, Spans)]
+    others += [pick(tree_of, nodes) for nodes in rows.captures.values()]
+    home = tree_of.take(rows.nodes)
+    trees = np.array([home, *(np.where(own == NONE, home, own) for own in others)])
+    first = np.minimum(home - reach.from_own, trees.min(axis=0) - reach.from_given)
+    opened = np.bincount(np.maximum(first, 0), minlength=size)
     closed = np.bincount(trees.max(axis=0) + 1, minlength=size)
     return np.greater(np.cumsum(opened - closed)[:-1], 0)
+
+
+def _both_forms(value: Given) -> tuple[Column, ...]:
+    return tuple(value) if isinstance(value, Reported) else (value,)
 
 
 def _within(starts: Ints, kept: Mask) -> Ints:
