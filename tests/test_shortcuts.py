@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from vpematch import Corpus, matrix
+from vpematch.language.load import load_text
+from vpematch.language.reach import reach_to_judge
 from vpematch.language.signatures import FUNCTIONS, NODE
 from vpematch.learn import judge
 from vpematch.match import batches, binder, focus, matcher, sieve, words
@@ -167,26 +169,57 @@ def test_a_pack_gives_the_same_with_and_without_each_shortcut(folder, view, tmp_
         assert table(folder, pack, view, cache=True, jobs=jobs, keep=False) == plain
 
 
+TWO_STAGES = {
+    "pack": 'rule own match MD\nthen "source.vpm"\nthen "use.vpm"',
+    "source": "rule own match __ ,,4 (NN=a $+ VB=b)\nreport source = span(a, b)",
+}
+AFTER_MARK = "rule _after_mark match __ ,,4 UH\n"
+REPLACING = 'rule _r match __ ,,4 NN=n\n  replace this with "yes" if _after_mark(n) else "no"\n'
+
+
 @pytest.mark.parametrize(
-    ("value", "expected"),
-    [("source.last.word", "v{}"), ('"yes" if _after_mark(source.first) else "no"', "yes")],
+    ("stages", "value", "expected"),
+    [
+        (TWO_STAGES | {"use": "rule own match __"}, "source.last.word", "v{}"),
+        (
+            TWO_STAGES | {"use": f"{AFTER_MARK}rule own match __"},
+            "_after_mark(source.first)",
+            "True",
+        ),
+        ({"pack": f"{AFTER_MARK}{REPLACING}rule own match MD"}, "reworded(this, _r)", "yes"),
+        ({"pack": "rule own match MD|NN ,,4 NN|UH=n\nverdict own(n)"}, "n.next.word", "v{}"),
+    ],
 )
-def test_a_stage_sees_around_a_span_from_the_stage_before(value, expected, tmp_path, monkeypatch):
+def test_no_sentence_is_lost_by_a_step_back_from_an_earlier_one(
+    stages, value, expected, tmp_path, monkeypatch
+):
     filler, count = "(S (DT a) (JJ b))\n" * 3, 60
     passage = f"{filler * 5}(S (UH oh))\n{filler}(S (NN n) (VB v{{}}))\n{filler}(S (MD can))\n"
     (trees := tmp_path / "trees.mrg").write_text("".join(map(passage.format, range(count))))
-    stages = {
-        "pack": 'rule own match MD\nthen "source.vpm"\nthen "use.vpm"',
-        "source": "rule own match __ ,,4 (NN=a $+ VB=b)\nreport source = span(a, b)",
-        "use": f"rule own match __\nrule _after_mark match __ ,,4 UH\nreport seen = {value}",
-    }
     for name, text in stages.items():
-        (tmp_path / f"{name}.vpm").write_text(f"candidates own\nverdict 1\n{text}\n")
+        report = f"report seen = {value}" if name == list(stages)[-1] else ""
+        (tmp_path / f"{name}.vpm").write_text(f"candidates own\n{text}\n{report}\n")
     monkeypatch.setattr(focus, "NODES_WORTH_SHEDDING", 0)
     wanted = list(map(expected.format, range(count)))
-    assert table(trees, tmp_path)["seen"] == wanted
+    assert list(map(str, table(trees, tmp_path)["seen"])) == wanted
     with_small_shards(monkeypatch)
-    assert table(trees, tmp_path)["seen"] == wanted
+    assert len(Corpus(trees, cache=False).stream.shards()) > 4
+    assert list(map(str, table(trees, tmp_path)["seen"])) == wanted
+
+
+@pytest.mark.parametrize(
+    ("rule", "reach"),
+    [
+        ("match __ ,,2 (A ,,3 B)", (5, 0)),
+        ("match __ ,,2 A where _after_mark", (4, 0)),
+        ("match __ :6 (=noun . A)", (0, 0)),
+        ("match =noun ,,2 A", (0, 2)),
+        ("match __ ,,2 A=a where _after_mark(a)", (0, 6)),
+    ],
+)
+def test_only_steps_back_that_can_follow_one_another_widen_the_focus(rule, reach):
+    pack = f"{AFTER_MARK}rule own match MD ,,1 NN=noun\ncandidates own\nrule asked {rule}"
+    assert reach_to_judge(load_text(pack)) == reach
 
 
 def test_a_pack_reports_what_a_plain_rule_emits(folder):

@@ -19,6 +19,7 @@ from vpematch.language.expressions import Call, Constant, Expression
 from vpematch.language.patterns import ArcLabel, Query, follows_arcs
 from vpematch.language.program import Program, Rule
 from vpematch.language.questions import MatchScope
+from vpematch.language.reach import context, recall
 from vpematch.language.signatures import TRUTH
 from vpematch.language.term import Term
 from vpematch.learn.settings import pack_categories
@@ -55,7 +56,7 @@ class SearchSet(NamedTuple):
 
     @property
     def lead(self) -> int:
-        leads = [search.program.lead + search.program.recall for search in self.searches]
+        leads = [context(search.program) + recall(search.program) for search in self.searches]
         leads += [rule.reach for search in self.searches for rule in search.rules]
         return max(leads, default=0) + reach_of(self.step_values)
 

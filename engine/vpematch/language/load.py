@@ -14,7 +14,6 @@ from vpematch.language.diagnostics import Diagnostics
 from vpematch.language.editions import edition_of, editions, in_edition
 from vpematch.language.imports import Expansion, locate, read_source
 from vpematch.language.program import Program
-from vpematch.language.reach import reach_in_all
 from vpematch.language.signatures import SUPPLIED
 from vpematch.language.source import Located, Source, error_at, suggest
 from vpematch.resources import PATTERNS, is_bundled
@@ -141,12 +140,10 @@ def _stage(
                 raise error_at(line.path, "a later stage needs a `candidates` or a `group` line")
             given = {**stage.kinds, **given}
             ahead = program.candidates.reach if program.candidates else 0
-            # It may step back from a span that one of the stages before it reports.
-            further = reach_in_all(stage).from_given if program.stages else 0
             program = replace(
                 program,
                 stages=(*program.stages, stage),
-                lead=max(program.lead + further, ahead + stage.lead),
+                lead=max(program.lead, ahead + stage.lead),
                 kinds={**program.kinds, **stage.kinds},
                 files=tuple(sorted({*program.files, *stage.files})),
             )

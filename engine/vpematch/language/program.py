@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from vpematch.language.edits import Edit
-from vpematch.language.expressions import Call, Expression
-from vpematch.language.patterns import Fits, Query
-from vpematch.language.term import Term
-from vpematch.once import once
+from vpematch.language.expressions import Expression
+from vpematch.language.patterns import Query
 
 
 class Example(NamedTuple):
@@ -85,7 +82,7 @@ class Program:
     stages: tuple[Program, ...] = ()
     """`then` lines: later stages, which are given this one's candidates and their captures."""
     lead: int = 0
-    """How many earlier sentences it and its later stages reach into."""
+    """How many earlier sentences its gold and its neural pass may use. Stored models rest on it."""
     kinds: Mapping[str, str] = field(default_factory=dict)
     """The type of each field that it and its later stages report."""
     parent: Program | None = None
@@ -102,23 +99,8 @@ class Program:
     reloaded: Callable[[int], Program] | None = None
     """Loads it with another edition. None if it reads no bundled file."""
 
-    @once
-    def recall(self) -> int:
-        """At most how many sentences before a match the others lie that its reports ask about."""
-        stages = self.all_stages()
-        return self.lead * sum(max(map(_hops, own.reports.values()), default=0) for own in stages)
-
     def all_stages(self) -> Iterator[Program]:
         """Itself and its later stages, in the order in which they run."""
         yield self
         for stage in self.stages:
             yield from stage.all_stages()
-
-
-@lru_cache(maxsize=4096)  # The value of a `define` line is part of many expressions.
-def _hops(term: Term) -> int:
-    """The longest way that it takes from match to match."""
-    if not isinstance(term, Call):
-        return max(map(_hops, term.parts), default=0) if isinstance(term, Fits) else 0
-    hops = [_hops(argument) for argument in term.arguments]
-    return 1 + sum(hops) if term.function == "at" else max(hops, default=0)

@@ -10,6 +10,7 @@ from vpematch.corpus import views
 from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError
 from vpematch.language.program import Program
+from vpematch.language.reach import context
 from vpematch.learn.documents import Documents, find_documents
 from vpematch.learn.examples import Labelled, Stages, join_examples
 from vpematch.learn.judge import Judge
@@ -32,7 +33,7 @@ def collect(pack: Judge, corpora: Sequence[Labelled], only: str | None = None) -
         work = _Work(judge, labels, own.of_file, corpus.view, number, tallies, only)
         lengths: dict[str, int] = {}
         outcomes = map_needing(
-            [pack.program], corpus.stream, work, pack.program.lead, corpus.notes.update
+            [pack.program], corpus.stream, work, context(pack.program), corpus.notes.update
         )
         for reached, notes, stages in outcomes:
             lengths |= reached

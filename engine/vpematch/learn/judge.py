@@ -19,7 +19,7 @@ from vpematch.corpus.shard import Shard
 from vpematch.errors import InputError, VpematchError
 from vpematch.language.expressions import Expression
 from vpematch.language.program import Program
-from vpematch.language.reach import reach_in_all, reach_to_judge
+from vpematch.language.reach import context, reach_in_all, reach_to_judge, recall
 from vpematch.learn.extents import extents
 from vpematch.learn.matrix import stage_columns, stage_verdict
 from vpematch.learn.model import VERDICT, Model, StageModel
@@ -139,13 +139,13 @@ class Judge:
         tallies: dict[str, Tally] = {}
         for stage in stages:
             if not stage.tallies.keys() <= tallies.keys():
-                counts = stream.map(_Counter(stage, view, self._is_released), stage.lead)
+                counts = stream.map(_Counter(stage, view, self._is_released), context(stage))
                 tallies |= merge_tallies(list(counts))
         return tallies
 
     def find(self, matcher: Matcher, rejected: bool = False) -> Found:
         """The accepted candidates or, with `rejected`, the best of each set of rivals."""
-        rows = matcher.find(candidate_rule(self.program), "distinct", self.program.recall)
+        rows = matcher.find(candidate_rule(self.program), "distinct", recall(self.program))
         if len(rows):
             return self._best(matcher, rows, rejected)
         if rejected not in self._nothing:
@@ -160,7 +160,7 @@ class Judge:
 
     def _best(self, matcher: Matcher, rows: Rows, rejected: bool) -> Found:
         parts = []
-        for wider, first in _overlapping(rows, self.program.recall):
+        for wider, first in _overlapping(rows, recall(self.program)):
             some = rows.take(wider)
             judged = self.judge_rows(self.program, matcher, some, some.nodes)
             places = judged.best if rejected else judged.accepted.nonzero()[0]
@@ -339,13 +339,13 @@ def _spared(stage: Program, part: object, rows: Rows, work: Callable[[], T]) -> 
     return blank
 
 
-def _overlapping(rows: Rows, recall: int) -> Iterator[tuple[Ints, int]]:
-    """Batches that start `recall` sentences early, each with the place where its own rows start."""
+def _overlapping(rows: Rows, early: int) -> Iterator[tuple[Ints, int]]:
+    """Batches that start so many sentences early, each with the place where its own rows start."""
     trees = rows.shard.tree_of.take(rows.nodes)
     context = int(trees.searchsorted(rows.shard.lead))
-    for own in batches((trees if recall else rows.nodes)[context:], CANDIDATES_AT_ONCE):
+    for own in batches((trees if early else rows.nodes)[context:], CANDIDATES_AT_ONCE):
         own = own + context
-        start = trees.searchsorted(trees[own[0]] - recall) if recall and len(own) else None
+        start = trees.searchsorted(trees[own[0]] - early) if early and len(own) else None
         before = own[:0] if start is None else np.arange(start, own[0])
         yield np.concatenate([before, own]), len(before)
 

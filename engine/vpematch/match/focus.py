@@ -36,12 +36,12 @@ def focused(matcher: "AnyMatcher", rows: Rows, given: Values, reach: Reach) -> "
 def _trees_around(rows: Rows, given: Values, reach: Reach) -> Mask:
     """Each row's trees without a gap, since `distance` counts the words of those between."""
     tree_of, size = rows.shard.tree_of, rows.shard.tree_count + 1
-    columns = (own for value in given.values() for own in _both_forms(value))
-    others = [own.tree for own in columns if isinstance(own, Spans)]
+    columns = (column for value in given.values() for column in _both_forms(value))
+    others = [column.tree for column in columns if isinstance(column, Spans)]
     others += [pick(tree_of, nodes) for nodes in rows.captures.values()]
     home = tree_of.take(rows.nodes)
-    trees = np.array([home, *(np.where(own == NONE, home, own) for own in others)])
-    first = np.minimum(home - reach.from_own, trees.min(axis=0) - reach.from_given)
+    trees = np.array([home, *(np.where(other == NONE, home, other) for other in others)])
+    first = np.minimum(home - reach.from_own, trees.min(axis=0) - reach.from_earliest)
     opened = np.bincount(np.maximum(first, 0), minlength=size)
     closed = np.bincount(trees.max(axis=0) + 1, minlength=size)
     return np.greater(np.cumsum(opened - closed)[:-1], 0)
