@@ -169,6 +169,15 @@ def test_a_pack_gives_the_same_with_and_without_each_shortcut(folder, view, tmp_
         assert table(folder, pack, view, cache=True, jobs=jobs, keep=False) == plain
 
 
+def write_passages(folder):
+    """In each, a UH, an NN and an MD are four sentences apart."""
+    filler = "(S (DT a) (JJ b))\n" * 3
+    passage = f"{filler * 5}(S (UH oh))\n{filler}(S (NN n) (VB v{{}}))\n{filler}(S (MD can))\n"
+    (trees := folder / "trees.mrg").write_text("".join(map(passage.format, range(PASSAGES))))
+    return trees
+
+
+PASSAGES = 60
 TWO_STAGES = {
     "pack": 'rule own match MD\nthen "source.vpm"\nthen "use.vpm"',
     "source": "rule own match __ ,,4 (NN=a $+ VB=b)\nreport source = span(a, b)",
@@ -193,18 +202,32 @@ REPLACING = 'rule _r match __ ,,4 NN=n\n  replace this with "yes" if _after_mark
 def test_no_sentence_is_lost_by_a_step_back_from_an_earlier_one(
     stages, value, expected, tmp_path, monkeypatch
 ):
-    filler, count = "(S (DT a) (JJ b))\n" * 3, 60
-    passage = f"{filler * 5}(S (UH oh))\n{filler}(S (NN n) (VB v{{}}))\n{filler}(S (MD can))\n"
-    (trees := tmp_path / "trees.mrg").write_text("".join(map(passage.format, range(count))))
+    trees = write_passages(tmp_path)
     for name, text in stages.items():
         report = f"report seen = {value}" if name == list(stages)[-1] else ""
         (tmp_path / f"{name}.vpm").write_text(f"candidates own\n{text}\n{report}\n")
     monkeypatch.setattr(focus, "NODES_WORTH_SHEDDING", 0)
-    wanted = list(map(expected.format, range(count)))
+    wanted = list(map(expected.format, range(PASSAGES)))
     assert list(map(str, table(trees, tmp_path)["seen"])) == wanted
     with_small_shards(monkeypatch)
     assert len(Corpus(trees, cache=False).stream.shards()) > 4
     assert list(map(str, table(trees, tmp_path)["seen"])) == wanted
+
+
+@pytest.mark.parametrize(("key", "expected"), [("seen", "oh"), ("reworded(this, _r)", "yes")])
+def test_types_and_explanations_see_what_a_search_does(key, expected, tmp_path, monkeypatch):
+    trees, rules = write_passages(tmp_path), f"{AFTER_MARK}{REPLACING}"
+    (tmp_path / "types.vpm").write_text(f"{rules}group key = {key}, tag")
+    (tmp_path / "pack.vpm").write_text(
+        "rule own match MD|NN ,,4 NN|UH=before\ncandidates own\n"
+        'report seen = at(before, before.word)\nthen "types.vpm"'
+    )
+    with_small_shards(monkeypatch)
+    results = Corpus(trees, cache=False, jobs=1).run(tmp_path)
+    modal = [(own["key"], own["count"]) for own in results.types() if own["tag"] == "MD"]
+    assert modal == [(expected, PASSAGES)]
+    last = results.table("sentence")["sentence"][-1]
+    assert [own.to_dict()["seen"] for own in results.why(last)] == ["oh"]
 
 
 @pytest.mark.parametrize(

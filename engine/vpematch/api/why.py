@@ -72,10 +72,10 @@ def _judged(
     assert pack
     judged = pack.judge(matcher)
     own = judged.rows.shard.tree_of.take(judged.rows.nodes)
-    places = np.arange(len(own)) if trees is None else np.flatnonzero(np.isin(own, trees))
+    places = np.flatnonzero(own >= run.shard.lead if trees is None else np.isin(own, trees))
     if not run.query.steps:
         return pack, matcher, judged, places, {}
-    found = pack.report(matcher, judged, places)
+    found = pack.report(matcher, judged, *pack.recalling(judged, places))
     fields: dict[str, Any] = {
         "accepted": judged.accepted.take(places),
         **found.fields,
@@ -95,7 +95,7 @@ def _trees(shard: Shard, sentence: int, files: Collection[str] | None) -> Ints:
 def _explain(run: ShardSearch, place: int, trees: Ints) -> Iterator[Explanation]:
     pack, matcher, judged, places, asked = _judged(run, place, trees)
     if len(places):
-        found = pack.report(matcher, judged, places)
+        found = pack.report(matcher, judged, *pack.recalling(judged, places))
         found = replace(found, fields={**found.fields, **asked}, asked=tuple(asked))
         [fields] = records(Batch(run.shard, [found]))
         for row, more in enumerate(_grounds(pack, matcher, judged, places)):

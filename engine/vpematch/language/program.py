@@ -82,7 +82,10 @@ class Program:
     stages: tuple[Program, ...] = ()
     """`then` lines: later stages, which are given this one's candidates and their captures."""
     lead: int = 0
-    """How many earlier sentences its gold and its neural pass may use. Stored models rest on it."""
+    """How many earlier sentences its gold and its neural pass may use.
+
+    Working it out in another way would change the text that stored neural models see.
+    """
     kinds: Mapping[str, str] = field(default_factory=dict)
     """The type of each field that it and its later stages report."""
     parent: Program | None = None

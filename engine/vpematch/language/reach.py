@@ -33,7 +33,11 @@ def reach_in_all(stage: Program) -> Reach:
 
 @once_each
 def context(pack: Program) -> int:
-    """How many sentences before a candidate can bear on it. Any stage may go on from another."""
+    """How many sentences before a candidate can bear on it.
+
+    The stages' steps add up, as each may start where another ended. `lead` covers the neural
+    pass's windows and the tallied rules.
+    """
     steps = (sum(reach) for stage in pack.all_stages() for reach in _in_turn(stage))
     return max(sum(steps), pack.lead)
 
@@ -47,7 +51,8 @@ def recall(pack: Program) -> int:
 
 def _in_turn(stage: Program) -> tuple[Reach, Reach]:
     """To find its candidates, and then for all that it asks of them."""
-    asked = _furthest([reach_to_judge(stage), *map(_reach, stage.reports.values())])
+    values = [*stage.reports.values(), *stage.group.values()]
+    asked = _furthest([reach_to_judge(stage), *map(_reach, values)])
     return _reach(stage.candidates) if stage.candidates else Reach(), asked
 
 

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from vpematch.arrays import Floats, Ints, Mask, places_in
+from vpematch.arrays import Floats, Ints, Mask, distinct, end_to_end, places_in
 from vpematch.corpus import views
 from vpematch.corpus.build import no_trees
 from vpematch.corpus.select import by_default_conventions
@@ -164,7 +164,7 @@ class Judge:
             some = rows.take(wider)
             judged = self.judge_rows(self.program, matcher, some, some.nodes)
             places = judged.best if rejected else judged.accepted.nonzero()[0]
-            found = self.report(matcher, judged, places, first)
+            found = self.report(matcher, judged, places, (places >= first).nonzero()[0])
             own = places[places >= first]
             accepted = {"accepted": judged.accepted.take(own)} if rejected else {}
             parts.append(replace(found, fields={**accepted, **found.fields}))
@@ -177,12 +177,22 @@ class Judge:
         )
 
     def judge(self, matcher: Matcher) -> Judged:
-        rows = matcher.find(candidate_rule(self.program), "distinct")
+        """Every candidate, with those in front of the shard that `at` may ask about."""
+        rows = matcher.find(candidate_rule(self.program), "distinct", recall(self.program))
         return self.judge_rows(self.program, matcher, rows, rows.nodes)
 
-    def report(self, matcher: Matcher, judged: Judged, places: Ints, first: int = 0) -> Found:
-        """Some candidates, with every stage's fields. Those before `first` are only for `at`."""
-        kept, reported = (places >= first).nonzero()[0], self._output(matcher, judged, places)
+    def recalling(self, judged: Judged, places: Ints) -> tuple[Ints, Ints]:
+        """These rows and the matches that `at` may ask about, and which of them all these are."""
+        if not len(places):
+            return places, places
+        trees = judged.rows.shard.tree_of.take(judged.rows.nodes)
+        is_near = (trees >= trees[places[0]] - recall(self.program)) & (trees <= trees[places[-1]])
+        every = distinct(end_to_end(places, (is_near & judged.accepted).nonzero()[0]))
+        return every, every.searchsorted(places)
+
+    def report(self, matcher: Matcher, judged: Judged, places: Ints, kept: Ints) -> Found:
+        """The `kept` ones of some candidates, with every stage's fields. The rest are for `at`."""
+        reported = self._output(matcher, judged, places)
         fields = {name: take(own.shown, kept) for name, own in reported.items()}
         places = places.take(kept)
         fired = {name: np.asarray(judged.columns[name]).take(places) for name in self.program.rules}
@@ -342,9 +352,9 @@ def _spared(stage: Program, part: object, rows: Rows, work: Callable[[], T]) -> 
 def _overlapping(rows: Rows, early: int) -> Iterator[tuple[Ints, int]]:
     """Batches that start so many sentences early, each with the place where its own rows start."""
     trees = rows.shard.tree_of.take(rows.nodes)
-    context = int(trees.searchsorted(rows.shard.lead))
-    for own in batches((trees if early else rows.nodes)[context:], CANDIDATES_AT_ONCE):
-        own = own + context
+    first_own = int(trees.searchsorted(rows.shard.lead))
+    for own in batches((trees if early else rows.nodes)[first_own:], CANDIDATES_AT_ONCE):
+        own = own + first_own
         start = trees.searchsorted(trees[own[0]] - early) if early and len(own) else None
         before = own[:0] if start is None else np.arange(start, own[0])
         yield np.concatenate([before, own]), len(before)

@@ -19,7 +19,7 @@ from vpematch.learn.tables import (
     best_rivals,
     sentence_texts,
 )
-from vpematch.match.columns import as_text, join
+from vpematch.match.columns import as_text, join, taken
 from vpematch.match.matcher import Matcher
 from vpematch.match.rows import Truths
 
@@ -71,7 +71,8 @@ def type_tokens(
     citation: Mapping[str, Strings],
 ) -> Tokens:
     shard, rows = matcher.shard, judged.rows.take(places)
-    given = {**judged.outcome(places), **pack.fields(matcher, judged, places)}
+    every, kept = pack.recalling(judged, places)
+    given = {**judged.outcome(places), **taken(pack.fields(matcher, judged, every), kept)}
     keys = {n: as_text(c, shard) for n, c in evaluated(stage.group, matcher, rows, given).items()}
     reported = evaluated(stage.reports, matcher, rows, given, shown=True)
     reports = {name: as_feature(column, shard) for name, column in reported.items()}
