@@ -230,6 +230,20 @@ def test_types_and_explanations_see_what_a_search_does(key, expected, tmp_path, 
     assert [own.to_dict()["seen"] for own in results.why(last)] == ["oh"]
 
 
+def test_a_rejected_candidate_is_no_match_to_ask_about(tmp_path):
+    (trees := tmp_path / "trees.mrg").write_text("(S (NN a) (NN b) (MD can) (NN c) (MD may))")
+    (tmp_path / "types.vpm").write_text("group word, seen")
+    (tmp_path / "pack.vpm").write_text(
+        'rule own match __ $- __=before\ncandidates own\nverdict word != "c"\n'
+        'report seen = at(before, word + "!")\nthen "types.vpm"'
+    )
+    results, wanted = Corpus(trees, cache=False).run(tmp_path), {"can": "b!", "may": None}
+    explained = (own.to_dict() for own in results.why(1))
+    assert {own["text"]: own["seen"] for own in explained if own["label"] == "MD"} == wanted
+    grouped = {own["word"]: own["seen"] or None for own in results.types()}
+    assert grouped == {"b": None, **wanted}
+
+
 @pytest.mark.parametrize(
     ("rule", "reach"),
     [

@@ -42,7 +42,7 @@ from vpematch.match.columns import join, take, taken
 from vpematch.match.expressions.tallies import Tally, merge_tallies
 from vpematch.match.focus import AnyMatcher, focused
 from vpematch.match.matcher import Matcher
-from vpematch.match.rows import NO_VALUES, Column, Found, Reported, Rows, Values
+from vpematch.match.rows import IS_MATCH, NO_VALUES, Column, Found, Reported, Rows, Values
 from vpematch.once import once
 from vpematch.stream.cache import Cache
 from vpematch.stream.shards import ShardStream
@@ -76,7 +76,8 @@ class Judged:
     def outcome(self, places: Ints) -> Values:
         """What reports and later stages are told of these rows."""
         score = self.accepted.astype(float) if self.score is None else self.score
-        return taken({**self.given, "score": score, "accepted": self.accepted}, places)
+        told = {IS_MATCH: self.accepted, **self.given, "score": score, "accepted": self.accepted}
+        return taken(told, places)
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,6 +79,8 @@ Given: TypeAlias = "Column | Reported"
 Values = Mapping[str, Given]
 """What expressions are told of each row, besides its captures."""
 NO_VALUES: Values = {}
+IS_MATCH = "#match"
+"""Among the values, under a name that no pattern can have: whether the first stage accepted it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from vpematch.match.expressions.operators import OPERATORS, rank
 from vpematch.match.expressions.rewording import Replaced, reworded
 from vpematch.match.expressions.tallies import Tally
 from vpematch.match.labels import fitting
-from vpematch.match.rows import Given, Rows, Spans, Values
+from vpematch.match.rows import IS_MATCH, Given, Rows, Spans, Values
 from vpematch.match.translate import translate
 
 WORTH_SHARING = 3
@@ -113,7 +113,10 @@ class Evaluation:
         while top._enclosing:
             top = top._enclosing.evaluation
         nodes = translate(nodes, self.rows.shard, top.rows.shard)
-        found = take(top.of(value), pick(places_in(top.rows.nodes, len(top.rows.shard)), nodes))
+        is_match = np.asarray(top.values.get(IS_MATCH, np.ones(len(top.rows), bool)))
+        matches = is_match.nonzero()[0]
+        among = pick(places_in(top.rows.nodes.take(matches), len(top.rows.shard)), nodes)
+        found = take(top.of(value), pick(matches, among))
         is_node = isinstance(found, np.ndarray) and found.dtype.kind == "i"
         return translate(found, top.rows.shard, self.rows.shard) if is_node else found
 
