@@ -77,6 +77,56 @@ def test_a_users_pipeline_with_rules_of_its_own(stock, tmp_path):
     assert {"third", "later", "x"} <= {lemma for _, _, _, _, lemma, *_ in ours}
 
 
+def hand_built_encoder(width: int):
+    """Its layers have the names of spaCy's own, but are nested in another way."""
+    from thinc.api import Dropout, LayerNorm, Maxout, chain, expand_window, residual, with_array
+
+    blocks = (
+        residual(chain(expand_window(1), Maxout(width, 3 * width), LayerNorm(width), Dropout(0.0)))
+        for _ in range(2)
+    )
+    return with_array(chain(*blocks), pad=2)
+
+
+@pytest.mark.filterwarnings("ignore:the feature Case occurs nowhere")
+@pytest.mark.parametrize(
+    ("architecture", "shape"),
+    [
+        ("spacy.MaxoutWindowEncoder.v2", {"window_size": 2, "depth": 3, "maxout_pieces": 2}),
+        ("spacy.MaxoutWindowEncoder.v2", {"window_size": 1, "depth": 1, "maxout_pieces": 2}),
+        ("spacy.MishWindowEncoder.v2", {"window_size": 1, "depth": 2}),
+        ("hand_built_encoder", {}),
+    ],
+)
+def test_a_users_pipeline_with_another_encoder(stock, tmp_path, architecture, shape):
+    """Untrained, so its tags are nonsense, but they still hang on each word's context."""
+    import spacy
+
+    spacy.registry.architectures.register("hand_built_encoder", func=hand_built_encoder)
+    spacy.util.fix_random_seed(0)
+    model = stock.config.interpolate()["components"]["tok2vec"]["model"]
+    model["encode"] = {"@architectures": architecture, "width": model["encode"]["width"], **shape}
+    stock.to_disk(tmp_path)
+    own = spacy.load(tmp_path)
+    tok2vec = own.replace_pipe("tok2vec", "tok2vec", config={"model": model})
+    tok2vec.model.initialize([own.make_doc(TEXTS[0])])
+    own.to_disk(tmp_path)
+    # Mish's encoder lets a text see its neighbours in the batch. These few fit in one.
+    ours = annotation(Corpus.from_texts(TEXTS, parser=str(tmp_path), jobs=1))
+    assert ours == annotation(Corpus(own.pipe(TEXTS)))
+    assert ours != annotation(Corpus(stock.pipe(TEXTS)))
+
+
+def test_the_default_model_is_of_the_kind_that_we_quicken(stock):
+    """If a new spaCy built it otherwise, the results would be right but come slowly."""
+    import spacy
+
+    from vpematch.readers.parsers.spacy_layers import quickened
+
+    own = spacy.load("en_core_web_sm", exclude=["ner", "senter"])
+    assert [name for name, part in own.pipeline if quickened(part)] == ["tok2vec", "parser"]
+
+
 def test_a_users_own_spacy_stays_as_it_was(stock):
     from thinc.api import NumpyOps, get_current_ops
     from threadpoolctl import threadpool_info, threadpool_limits

@@ -8,11 +8,12 @@ from functools import partial, reduce
 from typing import Any
 
 import numpy as np
+from spacy.ml.models.tok2vec import MaxoutWindowEncoder
 from spacy.pipeline import DependencyParser, Tok2Vec
 from spacy.tokens import Doc
 from thinc.api import Model, NumpyOps, chain, with_array
 
-from vpematch.arrays import Ints, number_rows
+from vpematch.arrays import Floats, Ints, marks, number_rows, ranges
 
 EMBEDDING = ["extract_features", "list2ragged", "with_array", "with_array", "ragged2list"]
 """The layers of MultiHashEmbed, whose third and fourth look at one word at a time."""
@@ -48,7 +49,8 @@ def quickened(component: Any) -> Callable[[list[Doc]], None] | None:
     for layer in model.walk():
         layer.ops = ops
     if type(component) is Tok2Vec and embeddings:
-        is_usual = model.layers == [embeddings[0], model.maybe_get_ref("encode")]
+        encode = model.maybe_get_ref("encode")
+        is_usual = model.layers == [embeddings[0], encode] and _is_maxout_encoder(encode)
         return partial(_encode, component) if is_usual else None
     is_parser = type(component) is DependencyParser and _is_usual(component)
     return partial(_parse, component) if is_parser else None
@@ -64,7 +66,42 @@ def _encode(tok2vec: Tok2Vec, docs: list[Doc]) -> None:
     if docs := list(filter(len, docs)):
         tok2vec.set_annotations(docs, embed.predict(docs))
     for batch in _batches(docs, ENCODED_AT_ONCE):
-        tok2vec.set_annotations(batch, encode.predict([doc.tensor for doc in batch]))
+        tok2vec.set_annotations(batch, _in_context(encode, [doc.tensor for doc in batch]))
+
+
+def _is_maxout_encoder(encode: Any) -> bool:
+    """Built just as spaCy builds one of two or more layers. Names alone do not show the nesting."""
+    windows = [own.attrs["window_size"] for own in encode.walk() if "window_size" in own.attrs]
+    if len(windows) < 2 or not isinstance(windows[0], int):
+        return False
+    usual = MaxoutWindowEncoder(1, windows[0], 1, len(windows))
+    return _outline(encode) == _outline(usual)
+
+
+def _outline(model: Model[Any, Any]) -> list[tuple[object, ...]]:
+    return [
+        (own.name, len(own.layers), own.attrs.get("pad"), own.attrs.get("window_size"))
+        for own in model.walk()
+    ]
+
+
+def _in_context(encode: Any, vectors: list[Floats]) -> list[Floats]:
+    """What `encode.predict` gives, but a layer skips the padding that can no longer reach a word.
+
+    spaCy puts four rows of padding between Docs, which is two rows in five for six-word records.
+    """
+    pad, layers = encode.attrs["pad"], encode.layers[0].layers
+    window, lengths = pad // len(layers), np.array(list(map(len, vectors)))
+    stops = (lengths + pad).cumsum()
+    starts, words = stops - lengths, np.concatenate(vectors)
+    state = np.zeros((stops[-1] + pad, words.shape[1]), words.dtype)
+    state[ranges(starts, stops)] = words
+    for done, layer in enumerate(layers, 1):
+        reach, (_, maxout) = pad - done * window, layer.layers[0].layers
+        rows = np.flatnonzero(marks(ranges(starts - reach, stops + reach), len(state)))
+        around = state.take(rows[:, None] + np.arange(-window, window + 1), axis=0)
+        state[rows] += maxout.predict(around.reshape(len(rows), -1))
+    return [state[start:stop] for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)]
 
 
 def _once_each(model: Model[Any, Any], features: Ints, is_train: bool) -> tuple[Any, None]:
