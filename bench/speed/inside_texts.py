@@ -15,6 +15,8 @@ from pathlib import Path
 
 PACKS = ("vpe", "vpc")
 PASSES = 2
+WARMING = 50
+TURN = 100
 
 
 def _stock_pipeline():
@@ -62,9 +64,9 @@ def calls(file, clock, *ways):
     now = time.perf_counter if clock == "wall" else time.process_time
     seconds, found = {}, defaultdict(dict)
 
-    def timed(name, work, items, passes=PASSES):
-        list(work(items[:50]))
-        for _ in range(passes):
+    def timed(name, work, items):
+        list(work(items[:WARMING]))
+        for _ in range(PASSES):
             began, results = now(), list(work(items))
             seconds[name] = min(now() - began, seconds.get(name, float("inf")))
         return results
@@ -72,18 +74,19 @@ def calls(file, clock, *ways):
     def places(matches):
         return [(match.start_char, match.end_char) for match in matches]
 
-    docs = timed("spacy", nlp.pipe, texts)
-    if "single" in ways:
-        timed("single spacy", lambda some: map(nlp, some), texts, 1)
+    docs, singly = timed("spacy", nlp.pipe, texts), {"spacy": (nlp, texts)}
     for pack in map(vpematch.load, PACKS):
-        runs = {
-            "single": lambda some, pack=pack: map(places, map(pack, some)),
-            "pipe": lambda some, pack=pack: map(places, pack.pipe(some)),
-        }
         found[pack.name]["corpus"] = [places(own) for own in _by_file(pack, docs)]
-        for way in runs.keys() & ways:
-            passes = 1 if way == "single" else PASSES
-            found[pack.name][way] = timed(f"{way} {pack.name}", runs[way], docs, passes)
+        singly[pack.name] = (lambda doc, pack=pack: places(pack(doc)), docs)
+        if "pipe" in ways:
+            found[pack.name]["pipe"] = timed(
+                f"pipe {pack.name}", lambda some, pack=pack: map(places, pack.pipe(some)), docs
+            )
+    if "single" in ways:
+        spent, results = _in_turns(singly, len(texts), now)
+        seconds |= {f"single {name}": own for name, own in spent.items()}
+        for name in PACKS:
+            found[name]["single"] = results[name]
     if "component" in ways:
         component = nlp.add_pipe("vpematch", config={"packs": list(PACKS)})
         timed("component", lambda some: component.pipe(some, batch_size=nlp.batch_size), docs)
@@ -93,6 +96,22 @@ def calls(file, clock, *ways):
         f"{way} {name}" for name, own in found.items() for way in own if own[way] != own["corpus"]
     ]
     return {"seconds": seconds, "disagreeing": disagreeing}
+
+
+def _in_turns(works, count, now):
+    """The seconds and results of each function on its items.
+
+    They take turns, as a machine's speed can change between one whole pass and the next.
+    """
+    seconds, results = defaultdict(float), defaultdict(list)
+    for work, items in works.values():
+        list(map(work, items[:WARMING]))
+    for start in range(0, count, TURN):
+        for name, (work, items) in works.items():
+            began = now()
+            results[name] += map(work, items[start : start + TURN])
+            seconds[name] += now() - began
+    return seconds, results
 
 
 def _by_file(pack, docs):
