@@ -13,7 +13,7 @@ from spacy.pipeline import DependencyParser, Tok2Vec
 from spacy.tokens import Doc
 from thinc.api import Model, NumpyOps, chain, with_array
 
-from vpematch.arrays import Floats, Ints, marks, number_rows, ranges
+from vpematch.arrays import Floats, Ints, distinct, number_rows, ranges
 
 EMBEDDING = ["extract_features", "list2ragged", "with_array", "with_array", "ragged2list"]
 """The layers of MultiHashEmbed, whose third and fourth look at one word at a time."""
@@ -98,7 +98,7 @@ def _in_context(encode: Any, vectors: list[Floats]) -> list[Floats]:
     state[ranges(starts, stops)] = words
     for done, layer in enumerate(layers, 1):
         reach, (_, maxout) = pad - done * window, layer.layers[0].layers
-        rows = np.flatnonzero(marks(ranges(starts - reach, stops + reach), len(state)))
+        rows = distinct(ranges(starts - reach, stops + reach))
         around = state.take(rows[:, None] + np.arange(-window, window + 1), axis=0)
         state[rows] += maxout.predict(around.reshape(len(rows), -1))
     return [state[start:stop] for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)]
