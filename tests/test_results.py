@@ -153,6 +153,6 @@ def test_matches_that_are_at_hand_are_not_sought_again(pack, view, monkeypatch):
     corpus = Corpus.sample()
     expected, results = answers(corpus.run(pack, view=view)), corpus.run(pack, view=view)
     assert len(results) > 3
-    if not view:
+    if not view:  # A view is searched again, so only its answers are compared.
         monkeypatch.delattr("vpematch.api.query.ShardSearch._pack")
     assert answers(results) == expected

@@ -496,6 +496,7 @@ def test_an_edit_to_the_corpus_renews_the_page_and_spares_its_unsaved_work(lab):
         lab.sees("#fit-status", "Changed since this fit: the corpus")
         lab.sees("#error-count", "Fit again")
         expect(page.locator("#text")).to_have_value(RULES + MINE)
+        page.evaluate("sessionStorage.clear()")  # The next test shares this tab.
     finally:
         page.goto("about:blank")
         trees.write_text(before)

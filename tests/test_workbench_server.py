@@ -194,7 +194,7 @@ def test_an_edited_corpus_is_read_again_and_takes_no_label_meant_for_the_old_one
         assert bench.call("page", ask={"text": "MD"})["total"] == 2 and not gold.exists()
         start = bench.call("start")
         bench.call("label", **label, label="yes", corpus=start["status"]["corpus"])
-        trees.write_text("(S (N We) (MD must))\n" + tree)
+        trees.write_text("(S (N They) (MD must))\n" + tree)
         moved = bench.call("next", text="candidates modal\nrule modal\n match MD")["error"]
         assert "gold.tsv:3: token 2 in sentence 1" in moved and "'must', not 'can'" in moved
     assert start["sentences"] == 2 and len(Gold(gold).rows()) == 1
@@ -222,7 +222,8 @@ def test_an_empty_element_after_the_last_word_can_be_labelled_and_scored(tmp_pat
     assert [label.places for label in labels.of(gaps)] == [[0]]
     labels.undo()
     labels.add(str(trees), 1, 3, "yes", which=labels.which(gaps, 0))
-    assert "1 gold item" in corpus.score("candidates gap\nrule gap\n match VP", gold).render()
+    scores = corpus.score("candidates gap\nrule gap\n match VP", gold)
+    assert "1 gold item, 1 candidate; 0 missed" in scores.render()
 
 
 def test_a_label_is_saved_though_its_turn_never_comes_or_there_are_no_locks(tmp_path, monkeypatch):
